@@ -1,0 +1,1 @@
+"""Keeps an analytics copy of an AVEVA MES database current."""

@@ -1,0 +1,1 @@
+"""`curator demo`: a simulated plant, and a tour of what the curator does with its changes."""

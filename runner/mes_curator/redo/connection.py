@@ -1,0 +1,92 @@
+"""Turns one of Senzing's connection strings, which are not URLs, into SQLAlchemy's terms."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+import sqlalchemy as sa
+
+from mes_curator.errors import CuratorError
+from mes_curator.redo.configuration import VARIABLE
+
+_FORMS = {
+    "sqlite3": "sqlite3://na:na@/path/G2C.db",
+    "postgresql": "postgresql://user:password@host:5432:G2",
+    "mssql": "mssql://user:password@host:1433:G2 or mssql://user:password@DSN",
+}
+# The password runs to the last @, because people do not always percent-encode one.
+_SERVER = re.compile(
+    r"""
+    (?: (?P<user>[^:]*) (?: :(?P<password>.*) )? @ )?
+    (?P<host> \[[0-9a-fA-F:.]+\] | [^@:/?]+ )
+    (?: :(?P<port>[0-9]{1,5}) )?
+    (?: [:/](?P<database>[^@:/?]+) )?
+    /? (?: \?(?P<options>[^@]*) )?
+    """,
+    re.VERBOSE,
+)
+_FILE = re.compile(r"(?:[^@/]*@)?(?:/(?=[A-Za-z]:))?(?P<path>[^?]*[^?/])/?(?:\?.*)?")
+
+
+@dataclass(frozen=True)
+class Address:
+    url: sa.URL
+    schema: str | None
+    # Where the queue is, for messages: it holds no credentials.
+    label: str
+
+
+def parse_connection(connection: str) -> Address:
+    scheme, _, rest = connection.partition("://")
+    scheme = scheme.lower()
+    if scheme not in _FORMS:
+        raise CuratorError(
+            f"The queue's connection string in {VARIABLE} is not for SQLite, PostgreSQL or "
+            "SQL Server, which are the databases the curator can read. Start it with "
+            "sqlite3://, postgresql:// or mssql://, or use Senzing's own redoer."
+        )
+    parts = (_FILE if scheme == "sqlite3" else _SERVER).fullmatch(rest)
+    if parts and scheme == "sqlite3":
+        return _file(Path(parts["path"]))
+    if parts and (parts["database"] or (scheme == "mssql" and not parts["port"])):
+        return _server(scheme, parts)
+    raise CuratorError(
+        f"The queue's connection string in {VARIABLE} cannot be read. Write it as "
+        f"{_FORMS[scheme]}, and percent-encode special characters in the credentials."
+    )
+
+
+def _file(path: Path) -> Address:
+    # mode=rw: a mistyped path must fail, not become an empty database.
+    url = sa.URL.create(
+        "sqlite", database=path.absolute().as_uri(), query={"mode": "rw", "uri": "true"}
+    )
+    return Address(url, None, str(path))
+
+
+def _server(scheme: str, parts: re.Match[str]) -> Address:
+    pairs = (option.partition("=") for option in (parts["options"] or "").split("&"))
+    options = {name.strip().lower(): unquote(value) for name, _, value in pairs if value}
+    schema = options.pop("schema", None)
+    odbc_driver = options.pop("driver", "mssqldriver")
+    if scheme == "postgresql":
+        driver = "postgresql+psycopg2"
+    elif not parts["database"]:
+        driver = "mssql+pyodbc"  # A host without a database is a DSN, which names its own driver.
+    elif odbc_driver.lower() == "mssqldriver":  # Senzing's word for "no ODBC set-up".
+        driver = "mssql+mssqlpython"
+    else:
+        driver = "mssql+pyodbc"
+        options["driver"] = odbc_driver.replace("+", " ")
+    url = sa.URL.create(
+        driver,
+        username=unquote(parts["user"] or "") or None,
+        password=unquote(parts["password"] or "") or None,
+        host=parts["host"].strip("[]"),
+        port=int(parts["port"]) if parts["port"] else None,
+        database=unquote(parts["database"] or "") or None,
+        query=options,
+    )
+    place = ":".join(filter(None, parts.group("host", "port", "database")))
+    return Address(url, schema, f"{scheme}://{place}")

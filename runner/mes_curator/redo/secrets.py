@@ -1,0 +1,41 @@
+"""Keeps the configuration's passwords and licence out of text that drivers and engines echo."""
+
+import json
+import re
+from contextlib import suppress
+from urllib.parse import unquote
+
+_SECRET_NAME = r"[\w-]*(?:LICEN[CS]ESTRING|PASSWORD|PWD|SECRET|TOKEN|_KEY|_PIN)\w*"
+_STRING = r'(?:[^"\\]|\\.)'
+# These read the text and not the parsed JSON, so that they also work when it is malformed.
+_SECRETS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf'"{_SECRET_NAME}"\s*:\s*"({_STRING}+)',
+        rf'"\s*(?!sqlite3)\w+:\\?/\\?/[^:"]*:({_STRING}+)@',
+        rf'[?&]{_SECRET_NAME}=([^&"]+)',
+    )
+]
+
+
+class Secrets:
+    def __init__(self, configuration: str) -> None:
+        found = {secret for pattern in _SECRETS for secret in pattern.findall(configuration)}
+        for secret in list(found):
+            with suppress(ValueError):
+                found.add(json.loads(f'"{secret}"'))
+        found |= {unquote(secret) for secret in found}
+        patterns = [_pattern(secret) for secret in sorted(found, key=len, reverse=True)]
+        self._pattern = re.compile("|".join([re.escape(configuration), *patterns]))
+
+    def hide(self, text: str) -> str:
+        """Return the text on one line, with *** for each secret."""
+        return " ".join(self._pattern.sub("***", text).split())
+
+
+def _pattern(secret: str) -> str:
+    if len(secret) < 6:  # As part of a word it is a coincidence, and hiding it would give it away.
+        return rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])"
+    if len(secret) > 24:  # An error text can be cut short in the middle of a licence.
+        return rf"{re.escape(secret)}|{re.escape(secret[:12])}[^\s\"']*"
+    return re.escape(secret)

@@ -13,7 +13,6 @@ models:
         is_reference_type: false
         processing_order: 100
         curate_frequency: 0
-        curate_deletes: true
         purge_by_age: false
     data_tests:
       - valid_key

@@ -12,7 +12,6 @@ models:
         is_reference_type: false
         processing_order: 100
         curate_frequency: 0
-        curate_deletes: true
     data_tests:
       - valid_key
     columns:

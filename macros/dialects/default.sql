@@ -1,0 +1,75 @@
+{# What PostgreSQL and DuckDB have in common. #}
+
+{% macro default__timestamp_literal(value) %}
+    {{ return("timestamp '" ~ value.isoformat(' ', 'microseconds') ~ "'") }}
+{% endmacro %}
+
+{% macro default__text_literal(value) %}
+    {{ return("'" ~ value | replace("'", "''") ~ "'") }}
+{% endmacro %}
+
+{% macro default__boolean_literal(value) %}
+    {{ return('true' if value else 'false') }}
+{% endmacro %}
+
+{% macro default__column_type(name) %}
+    {{ return('double precision' if name == 'double' else name) }}
+{% endmacro %}
+
+{% macro default__single_precision_type() %}
+    {{ return('real') }}
+{% endmacro %}
+
+{% macro default__add_minutes(time, minutes) %}
+    {{ return('(' ~ time ~ ' + (' ~ minutes ~ ") * interval '1 minute')") }}
+{% endmacro %}
+
+{% macro default__seconds_between(earlier, later) %}
+    {{ return('extract(epoch from (' ~ later ~ ' - ' ~ earlier ~ '))') }}
+{% endmacro %}
+
+{% macro default__own_text(value) %}
+    {{ return('cast(' ~ value ~ ' as text)') }}
+{% endmacro %}
+
+{% macro default__storable_values(columns, prefix) %}
+    {% set values = [] %}
+    {% for column in columns %}{% do values.append(prefix ~ column.sql) %}{% endfor %}
+    {{ return(values) }}
+{% endmacro %}
+
+{% macro default__scratch(name) %}
+    {{ return('curator_' ~ name) }}
+{% endmacro %}
+
+{% macro default__create_scratch_view(name, sql) %}
+    create temporary view {{ name }} as
+    {{ sql }}
+    ;
+{% endmacro %}
+
+{% macro default__create_scratch_table(name, sql) %}
+    create temporary table {{ name }} as {{ sql }};
+{% endmacro %}
+
+{% macro default__drop_scratch() %}
+    drop view curator_model; drop table if exists curator_batch; drop table if exists curator_changes;
+{% endmacro %}
+
+{% macro default__prefer_key_lookups(table, batch) %}{% endmacro %}
+
+{% macro default__update_statistics(table) %}{% endmacro %}
+
+{% macro default__add_column(table, name, definition) %}
+    alter table {{ table }} add column {{ name }} {{ modules.re.sub(' null$', '', definition) }};
+{% endmacro %}
+
+{% macro default__lock_state() %}{% endmacro %}
+
+{% macro default__create_schema_statement(name) %}
+    create schema if not exists {{ quote_name(name) }};
+{% endmacro %}
+
+{% macro default__blockers_query() %}
+    {{ return(none) }}
+{% endmacro %}

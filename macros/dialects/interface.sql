@@ -1,0 +1,123 @@
+{# Everything that differs between databases. The files beside this one hold each database's SQL. #}
+
+{# The database's UTC clock. #}
+{% macro utc_now() %}
+    {{ return(adapter.dispatch('utc_now', 'mes_curator')()) }}
+{% endmacro %}
+
+{# A Python datetime as SQL. #}
+{% macro timestamp_literal(value) %}
+    {{ return(adapter.dispatch('timestamp_literal', 'mes_curator')(value)) }}
+{% endmacro %}
+
+{# Any text as SQL. #}
+{% macro text_literal(value) %}
+    {{ return(adapter.dispatch('text_literal', 'mes_curator')(value)) }}
+{% endmacro %}
+
+{% macro boolean_literal(value) %}
+    {{ return(adapter.dispatch('boolean_literal', 'mes_curator')(value)) }}
+{% endmacro %}
+
+{# A portable type (varchar(n), text, int, bigint, double, boolean, timestamp) as the database spells it. #}
+{% macro column_type(name) %}
+    {{ return(adapter.dispatch('column_type', 'mes_curator')(name)) }}
+{% endmacro %}
+
+{# Which of `real` and `float` is four bytes wide. #}
+{% macro single_precision_type() %}
+    {{ return(adapter.dispatch('single_precision_type', 'mes_curator')()) }}
+{% endmacro %}
+
+{% macro add_minutes(time, minutes) %}
+    {{ return(adapter.dispatch('add_minutes', 'mes_curator')(time, minutes)) }}
+{% endmacro %}
+
+{% macro seconds_between(earlier, later) %}
+    {{ return(adapter.dispatch('seconds_between', 'mes_curator')(earlier, later)) }}
+{% endmacro %}
+
+{# A text expression in the collation of the curator's database. #}
+{% macro own_text(value) %}
+    {{ return(adapter.dispatch('own_text', 'mes_curator')(value)) }}
+{% endmacro %}
+
+{# Text as a value of `column`'s type, or null when it is not one. #}
+{% macro parsed_key(text, column) %}
+    {{ return(adapter.dispatch('parsed_key', 'mes_curator')(text, column)) }}
+{% endmacro %}
+
+{# For each MES column, an expression of a type that a curated table can hold. #}
+{% macro storable_values(columns, prefix) %}
+    {{ return(adapter.dispatch('storable_values', 'mes_curator')(columns, prefix)) }}
+{% endmacro %}
+
+{# Whether two rows differ at all in `columns`: null, letter case and trailing spaces count. #}
+{% macro rows_differ(left, right, columns) %}
+    {{ return(adapter.dispatch('rows_differ', 'mes_curator')(left, right, columns)) }}
+{% endmacro %}
+
+{# Rows of (label, name, type, is_nullable, collation) for {label: relation}, in column order. #}
+{% macro columns_query(relations) %}
+    {{ return(adapter.dispatch('columns_query', 'mes_curator')(relations)) }}
+{% endmacro %}
+
+{# Time-outs and the like, for the connection of a build or of the runner. #}
+{% macro session_settings(chosen) %}
+    {{ return(adapter.dispatch('session_settings', 'mes_curator')(chosen)) }}
+{% endmacro %}
+
+{# The name of this build's `model` view, or of its `batch` or `changes` table. #}
+{% macro scratch(name) %}
+    {{ return(adapter.dispatch('scratch', 'mes_curator')(name)) }}
+{% endmacro %}
+
+{% macro create_scratch_view(name, sql) %}
+    {{ return(adapter.dispatch('create_scratch_view', 'mes_curator')(name, sql)) }}
+{% endmacro %}
+
+{% macro create_scratch_table(name, sql) %}
+    {{ return(adapter.dispatch('create_scratch_table', 'mes_curator')(name, sql)) }}
+{% endmacro %}
+
+{% macro drop_scratch() %}
+    {{ return(adapter.dispatch('drop_scratch', 'mes_curator')()) }}
+{% endmacro %}
+
+{# Keeps the planner from scanning a large `table` to join a small `batch`. #}
+{% macro prefer_key_lookups(table, batch) %}
+    {{ return(adapter.dispatch('prefer_key_lookups', 'mes_curator')(table, batch)) }}
+{% endmacro %}
+
+{% macro update_statistics(table) %}
+    {{ return(adapter.dispatch('update_statistics', 'mes_curator')(table)) }}
+{% endmacro %}
+
+{# An index that is not unique may be left out where the database has no use for it. #}
+{% macro create_index_if_missing(table, name, columns, is_unique=false) %}
+    {{ return(adapter.dispatch('create_index_if_missing', 'mes_curator')(table, name, columns, is_unique)) }}
+{% endmacro %}
+
+{# Existing rows get the definition's default. #}
+{% macro add_column(table, name, definition) %}
+    {{ return(adapter.dispatch('add_column', 'mes_curator')(table, name, definition)) }}
+{% endmacro %}
+
+{# May drop the type's indexes: the build then creates them again. #}
+{% macro widen_column(type, column) %}
+    {{ return(adapter.dispatch('widen_column', 'mes_curator')(type, column)) }}
+{% endmacro %}
+
+{# Makes those who create the state tables take turns, until the commit. #}
+{% macro lock_state() %}
+    {{ return(adapter.dispatch('lock_state', 'mes_curator')()) }}
+{% endmacro %}
+
+{% macro create_schema_statement(name) %}
+    {{ return(adapter.dispatch('create_schema_statement', 'mes_curator')(name)) }}
+{% endmacro %}
+
+{# One row of text for each other session that holds a lock in the target schema, or none. #}
+{% macro blockers_query() %}
+    {{ return(adapter.dispatch('blockers_query', 'mes_curator')()) }}
+{% endmacro %}

@@ -1,0 +1,163 @@
+{% macro sqlserver__utc_now() %}
+    {{ return('cast(sysutcdatetime() as datetime2(6))') }}
+{% endmacro %}
+
+{% macro sqlserver__timestamp_literal(value) %}
+    {{ return("cast('" ~ value.isoformat('T', 'microseconds') ~ "' as datetime2(6))") }}
+{% endmacro %}
+
+{% macro sqlserver__text_literal(value) %}
+    {{ return("N'" ~ value | replace("'", "''") ~ "'") }}
+{% endmacro %}
+
+{% macro sqlserver__boolean_literal(value) %}
+    {{ return('1' if value else '0') }}
+{% endmacro %}
+
+{% macro sqlserver__column_type(name) %}
+    {% set spellings = {'text': 'nvarchar(max)', 'double': 'float', 'boolean': 'bit', 'timestamp': 'datetime2(6)'} %}
+    {{ return(spellings.get(name, 'n' ~ name if name.startswith('varchar') else name)) }}
+{% endmacro %}
+
+{% macro sqlserver__add_minutes(time, minutes) %}
+    {{ return('dateadd(minute, ' ~ minutes ~ ', ' ~ time ~ ')') }}
+{% endmacro %}
+
+{% macro sqlserver__seconds_between(earlier, later) %}
+    {{ return('(datediff_big(millisecond, ' ~ earlier ~ ', ' ~ later ~ ') / 1000.0)') }}
+{% endmacro %}
+
+{% macro sqlserver__own_text(value) %}
+    {{ return('cast(' ~ value ~ ' as nvarchar(max)) collate database_default') }}
+{% endmacro %}
+
+{% macro sqlserver__parsed_key(text, column) %}
+    {%- if column.collation -%}
+        {{ text }} collate {{ column.collation }}
+    {%- else -%}
+        try_cast(nullif({{ text }}, '') as {{ column.type }})
+    {%- endif -%}
+{% endmacro %}
+
+{# The cast also sheds IDENTITY and alias types, which exist only in the MES database. #}
+{% macro sqlserver__storable_values(columns, prefix) %}
+    {% set stored_as = {
+        'rowversion': 'binary(8)', 'text': 'varchar(max)', 'ntext': 'nvarchar(max)', 'xml': 'nvarchar(max)',
+        'image': 'varbinary(max)', 'geography': 'varbinary(max)', 'geometry': 'varbinary(max)', 'hierarchyid': 'varbinary(892)',
+    } %}
+    {% set values = [] %}
+    {% for column in columns %}
+        {% do values.append(
+            'cast(' ~ prefix ~ column.sql ~ ' as ' ~ stored_as.get(column.type, column.type) ~ ')' if column.type else prefix ~ column.sql
+        ) %}
+    {% endfor %}
+    {{ return(values) }}
+{% endmacro %}
+
+{# Text is compared as bytes: = ignores trailing spaces and, in most collations, letter case. #}
+{% macro sqlserver__rows_differ(left, right, columns) %}
+    {% set sides = [] %}
+    {% for side in (left, right) %}
+        {% set values = [] %}
+        {% for column in columns %}
+            {% set value = side ~ '.' ~ column.sql %}
+            {% do values.append('cast(cast(' ~ value ~ ' as nvarchar(max)) as varbinary(max))' if column.collation else value) %}
+        {% endfor %}
+        {% do sides.append('select ' ~ values | join(', ')) %}
+    {% endfor %}
+    {{ return('exists (' ~ sides | join('\n except ') ~ ')') }}
+{% endmacro %}
+
+{# Alias types are given as their base types. #}
+{% macro sqlserver__columns_query(relations) %}
+    select label, name, data_type, is_nullable, collation_name
+    from (
+        {%- for label, relation in relations.items() %}
+        {%- set catalog = quote_name(target.database if relation is string else relation.database) ~ '.sys' %}
+        {{ 'union all' if not loop.first }}
+        select
+            '{{ label }}' as label,
+            c.column_id,
+            c.name collate database_default as name,
+            concat(
+                case t.name when 'timestamp' then 'rowversion' else t.name end,
+                case
+                    when t.name in ('varchar', 'nvarchar', 'varbinary') and c.max_length = -1 then '(max)'
+                    when t.name in ('nchar', 'nvarchar') then concat('(', c.max_length / 2, ')')
+                    when t.name in ('char', 'varchar', 'binary', 'varbinary') then concat('(', c.max_length, ')')
+                    when t.name in ('decimal', 'numeric') then concat('(', c.precision, ',', c.scale, ')')
+                    when t.name in ('datetime2', 'datetimeoffset', 'time') then concat('(', c.scale, ')')
+                end
+            ) collate database_default as data_type,
+            cast(c.is_nullable as int) as is_nullable,
+            coalesce(c.collation_name, '') collate database_default as collation_name
+        from {{ catalog }}.columns as c
+        inner join {{ catalog }}.types as t
+            on t.user_type_id = case when c.system_type_id = 240 then c.user_type_id else c.system_type_id end
+        where c.object_id = object_id({{ text_literal(relation | string) }})
+        {%- endfor %}
+    ) as found
+    order by column_id
+{% endmacro %}
+
+{# The plant's transactions come first: the curator gives up on a lock, and loses a deadlock. #}
+{% macro sqlserver__session_settings(chosen) %}
+    set nocount on;
+    set xact_abort on;
+    set deadlock_priority low;
+    set lock_timeout {{ (chosen.lock_timeout_seconds * 1000) | int }};
+{% endmacro %}
+
+{# There are no temporary views. This one is never committed, and its name is this call's alone. #}
+{% macro sqlserver__scratch(name) %}
+    {% if name == 'model' %}
+        {{ return(quote_name(this.schema) ~ '.' ~ quote_name(this.identifier ~ '__model_' ~ invocation_id[:8])) }}
+    {% endif %}
+    {{ return('#curator_' ~ name) }}
+{% endmacro %}
+
+{% macro sqlserver__create_scratch_view(name, sql) %}
+    exec({{ text_literal('create view ' ~ name ~ ' as\n' ~ sql) }});
+{% endmacro %}
+
+{% macro sqlserver__create_scratch_table(name, sql) %}
+    select * into {{ name }} from ({{ sql }}) as scratch;
+{% endmacro %}
+
+{% macro sqlserver__drop_scratch() %}
+    drop view {{ scratch('model') }}; drop table if exists #curator_batch; drop table if exists #curator_changes;
+{% endmacro %}
+
+{% macro sqlserver__create_index_if_missing(table, name, columns, is_unique) %}
+    if not exists (select 1 from sys.indexes where object_id = object_id({{ text_literal(table | string) }}) and name = {{ text_literal(name) }})
+        create {{ 'unique clustered ' if is_unique }}index {{ quote_name(name) }} on {{ table }} ({{ columns | join(', ') }});
+{% endmacro %}
+
+{% macro sqlserver__add_column(table, name, definition) %}
+    alter table {{ table }} add {{ name }} {{ definition }}{{ ' with values' if ' default ' in definition }};
+{% endmacro %}
+
+{% macro sqlserver__widen_column(type, column) %}
+    {%- set is_key = column in type.output.key %}
+    {%- if is_key or column.name | lower == type.change_column | lower %}
+    drop index if exists {{ quote_name(type.table.identifier ~ ('__key' if is_key else '__changed_at')) }} on {{ type.table }};
+    {%- endif %}
+    alter table {{ type.table }} alter column {{ column.sql }} {{ column_definition(column, is_key) }};
+{% endmacro %}
+
+{% macro sqlserver__lock_state() %}
+    declare @granted int;
+    exec @granted = sp_getapplock @Resource = {{ text_literal('mes_curator ' ~ target.schema) }}, @LockMode = 'Exclusive';
+    if @granted < 0 throw 50000, 'Another session is creating the state tables, and did not finish within the lock timeout.', 1;
+{% endmacro %}
+
+{% macro sqlserver__create_schema_statement(name) %}
+    exec({{ text_literal('create schema ' ~ quote_name(name)) }});
+{% endmacro %}
+
+{# Other sessions are visible only to a login with VIEW SERVER STATE. #}
+{% macro sqlserver__blockers_query() %}
+    select concat('session ', session_id, ' of ', login_name, ' from ', host_name)
+    from sys.dm_exec_sessions
+    where database_id = db_id() and open_transaction_count > 0 and session_id <> @@spid
+{% endmacro %}

@@ -1,0 +1,181 @@
+{#
+    The curated rows that MES may have deleted since the watermark, one row a key, as a subquery:
+
+        deleted_<key column>, ...   the key
+        deleted_at_utc, delete_context
+        is_in_mes                   1 when the MES table has the key now
+        is_purge                    1 when the context or the row's age says that the purge took it
+
+    Calling this is how a model opts in to deletes.
+#}
+{% macro mes_deletes() %}
+    {% do source('mes', 'staging_db_deleted_log') %}
+    {% if not execute %}
+        {{ return('nothing') }}
+    {% endif %}
+    {% set type = this_type() %}
+    {% set request = runner_request() %}
+    {% set searches = [] %}
+    {% if type.columns and type.source_columns %}
+        {% if type.deletes == 'log' %}
+            {% do searches.append(logged_keys(type, timestamp_literal(type.window.since))) %}
+        {% endif %}
+        {% if request.get('verify') or is_comparing(type) %}
+            {% do searches.append(unlogged_keys(type, request.get('verify'))) %}
+        {% endif %}
+    {% endif %}
+    {{ return(judged_keys(type, searches or [no_keys(type)])) }}
+{% endmacro %}
+
+
+{% macro is_comparing(type) %}
+    {{ return(type.deletes == 'compare' and type.name not in runner_request().get('skip_compare', [])) }}
+{% endmacro %}
+
+
+{% macro missing_context() %}
+    {{ return('curator: missing from MES') }}
+{% endmacro %}
+
+
+{% macro key_columns(type) %}
+    {% set columns = [] %}
+    {% for name in type.key %}
+        {% do columns.append(
+            type.columns.get(name | lower) or type.source_columns.get(name | lower) or {'name': name, 'sql': quote_name(name)}
+        ) %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+
+{% macro judged_keys(type, searches) %}
+    {%- set key = key_columns(type) -%}
+    (
+        select
+            {%- for column in key %}
+            gone.{{ column.sql }} as {{ quote_name('deleted_' ~ column.name | lower) }},
+            {%- endfor %}
+            gone.deleted_at_utc,
+            gone.delete_context,
+            case when exists (
+                select 1 from {{ type.source }} as mes
+                where {% for column in key %}{{ ' and ' if not loop.first }}mes.{{ column.sql }} = gone.{{ column.sql }}{% endfor %}
+            ) then 1 else 0 end as is_in_mes,
+            case
+                when lower(gone.delete_context) like lower({{ text_literal(type.settings.purge_context) }})
+                    and gone.delete_context <> {{ text_literal(missing_context()) }} then 1
+                {%- if type.purge_age_days %}
+                when gone.last_edit_at < {{ add_minutes('gone.deleted_at_utc', purge_age_shift(type)) }} then 1
+                {%- endif %}
+                else 0
+            end as is_purge
+        from (
+            {{ searches | join('\n            union all\n') }}
+        ) as gone
+    )
+{%- endmacro %}
+
+
+{# Minutes from the UTC time of a delete to the newest stamp that the purge would have taken. #}
+{% macro purge_age_shift(type) %}
+    {{ return(least_offset_minutes([type.window.now], type.settings) - (type.purge_age_days * 1440) | int) }}
+{% endmacro %}
+
+
+{% macro curated_stamp(type) %}
+    {% set column = type.columns.get(type.change_column | lower) %}
+    {{ return('curated.' ~ column.sql if column else 'cast(null as ' ~ column_type('timestamp') ~ ')') }}
+{% endmacro %}
+
+
+{# The log's entries for this type's table, however the log spells it, with keys of the key's type. #}
+{% macro log_entries(type, since) %}
+    {%- set name = type.source.identifier | lower | replace('_', '') | replace(' ', '') -%}
+    {%- set spelling = "replace(replace(replace(replace(replace(lower(table_name), '_', ''), ' ', ''), '[', ''), ']', ''), '\"', '')" -%}
+    select {{ parsed_key('key_value', key_columns(type)[0]) }} as key_value, deleted_time_utc, context, row_id
+    from {{ type.log }}
+    where deleted_time_utc >= {{ since }}
+        and right(concat('.', {{ spelling }}), {{ name | length + 1 }}) = {{ text_literal('.' ~ name) }}
+{%- endmacro %}
+
+
+{% macro logged_keys(type, since) %}
+    {%- set column = key_columns(type)[0] -%}
+    select
+        curated.{{ column.sql }},
+        {{ curated_stamp(type) }} as last_edit_at,
+        cast(entry.deleted_time_utc as {{ column_type('timestamp') }}) as deleted_at_utc,
+        {{ own_text('entry.context') }} as delete_context
+    from (
+        select
+            entries.*,
+            row_number() over (partition by key_value order by deleted_time_utc desc, row_id desc) as newness
+        from ({{ log_entries(type, since) }}) as entries
+    ) as entry
+    inner join {{ type.table }} as curated on curated.{{ column.sql }} = entry.key_value
+    where entry.newness = 1
+{%- endmacro %}
+
+
+{#
+    Keys that the log does not account for: live rows that MES no longer has and that are too young
+    for the purge, and deleted rows, which are judged again. A compare looks at young rows alone.
+#}
+{% macro unlogged_keys(type, is_verify) %}
+    {%- set key = key_columns(type) -%}
+    {%- set has_flags = 'is_deleted' in type.columns -%}
+    {%- set was_deleted = 'curated.is_deleted = ' ~ boolean_literal(true) if has_flags else '1 = 0' -%}
+    {%- set in_mes -%}
+        exists (
+            select 1 from {{ type.source }} as mes
+            where {% for column in key %}{{ ' and ' if not loop.first }}mes.{{ column.sql }} = curated.{{ column.sql }}{% endfor %}
+        )
+    {%- endset -%}
+    {%- set branches = [('not (' ~ was_deleted ~ ') and ' ~ is_young(type) ~ ' and not ' ~ in_mes,
+        timestamp_literal(type.window.now), text_literal(missing_context()))] -%}
+    {%- if has_flags -%}
+        {%- do branches.append((was_deleted if is_verify else was_deleted ~ ' and ' ~ is_young(type) ~ ' and ' ~ in_mes,
+            'curated.deleted_at_utc', 'curated.delete_context')) -%}
+    {%- endif -%}
+    {%- for condition, deleted_at, context in branches %}
+    {{ 'union all' if not loop.first }}
+    select
+        {% for column in key %}curated.{{ column.sql }}, {% endfor %}
+        {{ curated_stamp(type) }} as last_edit_at,
+        {{ deleted_at }} as deleted_at_utc,
+        {{ own_text(context) }} as delete_context
+    from {{ type.table }} as curated
+    where {{ condition }}
+        {%- if type.deletes == 'log' %}
+        and not exists (
+            select 1 from ({{ log_entries(type, timestamp_literal(type.window.since)) }}) as entry
+            where entry.key_value = curated.{{ key[0].sql }}
+        )
+        {%- endif %}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{# Whether the row `curated` is too young for the purge to have taken it. #}
+{% macro is_young(type) %}
+    {% if not type.purge_by_age %}
+        {{ return('1 = 1') }}
+    {% elif type.purge_age_days %}
+        {% set oldest = type.window.now + modules.datetime.timedelta(minutes=purge_age_shift(type)) %}
+        {{ return(curated_stamp(type) ~ ' >= ' ~ timestamp_literal(oldest)) }}
+    {% endif %}
+    {% set stamp = type.source_columns[type.change_column | lower].sql %}
+    {{ return(curated_stamp(type) ~ ' >= (select min(' ~ stamp ~ ') from ' ~ type.source ~ ')') }}
+{% endmacro %}
+
+
+{% macro no_keys(type) %}
+    select
+        {% for value in storable_values(key_columns(type), '') %}{{ value }} as {{ key_columns(type)[loop.index0].sql }}, {% endfor %}
+        cast(null as {{ column_type('timestamp') }}) as last_edit_at,
+        cast(null as {{ column_type('timestamp') }}) as deleted_at_utc,
+        {{ own_text('null') }} as delete_context
+    from {{ type.source }}
+    where 1 = 0
+{% endmacro %}

@@ -1,0 +1,47 @@
+{#
+    All that the runner needs to know of the project, so that it holds no list of types, no default
+    of a var and no dialect's SQL.
+#}
+{% macro runner_plan(with_state=true) %}
+    {% do check_project() %}
+    {% if with_state %}
+        {% do create_state() %}
+    {% endif %}
+    {% set chosen = settings() %}
+
+    {% set state = {} %}
+    {% for node in state_nodes() %}
+        {% set columns = {} %}
+        {% for name, column in node.columns.items() %}
+            {% do columns.update({name: column.data_type}) %}
+        {% endfor %}
+        {% do state.update({node.name: {'columns': columns, 'key': node.config.get('unique_key') or []}}) %}
+    {% endfor %}
+
+    {% set types = {} %}
+    {% for node in type_nodes() %}
+        {% set type = describe_type(node, chosen) %}
+        {% do types.update({type.name: {'table': type.table | string, 'key': type.key, 'deletes': type.deletes}}) %}
+    {% endfor %}
+
+    {% do answer({
+        'settings': chosen,
+        'schema': target.schema,
+        'state': state,
+        'types': types,
+        'defaults': type_defaults(),
+        'format_version': state_format_version(),
+        'sql': {
+            'utc_now': utc_now(),
+            'lease_age': seconds_between('service_last_ran_utc', utc_now()),
+            'session': session_settings(chosen),
+            'blockers': blockers_query(),
+        },
+    }) %}
+{% endmacro %}
+
+
+{# An operation cannot return a value to dbt's caller, so the runner listens for this log event. #}
+{% macro answer(value) %}
+    {% do log('curator answer: ' ~ tojson(value)) %}
+{% endmacro %}

@@ -1,0 +1,85 @@
+{#
+    For each type that can be scanned, a condition that holds when a build has something to write.
+    `since` stands for the start of the type's window: the runner puts the time in its place.
+    A scan never moves curated_through_utc, so a wrong one delays rows until the sweep, and loses none.
+#}
+{% macro runner_scans(since) %}
+    {% set chosen = settings() %}
+    {% set types, relations = [], {} %}
+    {% for node in type_nodes() %}
+        {% set type = describe_type(node, chosen) %}
+        {% if type.scan %}
+            {% do types.append(type) %}
+            {% set n = types | length %}
+            {% do relations.update({'source' ~ n: type.source, 'table' ~ n: type.table, 'log' ~ n: type.log}) %}
+        {% endif %}
+    {% endfor %}
+    {% set found = read_columns(relations, before=session_settings(chosen)) if types else {} %}
+
+    {% set now = modules.datetime.datetime.utcnow() %}
+    {% set seasons = [] %}
+    {% for month in range(12) %}{% do seasons.append(now + modules.datetime.timedelta(days=31 * month)) %}{% endfor %}
+    {% set offset = least_offset_minutes(seasons, chosen) %}
+    {% set since_utc = 'cast(' ~ text_literal(since) ~ ' as ' ~ column_type('timestamp') ~ ')' %}
+
+    {% set scans = {} %}
+    {% for type in types %}
+        {% do type.update({'source_columns': found['source' ~ loop.index], 'columns': found['table' ~ loop.index], 'window': {'now': now}}) %}
+        {% if type.columns and not source_problems(type, found['log' ~ loop.index]) and (not type.deletes or 'is_deleted' in type.columns) %}
+            {% set condition = has_new_edit(type, add_minutes(since_utc, offset) if offset else since_utc)
+                ~ (' or ' ~ has_new_delete(type, since_utc) if type.deletes == 'log' else '') %}
+            {% do scans.update({type.name: condition}) %}
+        {% endif %}
+    {% endfor %}
+    {% do answer(scans) %}
+{% endmacro %}
+
+
+{#
+    A row in the window that is curated exactly as it is does not count, or the lookback would cause
+    five empty builds after each real one. Where the model has changed the columns, every row counts.
+    max() and the scalar subquery keep the planner on the two indexes.
+#}
+{% macro has_new_edit(type, since) %}
+    {%- set stamp = type.source_columns[type.change_column | lower] %}
+    {%- set columns = type.source_columns.values() | list %}
+    {%- set values = storable_values(columns, '') %}
+    {%- set held = [] %}
+    {%- for name, column in type.source_columns.items() if name in type.columns and name not in curator_columns() %}
+        {%- set curated = type.columns[name] %}
+        {%- if curated.type == column.type or (' as ' ~ curated.type ~ ')') in storable_values([column], '')[0] %}
+            {%- do held.append(curated) %}
+        {%- endif %}
+    {%- endfor %}
+    {%- set is_comparable = held | length == columns | length and type.key | map('lower') | reject('in', type.source_columns) | list == [] %}
+    (
+        select max({{ 'coalesce(curator_stamp, ' ~ since ~ ')' if stamp.is_nullable else 'curator_stamp' }})
+        from (
+            select {{ stamp.sql }} as curator_stamp
+                {%- for column in columns if is_comparable %}, {{ values[loop.index0] }} as {{ column.sql }}{% endfor %}
+            from {{ type.source }}
+            where {{ stamp.sql }} >= {{ since }}{{ ' or ' ~ stamp.sql ~ ' is null' if stamp.is_nullable }}
+        ) as mes
+        {%- if is_comparable %}
+        where (
+            select 1 from {{ type.table }} as curated
+            where {% for column in key_columns(type) %}curated.{{ column.sql }} = mes.{{ column.sql }} and {% endfor %}
+                {{ 'curated.is_deleted = ' ~ boolean_literal(false) ~ ' and' if type.deletes }}
+                not {{ rows_differ('mes', 'curated', held) }}
+        ) is null
+        {%- endif %}
+    ) is not null
+{%- endmacro %}
+
+
+{% macro has_new_delete(type, since) %}
+    {%- set key = key_columns(type)[0] %}
+    (
+        select count(*)
+        from {{ judged_keys(type, [logged_keys(type, since)]) }} as judged
+        where (
+            select cast(curated.is_deleted as int) from {{ type.table }} as curated
+            where curated.{{ key.sql }} = judged.{{ quote_name('deleted_' ~ key.name | lower) }}
+        ) <> case when is_in_mes = 0 and is_purge = 0 then 1 else 0 end
+    ) > 0
+{%- endmacro %}

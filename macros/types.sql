@@ -1,0 +1,118 @@
+{# A type is a model with the incremental strategy "curate". #}
+{% macro type_nodes() %}
+    {{ return(
+        graph.nodes.values()
+        | selectattr('resource_type', 'eq', 'model')
+        | selectattr('config.incremental_strategy', 'eq', 'curate')
+        | sort(attribute='name')
+    ) }}
+{% endmacro %}
+
+
+{# What a type's SQL, its YAML and the vars say about it. Reads nothing from the database. #}
+{% macro describe_type(node, chosen) %}
+    {% set meta = node.config.meta %}
+    {% set log_id = 'source.' ~ project_name ~ '.mes.staging_db_deleted_log' %}
+    {% set inputs = node.depends_on.nodes | reject('eq', log_id) | list %}
+    {% set sources = [] %}
+    {% for id in inputs if id in graph.sources %}
+        {% do sources.append(graph.sources[id]) %}
+    {% endfor %}
+    {% if not sources %}
+        {% do refuse('The type ' ~ node.name ~ " reads no source. Select from source('mes', '" ~ node.name ~ "').") %}
+    {% endif %}
+    {% set main = (sources | selectattr('name', 'eq', node.name) | list or sources)[0] %}
+
+    {% set key = node.config.unique_key %}
+    {% if not key %}
+        {% do refuse('The type ' ~ node.name ~ ' has no key. Set config.unique_key in its YAML.') %}
+    {% endif %}
+    {% set key = (key.split(',') if key is string else key) | map('trim') | list %}
+
+    {% set deletes = none %}
+    {% set by_age = meta.get('purge_by_age', true) %}
+    {% if log_id in node.depends_on.nodes %}
+        {% set deletes = meta.get('delete_source', chosen.delete_source) | string | trim | lower %}
+        {% if deletes not in ('log', 'compare') %}
+            {% do refuse("delete_source is '" ~ deletes ~ "', and has to be log or compare.") %}
+        {% elif deletes == 'compare' and by_age and chosen.purge_age_days is none %}
+            {% do refuse("delete_source: compare cannot tell a purge from a delete without the var purge_age_days. Set it just under the plant's purge age.") %}
+        {% elif deletes == 'log' and key | length > 1 %}
+            {% do refuse('The delete log holds one key column, and ' ~ node.name ~ ' has ' ~ key | length ~ '. Set meta.delete_source to compare in its YAML.') %}
+        {% endif %}
+    {% endif %}
+
+    {{ return({
+        'name': node.name,
+        'table': api.Relation.create(node.database, node.schema, node.alias, type='table'),
+        'source': api.Relation.create(main.database, main.schema, main.identifier),
+        'log': api.Relation.create(chosen.delete_log_database, chosen.delete_log_schema, chosen.delete_log_table)
+            if deletes == 'log' else none,
+        'key': key,
+        'change_column': chosen.change_columns.get(node.name | lower) or meta.get('change_column', 'last_edit_at') | trim,
+        'deletes': deletes,
+        'purge_by_age': by_age,
+        'purge_age_days': chosen.purge_age_days if by_age else none,
+        'scan': meta.get('scan', inputs | length == 1),
+        'meta': meta,
+        'settings': chosen,
+    }) }}
+{% endmacro %}
+
+
+{#
+    The type that is being compiled, with its columns and its window. A model calls several helpers
+    that need it, so it is read once and kept among the model's results.
+#}
+{% macro this_type() %}
+    {% set kept = load_result('this_type') %}
+    {% if kept %}
+        {% set type = kept.response %}
+    {% else %}
+        {% set type = describe_type(model, settings()) %}
+        {% set status = state_table('staging_write_status') %}
+        {% set found = read_columns(
+            {'source': type.source, 'table': type.table, 'log': type.log, 'status': status},
+            before=session_settings(type.settings)
+        ) %}
+        {% do type.update({'source_columns': found.source, 'columns': found.table}) %}
+        {# dbt compile and dbt docs work on a database that is not ready. #}
+        {% if flags.WHICH in ('build', 'run') %}
+            {% for problem in source_problems(type, found.log) %}
+                {% do refuse(problem) %}
+            {% endfor %}
+        {% endif %}
+        {% do type.update({'window': read_window(type) if found.status else window_of(type, none)}) %}
+    {% endif %}
+    {% do store_result('this_type', response=type) %}
+    {{ return(type) }}
+{% endmacro %}
+
+
+{% macro source_problems(type, log_columns) %}
+    {% set problems = [] %}
+    {% set stamp = type.source_columns.get(type.change_column | lower) %}
+    {% if not type.source_columns %}
+        {% do problems.append(
+            'The MES table ' ~ type.source ~ ' is missing, or this login may not read it. Check the vars mes_database and mes_schema. '
+            ~ 'If this MES has no such table, set is_enabled to false for ' ~ type.name ~ ' in staging_type_config.'
+        ) %}
+    {% elif not stamp or not modules.re.match('(small)?date|timestamp', stamp.type) %}
+        {% do problems.append(
+            'The MES table ' ~ type.source ~ ' has no date column ' ~ type.change_column ~ '. Name its change column in the vars, as in '
+            ~ '{change_columns: {' ~ type.name ~ ': edit_time}}.'
+        ) %}
+    {% endif %}
+    {% if type.source_columns and type.deletes %}
+        {% for name in type.key if name | lower not in type.source_columns %}
+            {% do problems.append('The MES table ' ~ type.source ~ ' has no key column ' ~ name ~ '. Correct unique_key in ' ~ type.name ~ '.yml.') %}
+        {% endfor %}
+    {% endif %}
+    {% if type.log and not log_columns %}
+        {% do problems.append(
+            'The delete log ' ~ type.log ~ ' is missing, or this login may not read it. Create it with `curator setup-sql`, '
+            ~ 'say where it is with the vars delete_log_schema and delete_log_table, or use delete_source: compare.'
+        ) %}
+    {% endif %}
+    {{ return(problems) }}
+{% endmacro %}

@@ -1,0 +1,28 @@
+-- Rows whose last_edit_at is at or after the watermark: the last poll, minus the lookback.
+with changed as (
+
+    select {{ mes_columns() }}
+    from {{ source('mes', 'item_cons') }}
+    where {{ change_column() }} >= {{ watermark() }}
+
+),
+
+-- Correcting consumption deletes a row. These are the keys that left MES since the
+-- watermark, each with its newest log entry. A purged row stays live, and so does one that is back.
+deletes as (
+
+    select
+        deleted_row_id,
+        deleted_at_utc,
+        delete_context,
+        case when is_in_mes = 0 and is_purge = 0 then 1 else 0 end as is_deleted
+    from {{ mes_deletes() }} as gone
+
+)
+
+-- A changed row is upserted. A delete only sets the flags of the curated row, which keeps its values.
+select
+    changed.*,
+    deletes.*
+from changed
+full join deletes on changed.row_id = deletes.deleted_row_id

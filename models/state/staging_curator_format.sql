@@ -1,0 +1,1 @@
+select {{ state_format_version() }} as format_version

@@ -1,0 +1,23 @@
+models:
+  - name: staging_write_status
+    description: How far each type has been curated. A build locks its type's row, and commits it with the curated rows.
+    config:
+      unique_key: [staging_type_id]
+      meta:
+        first_columns: [staging_type_id]
+    columns:
+      - name: staging_type_id
+        data_type: varchar(128)
+        description: The name of the type's model.
+      - name: last_mes_polled_at_utc
+        data_type: timestamp
+        description: When MES was last checked. Set it back to read MES again from then, or to null to read all of it.
+      - name: curated_through_utc
+        data_type: timestamp
+        description: When the model last ran. The mark is the earlier of this and `last_mes_polled_at_utc`.
+      - name: last_swept_at_utc
+        data_type: timestamp
+        description: When the type was last read with the sweep's long lookback.
+      - name: last_compared_at_utc
+        data_type: timestamp
+        description: "When `delete_source: compare` last looked for missing keys."

@@ -13,11 +13,26 @@ from mes_curator.redo.engine import RedoEngine
 from mes_curator.redo.result import DrainResult
 from mes_curator.redo.settings import RedoSettings
 
-__all__ = ["VARIABLE", "DrainResult", "Redo", "RedoEngine", "RedoSettings", "open_redo"]
+__all__ = [
+    "VARIABLE",
+    "DrainResult",
+    "Redo",
+    "RedoEngine",
+    "RedoSettings",
+    "is_redo_on",
+    "open_redo",
+]
 
 
 def open_redo(failures: sa.Table, database: sa.Engine, settings: RedoSettings) -> Redo | None:
     """Return None when redo is off. A bad set-up is the error of each drain, not raised here."""
+    return Redo(_configuration(), failures, database, settings) if is_redo_on() else None
+
+
+def is_redo_on() -> bool:
+    return bool(_configuration())
+
+
+def _configuration() -> str:
     # A file saved by a Windows editor can start with a byte order mark.
-    configuration = os.environ.get(VARIABLE, "").lstrip("\ufeff").strip()
-    return Redo(configuration, failures, database, settings) if configuration else None
+    return os.environ.get(VARIABLE, "").lstrip("\ufeff").strip()

@@ -20,8 +20,7 @@ _SERVER = re.compile(
     r"""
     (?: (?P<user>[^:]*) (?: :(?P<password>.*) )? @ )?
     (?P<host> \[[0-9a-fA-F:.]+\] | [^@:/?]+ )
-    (?: :(?P<port>[0-9]{1,5}) )?
-    (?: [:/](?P<database>[^@:/?]+) )?
+    (?: :(?P<port>[0-9]{1,5}) [:/] (?P<database>[^@:/?]+) )?
     /? (?: \?(?P<options>[^@]*) )?
     """,
     re.VERBOSE,
@@ -49,7 +48,7 @@ def parse_connection(connection: str) -> Address:
     parts = (_FILE if scheme == "sqlite3" else _SERVER).fullmatch(rest)
     if parts and scheme == "sqlite3":
         return _file(Path(parts["path"]))
-    if parts and (parts["database"] or (scheme == "mssql" and not parts["port"])):
+    if parts and (parts["database"] or scheme == "mssql"):
         return _server(scheme, parts)
     raise CuratorError(
         f"The queue's connection string in {VARIABLE} cannot be read. Write it as "

@@ -32,6 +32,15 @@ class _Tally:
     # Rows that were processed, but that their delete did not find.
     undeleted: set[str] = field(default_factory=set)
 
+    def error(self) -> str | None:
+        if self.processed or not 0 < self.retryable == self.failed:
+            return None
+        return (
+            f"Every redo row of this drain failed ({self.failed} in all, the last with "
+            f"{self.last_error}). They are tried again later. If it goes on, check "
+            "Senzing's database; `curator redo --failed` lists them."
+        )
+
 
 class Redo:
     """One Senzing repository. Nothing is read, loaded or started until it is needed."""
@@ -56,23 +65,18 @@ class Redo:
 
     def drain(self, max_blocks: int | None, keep_going: Callable[[], bool]) -> DrainResult:
         """Work until nothing is ready, `max_blocks` are done, or `keep_going` says no."""
-        tally, error = _Tally(), None
+        tally = _Tally()
         try:
             for rows, known in self._blocks(lambda: tally.blocks != max_blocks and keep_going()):
                 self._work(rows, known, tally)
         except CuratorError as problem:
-            error = self._secrets.hide(str(problem))
-            if isinstance(problem, QueueUnusable):  # Counting would only time out again.
-                return DrainResult(tally.processed, tally.failed, None, error)
             if isinstance(problem, EngineStopped):
                 self._stop_engine()
-        if not error and not tally.processed and 0 < tally.retryable == tally.failed:
-            error = (
-                f"Every redo row of this drain failed ({tally.failed} in all, the last with "
-                f"{tally.last_error}). They are tried again later. If it goes on, check "
-                "Senzing's database; `curator redo --failed` lists them."
-            )
-        return DrainResult(tally.processed, tally.failed, self._remaining(), error)
+            # Counting a queue that has just timed out would only time out again.
+            remaining = None if isinstance(problem, QueueUnusable) else self._remaining()
+            error = self._secrets.hide(str(problem))
+            return DrainResult(tally.processed, tally.failed, remaining, error, stopped=True)
+        return DrainResult(tally.processed, tally.failed, self._remaining(), tally.error())
 
     def backlog(self) -> int:
         """The number of rows in the queue. This needs no engine."""

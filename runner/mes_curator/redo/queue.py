@@ -134,7 +134,7 @@ class RedoQueue:
             with self._database.begin() as connection:
                 self._prepare(connection)
                 yield connection
-        except sa.exc.SQLAlchemyError as error:
+        except Exception as error:  # Drivers also raise outside their own classes.
             # The driver's own error, since SQLAlchemy's also quotes the statement's values.
             cause = str(getattr(error, "orig", error)).strip()
             raise QueueUnusable(

@@ -10,6 +10,8 @@ class DrainResult:
     # Every row in the queue, failed ones included. None when it was not counted.
     remaining: int | None = None
     error: str | None = None
+    # The error ended the drain, so another one straight away is of no use. Failing rows do not.
+    stopped: bool = False
 
     def __add__(self, later: "DrainResult") -> "DrainResult":
         """Sum two drains of one cycle: the later one knows what remains."""
@@ -18,4 +20,5 @@ class DrainResult:
             failed=self.failed + later.failed,
             remaining=later.remaining,
             error=later.error or self.error,
+            stopped=later.stopped,
         )

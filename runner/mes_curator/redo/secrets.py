@@ -26,7 +26,9 @@ class Secrets:
                 found.add(json.loads(f'"{secret}"'))
         found |= {unquote(secret) for secret in found}
         patterns = [_pattern(secret) for secret in sorted(found, key=len, reverse=True)]
-        self._pattern = re.compile("|".join([re.escape(configuration), *patterns]))
+        # An error text can be cut short in the middle of a licence.
+        starts = [rf"{re.escape(secret[:12])}[^\s\"']*" for secret in found if len(secret) > 24]
+        self._pattern = re.compile("|".join([re.escape(configuration), *patterns, *starts]))
 
     def hide(self, text: str) -> str:
         """Return the text on one line, with *** for each secret."""
@@ -36,6 +38,4 @@ class Secrets:
 def _pattern(secret: str) -> str:
     if len(secret) < 6:  # As part of a word it is a coincidence, and hiding it would give it away.
         return rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])"
-    if len(secret) > 24:  # An error text can be cut short in the middle of a licence.
-        return rf"{re.escape(secret)}|{re.escape(secret[:12])}[^\s\"']*"
     return re.escape(secret)

@@ -1,0 +1,103 @@
+"""Builds types with `dbt build --select`, and reads dbt's results."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from mes_curator.database import fetch
+from mes_curator.messages import brief, is_lock_timeout
+from mes_curator.results import TypeResult
+from mes_curator.session import Session
+
+
+class Builder:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        nodes = session.dbt.manifest.nodes
+        self._models = {
+            node.name: node
+            for node in nodes.values()
+            if node.resource_type == "model" and node.name in session.plan["types"]
+        }
+        # A test that reads another model waits for a request: that model may not be built yet.
+        self._cycle_tests = defaultdict(list)
+        for node in nodes.values():
+            tested = getattr(node, "attached_node", None)
+            if tested and node.depends_on.nodes == [tested] and "on_request" not in node.tags:
+                self._cycle_tests[nodes[tested].name].append(node)
+
+    def build(
+        self,
+        names: Sequence[str],
+        request: dict[str, Any],
+        on_built: Callable[[], None] | None = None,
+    ) -> list[TypeResult]:
+        """One dbt call. A type that fails does not stop the others."""
+        tests = (
+            [] if "verify" in request else [t for name in names for t in self._cycle_tests[name]]
+        )
+        nodes = [self._models[name] for name in names] + tests
+        command = ["build", "--select", *(".".join(node.fqn) for node in nodes)]
+        command += ["--indirect-selection", "empty", "--no-populate-cache", "--no-fail-fast"]
+        if self._session.dbt.credentials.type == "sqlserver":
+            # Scratch views made in two open transactions can deadlock on the catalog.
+            command += ["--threads", "1"]
+
+        def listen(event: Any) -> None:
+            if on_built and event.info.name == "LogModelResult":
+                on_built()
+
+        call = self._session.dbt.invoke(
+            command, request | {"test_just_written": True}, listen if on_built else None
+        )
+        runs = {run.node.unique_id: run for run in getattr(call.result, "results", [])}
+        return [self._result(name, runs, call.exception) for name in names]
+
+    def _result(self, name: str, runs: dict[str, Any], failure: BaseException | None) -> TypeResult:
+        run = runs.get(self._models[name].unique_id)
+        if run is None or run.status != "success":
+            cause = brief((run and run.message) or failure or _why_skipped(runs))
+            return TypeResult(name, "failed", error=self._with_blockers(cause))
+        details = json.loads(run.adapter_response["code"])
+        upserted, deleted = details.pop("upserted"), details.pop("deleted")
+        status = "curated" if upserted or deleted or details.get("is_reshaped") else "unchanged"
+        result = TypeResult(
+            name, status, upserted, deleted, None, run.execution_time, None, details
+        )  # type: ignore[arg-type]
+        return self._with_tests(result, runs)
+
+    def _with_tests(self, result: TypeResult, runs: dict[str, Any]) -> TypeResult:
+        """The rows are committed by now. Only a test of the key fails the type."""
+        key = [column.lower() for column in self._session.plan["types"][result.name]["key"]]
+        for test in self._cycle_tests[result.name]:
+            run = runs.get(test.unique_id)
+            if run is None or run.status == "pass":
+                continue
+            finding = f"The data test {test.name} did not pass: {brief(run.message)}"
+            if run.status == "fail" and (test.column_name or "").lower() in key:
+                result = replace(result, status="failed", error=finding)
+            else:
+                result.details.setdefault("warnings", []).append(finding)
+        return result
+
+    def _with_blockers(self, cause: str) -> str:
+        query = self._session.plan["sql"]["blockers"]
+        if not query or not is_lock_timeout(cause):
+            return cause
+        try:
+            blockers = "; ".join(row[0] for row in fetch(self._session.engine, query))
+        except sa.exc.SQLAlchemyError:
+            blockers = ""
+        return (
+            f"Timed out waiting for a lock, held by {blockers or 'a session that is not visible'}. "
+            f"End that session if it is stuck. The database said: {cause}"
+        )
+
+
+def _why_skipped(runs: dict[str, Any]) -> str:
+    errors = [run.message for run in runs.values() if run.status in ("error", "fail")]
+    return f"dbt skipped it, after: {errors[0]}" if errors else "dbt did not build it."

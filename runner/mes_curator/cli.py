@@ -1,0 +1,33 @@
+"""The `curator` command."""
+
+import logging
+from typing import Any
+
+import click
+
+from mes_curator.commands.init import init
+from mes_curator.commands.run import run
+from mes_curator.errors import CuratorError
+
+log = logging.getLogger(__name__)
+
+
+class Curator(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CuratorError as error:
+            log.error("%s", error)
+            ctx.exit(error.exit_code)
+
+
+@click.group(
+    cls=Curator, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
+@click.version_option(package_name="mes-curator")
+def main() -> None:
+    """Keep an analytics copy of an AVEVA MES database current, and drain Senzing's redo queue."""
+
+
+main.add_command(init)
+main.add_command(run)

@@ -1,0 +1,126 @@
+"""Options that several subcommands share."""
+
+import functools
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mes_curator.logs import start_logging
+from mes_curator.project import ProjectOptions
+from mes_curator.run_options import RunOptions
+
+Command = Callable[..., Any]
+DEFAULTS = RunOptions()
+LONGEST_HOST = 255
+
+
+class Seconds(click.FloatRange):
+    name = "seconds"
+
+    def __init__(self, least: float) -> None:
+        super().__init__(least, 1_000_000)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        if math.isnan(seconds):
+            self.fail("give a number of seconds.", param, ctx)
+        return seconds
+
+
+def _parse_vars(_context: click.Context, _option: click.Parameter, text: str) -> dict[str, Any]:
+    if not text.strip():
+        return {}
+    import yaml
+
+    example = (
+        "Give a YAML or JSON mapping, as in '{mes_schema: dbo}', with a space after each colon."
+    )
+    try:
+        parsed = yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError) as error:
+        raise click.BadParameter(f"{getattr(error, 'problem', error)}. {example}") from error
+    if not isinstance(parsed, dict) or any(":" in str(name) for name in parsed):
+        raise click.BadParameter(example)
+    return {str(name).strip(): value for name, value in parsed.items()}
+
+
+def _check_host(_context: click.Context, _option: click.Parameter, host: str) -> str:
+    if not host.strip() or len(host) > LONGEST_HOST:
+        raise click.BadParameter(f"give a name of 1 to {LONGEST_HOST} characters.")
+    return host
+
+
+def project_options(command: Command) -> Command:
+    """Add dbt's options, which reach the command as `project`, and start logging."""
+    folder = click.Path(exists=True, file_okay=False, path_type=Path)
+
+    @click.option(
+        "--project-dir",
+        type=folder,
+        envvar=["DBT_ENGINE_PROJECT_DIR", "DBT_PROJECT_DIR"],
+        help="The dbt project. Default: this folder if it is one, else the packaged copy.",
+    )
+    @click.option(
+        "--profiles-dir", type=folder, help="Where profiles.yml is. Default: here, else ~/.dbt."
+    )
+    @click.option("--target", "-t", help="The profile's target.")
+    @click.option("--vars", "variables", default="", callback=_parse_vars, help="YAML or JSON.")
+    @click.option(
+        "--log-format",
+        type=click.Choice(["text", "json"], case_sensitive=False),
+        default="text",
+        help="The form of the log on standard error.",
+    )
+    @functools.wraps(command)
+    def with_project(
+        project_dir: Path | None,
+        profiles_dir: Path | None,
+        target: str | None,
+        variables: dict[str, Any],
+        log_format: str,
+        **others: Any,
+    ) -> Any:
+        start_logging(as_json=log_format == "json")
+        project = ProjectOptions(project_dir, profiles_dir, target and target.strip(), variables)
+        return command(project=project, **others)
+
+    return with_project
+
+
+def lease_options(command: Command) -> Command:
+    for option in (
+        click.option(
+            "--build-timeout",
+            type=Seconds(1),
+            default=DEFAULTS.build_timeout,
+            help="Give up and exit when one dbt call or redo block takes longer.",
+        ),
+        click.option(
+            "--lease-timeout",
+            type=Seconds(0.5),
+            default=DEFAULTS.lease_timeout,
+            help="Take over from a holder that has been silent for longer.",
+        ),
+        click.option(
+            "--host",
+            default=DEFAULTS.host,
+            callback=_check_host,
+            help="This runner's name in the lease.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+select_option = click.option(
+    "--select", "-s", multiple=True, metavar="TYPE", help="Only this type. Repeatable."
+)
+accept_deletes_option = click.option(
+    "--accept-deletes",
+    multiple=True,
+    metavar="TYPE",
+    help="Mark this type's deletes, though the brake or a missing log entry would stop them.",
+)

@@ -1,0 +1,61 @@
+import json
+import logging
+import sys
+from contextlib import closing, nullcontext
+from typing import Any
+
+import click
+
+from mes_curator.commands import options
+from mes_curator.errors import SetupError
+from mes_curator.project import ProjectOptions
+from mes_curator.run_options import RunOptions
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.option("--once", is_flag=True, help="Run one cycle and exit, for a scheduler.")
+@click.option("--force", is_flag=True, help="Ignore frequencies and back-off, never the lease.")
+@options.select_option
+@click.option("--marts/--no-marts", default=True, help="Build the marts, unless --select is given.")
+@click.option(
+    "--interval",
+    type=options.Seconds(0),
+    default=options.DEFAULTS.interval,
+    help="From the start of one cycle to the start of the next.",
+)
+@options.lease_options
+@options.accept_deletes_option
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each cycle.")
+@options.project_options
+def run(
+    project: ProjectOptions,
+    select: tuple[str, ...],
+    accept_deletes: tuple[str, ...],
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Keep the curated tables current, a cycle a minute."""
+    if accept_deletes and not settings["once"]:
+        raise SetupError("--accept-deletes needs --once: a service would have no brake.")
+    from mes_curator.cycle import Curator
+    from mes_curator.redo import RedoSettings, open_redo
+    from mes_curator.results import CycleResult
+    from mes_curator.service import serve
+    from mes_curator.session import open_session
+
+    def report(cycle: CycleResult) -> None:
+        if as_json:
+            click.echo(json.dumps(cycle.as_json()))
+
+    with open_session(project) as session:
+        run_options = RunOptions(select=session.chosen_types(select), **settings)
+        session.accept_deletes(accept_deletes)
+        for difference in session.state.differences_from_yaml():
+            log.info("%s", difference)
+        redo_settings = RedoSettings()
+        failures = session.state.tables["staging_redo_failure"]
+        redo = open_redo(failures, session.engine, redo_settings)
+        with closing(redo) if redo else nullcontext():
+            sys.exit(serve(Curator(session, run_options, redo, redo_settings), report))

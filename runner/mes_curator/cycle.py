@@ -1,0 +1,147 @@
+"""One cycle: lease, reference types, event types, marts, redo."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from mes_curator import schedule
+from mes_curator.builds import Builder
+from mes_curator.journal import Journal
+from mes_curator.lease import Lease
+from mes_curator.marts import Marts
+from mes_curator.messages import database_error
+from mes_curator.progress import first_load_bar
+from mes_curator.redo import Redo, RedoSettings
+from mes_curator.results import CycleResult, TypeResult
+from mes_curator.run_options import RunOptions
+from mes_curator.scan import Scanner
+from mes_curator.schedule import TypeState
+from mes_curator.session import Session
+from mes_curator.watchdog import Watchdog
+
+
+class Curator:
+    def __init__(
+        self,
+        session: Session,
+        options: RunOptions,
+        redo: Redo | None = None,
+        redo_settings: RedoSettings | None = None,
+    ) -> None:
+        self.options = options
+        self.lease = Lease(
+            session.engine,
+            session.state.tables["staging_curator_status"],
+            session.plan["sql"],
+            options.host,
+            options.lease_timeout,
+        )
+        self.watchdog = Watchdog(options.build_timeout, clean_up=self.lease.release)
+        self._state, self._settings = session.state, session.plan["settings"]
+        self._builder, self._marts = Builder(session), Marts(session)
+        self._journal = Journal(session.state, options.host, self._settings["run_log_days"])
+        self._redo, self._redo_settings = redo, redo_settings or RedoSettings()
+        self._rows_since_drain = 0
+        # The database ends an abandoned statement soon after the watchdog ends this process.
+        self._request: dict[str, Any] = {"timeout_seconds": options.build_timeout + 5}
+        self._scanner = Scanner(session.engine, session.dbt.ask)
+        if not all(type_.is_new for type_ in self._state.types()):
+            self._scanner.prepare()
+
+    def cycle(self) -> CycleResult:
+        started, result = time.monotonic(), CycleResult()
+        self.watchdog.begin("the lease check and the scan")
+        try:
+            now = self._state.now()
+            if self.lease.take():
+                result.state = "active"
+                self._curate_types(now, result)
+                self._build_marts(result)
+                self._drain(result, max_blocks=None, deadline=started + self.options.interval)
+                self._journal.trim(now)
+            result.state = "active" if self.lease.is_held else "holding"
+            result.holder = self.lease.host if self.lease.is_held else self.lease.holder().host
+        except sa.exc.SQLAlchemyError as error:
+            result.error = database_error(error)
+        self.watchdog.begin(None)
+        result.seconds = time.monotonic() - started
+        return result
+
+    def may_begin(self, step: str) -> bool:
+        """Asked before each dbt call and each redo block."""
+        self.watchdog.begin(step)
+        return not self.watchdog.is_stopping and self.lease.renew()
+
+    def _curate_types(self, now: datetime, result: CycleResult) -> None:
+        due = schedule.due_types(self._state.types(), now, self.options.select, self.options.force)
+        settled = self._backing_off(due, now) | self._unchanged(due, now)
+        to_build = [type_ for type_ in due if type_.name not in settled]
+        with first_load_bar(len(to_build) if any(t.is_new for t in to_build) else 0) as on_built:
+            for group in schedule.groups(due):
+                if result.types and self._rows_since_drain >= self._redo_settings.after_rows:
+                    self._drain(result, self._redo_settings.blocks_between_types)
+                if waiting := [type_ for type_ in group if type_.name not in settled]:
+                    if not self.may_begin(f"the build of {', '.join(t.name for t in waiting)}"):
+                        return
+                    settled |= self._build(waiting, now, on_built)
+                results = [settled[type_.name] for type_ in group]
+                result.types += results
+                self._rows_since_drain += sum(each.upserted + each.deleted for each in results)
+                self._journal.record_types(results, group)
+
+    def _backing_off(self, due: list[TypeState], now: datetime) -> dict[str, TypeResult]:
+        return {
+            type_.name: TypeResult(type_.name, "failed", error=type_.last_error, retry_at=retry)
+            for type_ in due
+            if not self.options.force
+            and (retry := schedule.retry_at(type_, now, self.options.interval))
+        }
+
+    def _unchanged(self, due: list[TypeState], now: datetime) -> dict[str, TypeResult]:
+        starts = {
+            type_.name: start
+            for type_ in due
+            if (start := schedule.scan_start(type_, now, self._settings, self.options.force))
+        }
+        names = self._scanner.unchanged(starts)
+        if names and not self._state.mark_polled(names, now):
+            return {}
+        return {name: TypeResult(name, "unchanged") for name in names}
+
+    def _build(
+        self, types: list[TypeState], now: datetime, on_built: Callable[[], None] | None
+    ) -> dict[str, TypeResult]:
+        skip_compare = [
+            type_.name
+            for type_ in types
+            if not schedule.is_compare_due(type_, now, self._settings, self.options.force)
+        ]
+        request = self._request | {"skip_compare": skip_compare}
+        results = self._builder.build([type_.name for type_ in types], request, on_built)
+        has_recovered = any(t.failures and not r.error for t, r in zip(types, results, strict=True))
+        if has_recovered or any(result.details.get("is_reshaped") for result in results):
+            self._scanner.forget()
+        return {result.name: result for result in results}
+
+    def _build_marts(self, result: CycleResult) -> None:
+        if self.options.marts and not self.options.select and self.may_begin("the marts"):
+            result.marts = self._marts.build(result.types, self._request)
+            if result.marts and result.marts.error:
+                self._journal.record_failure("marts", result.marts.error)
+
+    def _drain(
+        self, result: CycleResult, max_blocks: int | None, deadline: float = float("inf")
+    ) -> None:
+        # After a failure, the engine is left alone until the next cycle.
+        if self._redo is None or (result.redo and result.redo.error):
+            return
+        drained = self._redo.drain(
+            max_blocks, lambda: time.monotonic() < deadline and self.may_begin("a redo block")
+        )
+        self._rows_since_drain = 0
+        result.redo = drained if result.redo is None else result.redo + drained
+        if drained.error:
+            self._journal.record_failure("redo", drained.error)

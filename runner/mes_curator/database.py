@@ -1,0 +1,83 @@
+"""The runner's own connection, for the lease, the schedule and the scan.
+
+dbt's adapter opens it, so the profile's sign-in and encryption settings apply unchanged. Every
+statement commits by itself: a frozen runner never holds a lock through it.
+"""
+
+from typing import Any
+
+import sqlalchemy as sa
+from dbt.adapters.contracts.connection import Connection
+from dbt.adapters.factory import get_adapter_class_by_name
+
+from mes_curator.errors import SetupError
+from mes_curator.messages import connection_problem
+
+DIALECTS = {
+    ("postgres", None): "postgresql+psycopg2://",
+    ("duckdb", None): "duckdb://",
+    ("sqlserver", "pyodbc"): "mssql+pyodbc://",
+    ("sqlserver", "mssql-python"): "mssql+mssqlpython://",
+}
+
+
+class Unreachable(sa.exc.SQLAlchemyError):
+    """No connection could be opened."""
+
+
+def open_engine(credentials: Any) -> sa.Engine:
+    url = DIALECTS.get((credentials.type, getattr(credentials, "backend", None)))
+    if url is None:
+        raise SetupError(
+            f"The profile's type is {credentials.type}. Use sqlserver, postgres or duckdb."
+        )
+    engine = sa.create_engine(
+        url,
+        creator=lambda: _connect(credentials),
+        poolclass=sa.QueuePool,
+        pool_pre_ping=True,
+        hide_parameters=True,
+        **({} if credentials.type == "duckdb" else {"isolation_level": "AUTOCOMMIT"}),
+    )
+    try:
+        engine.connect().close()
+    except sa.exc.SQLAlchemyError as error:
+        raise SetupError(str(error)) from error
+    return engine
+
+
+def apply_to_sessions(engine: sa.Engine, settings_sql: str) -> None:
+    @sa.event.listens_for(engine, "connect")
+    def _(connection: Any, _record: object) -> None:
+        connection.cursor().execute(settings_sql)
+
+    engine.dispose()
+
+
+def fetch(engine: sa.Engine, sql: str) -> list[sa.Row[Any]]:
+    """Run a query that a macro wrote, in which `%` and `:` are no placeholders."""
+    with engine.connect() as connection:
+        return list(connection.execution_options(no_parameters=True).exec_driver_sql(sql))
+
+
+def _connect(credentials: Any) -> Any:
+    manager = get_adapter_class_by_name(credentials.type).ConnectionManager
+    try:
+        handle = manager.open(Connection(credentials.type, "curator", credentials)).handle
+    except Exception as error:
+        raise Unreachable(connection_problem(error)) from error
+    if credentials.type == "duckdb":
+        from duckdb_engine import ConnectionWrapper
+
+        class Autocommitting(ConnectionWrapper):  # type: ignore[misc]
+            def begin(self) -> None: ...
+            def commit(self) -> None: ...
+            def rollback(self) -> None: ...
+
+            def close(self) -> None:
+                handle.close()
+
+        return Autocommitting(handle.cursor())
+    # A profile's `role` is set in a transaction.
+    handle.commit()
+    return handle

@@ -1,0 +1,103 @@
+"""Writes results to the log, to staging_type_result and to staging_run_log."""
+
+import logging
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from mes_curator.results import TypeResult
+from mes_curator.schedule import TypeState, has_passed
+from mes_curator.state import State
+
+log = logging.getLogger(__name__)
+LONGEST_ERROR = 2000
+MINUTES_BETWEEN_TRIMS = 60
+
+
+class Journal:
+    def __init__(self, state: State, host: str, keep_days: float) -> None:
+        self._state, self._host, self._keep_days = state, host, keep_days
+        self._run_log = state.tables["staging_run_log"]
+        self._trimmed_at: datetime | None = None
+
+    def record_types(self, results: Sequence[TypeResult], before: Sequence[TypeState]) -> None:
+        """An idle cycle writes nothing."""
+        previous = {type_.name: type_ for type_ in before}
+        tried = [result for result in results if result.retry_at is None]
+        for result in tried:
+            _log_type(result)
+        news = [
+            result
+            for result in tried
+            if result.status != "unchanged" or previous[result.name].last_status != "unchanged"
+        ]
+        if news:
+            self._store_results(news, previous)
+        steps = [
+            {
+                "step": result.name,
+                **_outcome(result),
+                "swept": result.details.get("swept"),
+                "seconds": result.seconds,
+            }
+            for result in news
+            if result.status != "unchanged"
+        ]
+        if steps:
+            self._append(steps)
+
+    def record_failure(self, step: str, error: str) -> None:
+        log.error("%s failed: %s", step, error)
+        self._append([{"step": step, "status": "failed", "error": error[:LONGEST_ERROR]}])
+
+    def trim(self, now: datetime) -> None:
+        if has_passed(MINUTES_BETWEEN_TRIMS, self._trimmed_at, now):
+            oldest = now - timedelta(days=self._keep_days)
+            self._state.execute(
+                self._run_log.delete().where(self._run_log.c.finished_at_utc < oldest)
+            )
+            self._trimmed_at = now
+
+    def _store_results(self, results: list[TypeResult], previous: dict[str, TypeState]) -> None:
+        table = self._state.tables["staging_type_result"]
+        update = table.update().where(table.c.staging_type_id == sa.bindparam("name"))
+        self._state.execute(
+            update.values(finished_at_utc=self._state.utc_now),
+            [
+                {
+                    "name": result.name,
+                    **_outcome(result),
+                    "failures": previous[result.name].failures + 1 if result.error else 0,
+                }
+                for result in results
+            ],
+        )
+
+    def _append(self, steps: list[dict[str, Any]]) -> None:
+        insert = self._run_log.insert().values(finished_at_utc=self._state.utc_now, host=self._host)
+        self._state.execute(insert, steps)
+
+
+def _outcome(result: TypeResult) -> dict[str, Any]:
+    return {
+        "status": result.status,
+        "upserted": result.upserted,
+        "deleted": result.deleted,
+        "error": result.error and result.error[:LONGEST_ERROR],
+    }
+
+
+def _log_type(result: TypeResult) -> None:
+    if result.error:
+        log.error("%s failed: %s", result.name, result.error)
+    for warning in result.details.get("warnings", []):
+        log.warning("%s: %s", result.name, warning)
+    if swept := result.details.get("swept"):
+        log.warning(
+            "The sweep of %s found %d changes that came later than the lookback. "
+            "If that is common, raise lookback_minutes.",
+            result.name,
+            swept,
+        )

@@ -1,0 +1,48 @@
+"""Logging to standard error, as text or JSON, with secrets hidden."""
+
+import json
+import logging
+import sys
+from datetime import UTC, datetime
+
+_secrets: set[str] = set()
+
+
+def hide(secret: object) -> None:
+    """Keep `secret` out of every later log line and stored message."""
+    if secret and str(secret).strip():
+        _secrets.add(str(secret))
+
+
+def scrubbed(text: str) -> str:
+    for secret in sorted(_secrets, key=len, reverse=True):
+        text = text.replace(secret, "*****")
+    return text
+
+
+class _Formatter(logging.Formatter):
+    def __init__(self, as_json: bool) -> None:
+        super().__init__()
+        self._as_json = as_json
+
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        level, message = record.levelname.lower(), scrubbed(super().format(record))
+        if self._as_json:
+            return json.dumps({"time": time, "level": level, "message": message})
+        return f"{time} {message}" if level == "info" else f"{time} {level}: {message}"
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, since a progress bar swaps the stream.
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
+def start_logging(as_json: bool = False, level: int = logging.INFO) -> None:
+    handler = _Handler()
+    handler.setFormatter(_Formatter(as_json))
+    logger = logging.getLogger("mes_curator")
+    logger.handlers = [handler]
+    logger.propagate = False
+    logger.setLevel(level)

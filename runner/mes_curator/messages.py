@@ -1,0 +1,74 @@
+"""Turns the errors of dbt and the drivers into a cause and a fix."""
+
+import re
+
+from mes_curator.logs import scrubbed
+
+CONNECTION_FIXES = (
+    (
+        r"could not set lock|conflicting lock|used by another process|already open in",
+        "A DuckDB file takes one process at a time: close the other one, or use a server.",
+    ),
+    (r"cannot open database|database \S+ does not exist", "Correct the profile's database."),
+    (
+        r"password|login failed|authentication|role \S+ does not exist|invalid authorization",
+        "Correct the user and password in the profile, or the variables that it reads them from.",
+    ),
+    (
+        r"certificate|ssl",
+        "Install the server's certificate here, or change the profile's encryption settings.",
+    ),
+    (
+        r"cannot open file|not a valid duckdb",
+        "Correct the profile's path: its folder has to exist and be writable.",
+    ),
+    (
+        r"can't open lib|libodbc|data source name not found|failed to load the driver",
+        "Install the driver's system libraries, as docs/deployment.md lists them.",
+    ),
+)
+CHECK_THE_SERVER = "Check that the server is running, and the profile's host and port."
+
+
+def brief(message: object) -> str:
+    """dbt's message on one line, without its headings and its trail of macros."""
+    noise = re.compile(
+        r"> (in|called by) |compiled code at |\^$|LINE \d+:|\(Background on this error|\[SQL: "
+        r"|(Compilation|Runtime|Database) Error( in (model|macro|operation) .*)?$"
+    )
+    lines = (line.strip() for line in str(message).splitlines())
+    return scrubbed(" ".join(line for line in lines if line and not noise.match(line)))
+
+
+def database_error(error: Exception) -> str:
+    return brief(getattr(error, "orig", None) or error)
+
+
+def is_lock_timeout(message: str) -> bool:
+    return re.search(r"lock timeout|lock request time out", message, re.IGNORECASE) is not None
+
+
+def connection_problem(error: Exception) -> str:
+    cause = database_error(error).rstrip(".")
+    fixes = (fix for pattern, fix in CONNECTION_FIXES if re.search(pattern, cause, re.IGNORECASE))
+    return f"Cannot connect to the database: {cause}. {next(fixes, CHECK_THE_SERVER)}"
+
+
+def profile_problem(error: BaseException, profiles_dir: str) -> str:
+    """Never quotes the file or one of its values, which could be a password."""
+    text = str(error)
+    if line := re.search(r"Syntax error near line \d+", text):
+        cause = f"{line.group()}. Quote a value that has special characters"
+    elif wrong := re.search(r"(Credentials .*? invalid): .* (is not (of type|valid) .*)", text):
+        cause = f"{wrong[1]}: a value {wrong[2]}. Quote a password, but not a port"
+    elif "Could not find adapter type postgres" in text:
+        cause = "the PostgreSQL adapter is not installed. Install the extra `postgres`"
+    elif re.search(r"\{\{|\{%|\{#|Could not render", text) and "Env var required" not in text:
+        cause = "a value is not valid Jinja. Read a password with env_var(), as in the example"
+    else:
+        cause = brief(text).rstrip(".")
+    return (
+        f"Cannot use the profile in {profiles_dir}: {cause}. "
+        "`curator init DIR` writes a profiles.example.yml to copy to profiles.yml, "
+        "and --profiles-dir says where that is."
+    )

@@ -1,0 +1,16 @@
+"""The settings of `curator run`, with their defaults."""
+
+import socket
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    host: str = field(default_factory=socket.gethostname)
+    once: bool = False
+    force: bool = False
+    select: tuple[str, ...] = ()
+    marts: bool = True
+    interval: float = 60
+    lease_timeout: float = 300
+    build_timeout: float = 1800

@@ -1,0 +1,52 @@
+"""One query that tells which types have nothing to write, so that dbt is not called for them."""
+
+import logging
+import uuid
+from collections.abc import Callable, Mapping
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from mes_curator.database import fetch
+from mes_curator.errors import CuratorError
+from mes_curator.messages import database_error
+
+log = logging.getLogger(__name__)
+
+
+class Scanner:
+    def __init__(self, engine: sa.Engine, ask: Callable[..., dict[str, str]]) -> None:
+        self._engine, self._ask = engine, ask
+        self._placeholder = uuid.uuid4().hex
+        self._conditions: dict[str, str] | None = None
+
+    def prepare(self) -> None:
+        """Have the macros write the conditions, which name columns and so can go stale."""
+        try:
+            self._conditions = self._ask("runner_scans", since=self._placeholder)
+        except CuratorError as error:
+            self._conditions = None
+            log.warning("Cannot scan, so every due type is built: %s", error)
+
+    def forget(self) -> None:
+        self._conditions = None
+
+    def unchanged(self, starts: Mapping[str, datetime]) -> list[str]:
+        if starts and self._conditions is None:
+            self.prepare()
+        conditions = self._conditions or {}
+        names = [name for name in starts if name in conditions]
+        if not names:
+            return []
+        tests = (
+            conditions[name].replace(self._placeholder, starts[name].isoformat("T", "microseconds"))
+            for name in names
+        )
+        columns = (f"case when {test} then 1 else 0 end as t{n}" for n, test in enumerate(tests))
+        try:
+            (changed,) = fetch(self._engine, "select " + ",\n".join(columns))
+        except sa.exc.SQLAlchemyError as error:
+            self._conditions = None
+            log.warning("The scan failed, so every due type is built: %s", database_error(error))
+            return []
+        return [name for name, is_changed in zip(names, changed, strict=True) if not is_changed]

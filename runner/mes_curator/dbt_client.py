@@ -44,9 +44,12 @@ class Dbt:
         arguments: Sequence[str],
         request: dict[str, Any] | None = None,
         on_event: Callable[[Any], None] | None = None,
+        by_runner: bool = True,
     ) -> Any:
-        """Run a dbt command. Macros see `request` as runner_request()."""
-        variables = {**self.vars, "curator_request": {"by_runner": True, **(request or {})}}
+        """Run a dbt command. Macros see `request` as runner_request(), or nothing as in plain dbt."""
+        variables = dict(self.vars)
+        if by_runner:
+            variables["curator_request"] = {"by_runner": True, **(request or {})}
         runner = dbtRunner(self.manifest, callbacks=[on_event] if on_event else [])
         return runner.invoke(
             [

@@ -1,0 +1,71 @@
+"""A test that takes `site` runs once on each database. `@pytest.mark.on(...)` narrows that."""
+
+import os
+from contextlib import closing
+
+import pytest
+
+from support.backend import Backend
+from support.postgres import PostgresServer, find_programs
+from support.site import Site
+
+DATABASES = ["sqlserver"] if os.environ.get("CURATOR_TEST_SQLSERVER") else ["duckdb", "postgres"]
+
+
+def pytest_generate_tests(metafunc):
+    if "backend" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("on")
+        names = [name for name in DATABASES if not only or name in only.args]
+        metafunc.parametrize("backend", names, indirect=True)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With CURATOR_TEST_NO_SKIP set, as in CI, a missing program fails its tests."""
+    report = yield
+    if report.skipped and os.environ.get("CURATOR_TEST_NO_SKIP"):
+        report.outcome, report.longrepr = "failed", f"May not be skipped: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if not find_programs():
+        pytest.skip("PostgreSQL's server programs are not installed, so its cases did not run.")
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def duckdb_backend(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("duckdb")
+    output = {"type": "duckdb", "path": str(folder / "plant.duckdb"), "schema": "curated"}
+    output |= {"threads": 2, "settings": {"TimeZone": "Pacific/Kiritimati"}}
+    with closing(Backend(output, folder)) as backend:
+        yield backend
+
+
+@pytest.fixture(scope="session")
+def postgres_backend(postgres_server, tmp_path_factory):
+    with closing(Backend(postgres_server.output(), tmp_path_factory.mktemp("postgres"))) as backend:
+        yield backend
+
+
+@pytest.fixture(scope="session")
+def sqlserver_backend(tmp_path_factory):
+    from support.sqlserver import open_backend
+
+    with closing(open_backend(tmp_path_factory.mktemp("sqlserver"))) as backend:
+        yield backend
+
+
+@pytest.fixture
+def backend(request):
+    return request.getfixturevalue(f"{request.param}_backend")
+
+
+@pytest.fixture
+def site(backend):
+    backend.reset()
+    with closing(Site(backend)) as site:
+        yield site

@@ -34,15 +34,19 @@ class StandInEngine:
         pass
 
 
-def stand_in_redo(folder: Path, failures: sa.Table, database: sa.Engine) -> Redo:
-    """Queue QUEUED messages in a SQLite file in `folder`, one of them bad."""
-    path = folder.absolute() / "senzing_stand_in.db"
-    _fill_queue(path)
+def stand_in_redo(path: Path, failures: sa.Table, database: sa.Engine) -> Redo:
+    """A drain of an empty queue, in a new SQLite file."""
+    with closing(sqlite3.connect(path)) as queue:
+        queue.execute(
+            "create table SYS_EVAL_QUEUE (MSG_ID integer primary key,"
+            " LENS_CODE text, ETYPE_CODE text, DSRC_CODE text, ENT_SRC_KEY text, MSG text)"
+        )
     configuration = json.dumps({"SQL": {"CONNECTION": f"sqlite3://na:na@{path.as_posix()}"}})
     return Redo(configuration, failures, database, RedoSettings(), lambda _: StandInEngine())
 
 
-def _fill_queue(path: Path) -> None:
+def queue_messages(path: Path) -> None:
+    """Queue QUEUED messages, one of them bad."""
     rows = []
     for number in range(1, QUEUED + 1):
         source = "RETIRED" if number == 42 else _DATA_SOURCE
@@ -50,10 +54,6 @@ def _fill_queue(path: Path) -> None:
         message = json.dumps({"DATA_SOURCE": source, "RECORD_ID": record})
         rows.append((number, source, record, message))
     with closing(sqlite3.connect(path)) as queue, queue:
-        queue.execute(
-            "create table if not exists SYS_EVAL_QUEUE (MSG_ID integer primary key,"
-            " LENS_CODE text, ETYPE_CODE text, DSRC_CODE text, ENT_SRC_KEY text, MSG text)"
-        )
         queue.executemany(
-            "insert or replace into SYS_EVAL_QUEUE values (?, 'DEFAULT', 'GENERIC', ?, ?, ?)", rows
+            "insert into SYS_EVAL_QUEUE values (?, 'DEFAULT', 'GENERIC', ?, ?, ?)", rows
         )

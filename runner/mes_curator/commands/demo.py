@@ -1,0 +1,43 @@
+import logging
+import os
+from pathlib import Path
+
+import click
+
+from mes_curator.commands.options import project_options
+from mes_curator.project import ProjectOptions
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.option(
+    "--dir",
+    "path",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="curator-demo",
+    help="A new or empty folder, or that of an earlier demo.",
+)
+@project_options
+def demo(project: ProjectOptions, path: Path) -> None:
+    """Run a simulated plant and the curator on DuckDB, and show the result.
+
+    The demo always uses the packaged project and a database of its own, whatever dbt's options say.
+    """
+    from mes_curator.demo.folder import DemoFolder
+    from mes_curator.demo.show import run_demo
+
+    if project != ProjectOptions():
+        log.warning("The demo ignores dbt's options: it has its own project, profile and database.")
+    # A shell that is set up for production must not steer the demo.
+    for name in [name for name in os.environ if name.startswith("DBT_")]:
+        del os.environ[name]
+    logging.getLogger("mes_curator").setLevel(logging.WARNING)
+
+    folder = DemoFolder(path.resolve())
+    run_demo(folder)
+    click.echo(
+        f"\nDatabase: {folder.database}\n"
+        "          MES is in the schema dbo, its copy in curated, and OEE in curated_marts.\n"
+        f"\nIn {folder.path}, try `curator status`, `curator docs` or `curator run`."
+    )

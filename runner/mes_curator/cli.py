@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
+from mes_curator.commands.demo import demo
 from mes_curator.commands.init import init
+from mes_curator.commands.redo import redo
 from mes_curator.commands.run import run
 from mes_curator.errors import CuratorError
 
@@ -29,5 +31,7 @@ def main() -> None:
     """Keep an analytics copy of an AVEVA MES database current, and drain Senzing's redo queue."""
 
 
+main.add_command(demo)
 main.add_command(init)
+main.add_command(redo)
 main.add_command(run)

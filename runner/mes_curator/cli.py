@@ -6,9 +6,14 @@ from typing import Any
 import click
 
 from mes_curator.commands.demo import demo
+from mes_curator.commands.docs import docs
+from mes_curator.commands.doctor import doctor
 from mes_curator.commands.init import init
 from mes_curator.commands.redo import redo
 from mes_curator.commands.run import run
+from mes_curator.commands.setup_sql import setup_sql
+from mes_curator.commands.status import status
+from mes_curator.commands.verify import verify
 from mes_curator.errors import CuratorError
 
 log = logging.getLogger(__name__)
@@ -32,6 +37,11 @@ def main() -> None:
 
 
 main.add_command(demo)
+main.add_command(docs)
 main.add_command(init)
 main.add_command(redo)
 main.add_command(run)
+main.add_command(setup_sql)
+main.add_command(status)
+main.add_command(verify)
+main.add_command(doctor)

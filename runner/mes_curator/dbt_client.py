@@ -7,9 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from dbt.adapters.factory import get_adapter_by_type
 from dbt.cli.main import dbtRunner
 from dbt.config.runtime import load_profile
 from dbt.flags import get_flags
+from dbt_common.exceptions import DbtRuntimeError
 
 from mes_curator import logs
 from mes_curator.errors import CuratorError, SetupError
@@ -76,6 +78,16 @@ class Dbt:
         if not result.success:
             raise CuratorError(brief(result.exception or " ".join(errors)))
         return json.loads(answers[-1])
+
+    def render(self, macro: str, **arguments: Any) -> str:
+        """The text of a macro that reads no database. run-operation would connect all the same."""
+        # With the manifest in hand, this only loads the adapter and the vars.
+        self.invoke(["parse"])
+        adapter = get_adapter_by_type(self.credentials.type)
+        try:
+            return str(adapter.execute_macro(macro, kwargs=arguments))
+        except DbtRuntimeError as error:
+            raise SetupError(brief(error)) from error
 
     def close(self) -> None:
         self._scratch.cleanup()

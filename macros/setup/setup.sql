@@ -1,0 +1,108 @@
+{#
+    `curator setup-sql`: the script that prepares MES, or the one that undoes it. Nothing here reads
+    the database, so each script finds out for itself what is already there.
+#}
+{% macro setup_sql(login=none, existing_log=false, remove=false) %}
+    {% do check_project() %}
+    {% set plan = setup_plan(settings(), existing_log) %}
+    {% if remove %}
+        {{ return(adapter.dispatch('removal_script', 'mes_curator')(plan)) }}
+    {% endif %}
+    {% do plan.update({'login': plain_name((login or target.get('UID') or target.get('user') or '') | trim)}) %}
+    {{ return(adapter.dispatch('setup_script', 'mes_curator')(plan)) }}
+{% endmacro %}
+
+
+{#
+    `tables` is what the curator reads, `watched` the types that need a trigger, and `log` where the
+    script puts its own log. That is never the MES schema, where AVEVA's log is.
+#}
+{% macro setup_plan(chosen, existing_log) %}
+    {% set tables, watched = {}, [] %}
+    {% for source in graph.sources.values() | sort(attribute='identifier')
+        if source.database == chosen.mes_database and source.name != 'staging_db_deleted_log' %}
+        {% do tables.update({(plain_name(source.schema), plain_name(source.identifier)): none}) %}
+    {% endfor %}
+    {% for node in type_nodes() %}
+        {% set type = describe_type(node, chosen) %}
+        {% set table = (type.source.schema, type.source.identifier) %}
+        {% if table in tables %}
+            {% do tables.update({table: plain_name(type.change_column)}) %}
+            {% if type.deletes == 'log' and not existing_log %}
+                {% do watched.append(table + (plain_name(type.key[0]),)) %}
+            {% endif %}
+        {% endif %}
+    {% endfor %}
+
+    {% set log_schema = 'curator_log' if chosen.delete_log_schema | lower == chosen.mes_schema | lower else chosen.delete_log_schema %}
+    {% if existing_log and chosen.delete_log_database | lower != chosen.mes_database | lower %}
+        {% do refuse('The script works in the MES database alone, and the log is in ' ~ chosen.delete_log_database
+            ~ '. Leave delete_log_database unset for this command, and grant SELECT on the log by hand.') %}
+    {% endif %}
+    {% set rows = [] %}
+    {% for table, column in tables.items() %}{% do rows.append(table + (column,)) %}{% endfor %}
+    {% if existing_log or watched %}
+        {% do rows.append((plain_name(chosen.delete_log_schema if existing_log else log_schema), plain_name(chosen.delete_log_table), none)) %}
+    {% endif %}
+    {{ return({
+        'database': plain_name(chosen.mes_database),
+        'mes_schema': chosen.mes_schema,
+        'tables': rows,
+        'watched': watched,
+        'log_schema': plain_name(log_schema),
+        'log_table': plain_name(chosen.delete_log_table),
+        'mark': 'Made by curator setup-sql',
+        'keep_days': 90,
+    }) }}
+{% endmacro %}
+
+
+{# Names also stand in comments and dollar-quoted blocks, and sqlcmd expands $(...) even in a literal. #}
+{% macro plain_name(name) %}
+    {% if modules.re.search('[\\x00-\\x1f]|\\$\\w*\\$|\\$\\(', name) or name | length > 100 %}
+        {% do refuse('The name ' ~ tojson(name) ~ ' cannot go in a script: it has a control character, $...$ or $(, or over 100 characters.') %}
+    {% endif %}
+    {{ return(name) }}
+{% endmacro %}
+
+
+{% macro values_list(rows, margin) %}
+    {%- for row in rows %}
+{{ ' ' * margin }}({% for value in row %}{{ 'null' if value is none else text_literal(value) }}{{ ', ' if not loop.last }}{% endfor %}){{ ',' if not loop.last }}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{% macro setup_heading(plan, trim_statement) -%}
+-- Prepares the MES database {{ plan.database }} for MES Curator. It changes no row of MES, and can be
+-- run again. `curator setup-sql --remove` prints the script that undoes it.
+--
+-- Run it while the plant is quiet: writes to a table can wait while its index is built. If the plant
+-- holds a lock for 10 seconds, the script gives up rather than make others queue behind it.
+{%- if plan.watched %}
+--
+-- Afterwards, give the curator these vars, in dbt_project.yml or with --vars:
+--
+--     {{ tojson({'delete_log_database': plan.database, 'delete_log_schema': plan.log_schema, 'delete_log_table': plan.log_table}) }}
+--
+-- and schedule this daily. Keep more days than the curator could ever be off:
+--
+--     {{ trim_statement }}
+{%- endif %}
+{%- endmacro %}
+
+
+{% macro removal_heading(plan) -%}
+-- Removes what `curator setup-sql` made in the MES database {{ plan.database }}: the triggers and
+-- indexes whose names start with mes_curator_, its role, and its delete log in {{ plan.log_schema }}.
+-- Deletes that the curator has not yet read go with the log, so let it finish a cycle first.
+{%- endmacro %}
+
+
+{% macro default__setup_script(plan) %}
+    {% do refuse('There are scripts for SQL Server and PostgreSQL, and this target is ' ~ target.type ~ '. Choose another with --target.') %}
+{% endmacro %}
+
+{% macro default__removal_script(plan) %}
+    {% do default__setup_script(plan) %}
+{% endmacro %}

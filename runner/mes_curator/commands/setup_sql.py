@@ -1,0 +1,26 @@
+from contextlib import closing
+
+import click
+
+from mes_curator.commands import options
+from mes_curator.project import ProjectOptions
+
+
+@click.command("setup-sql")
+@click.option("--login", help="The login that the curator signs in with. Default: the profile's.")
+@click.option(
+    "--existing-log",
+    is_flag=True,
+    help="Make no log and no trigger: grant the log that is there, such as AVEVA's own.",
+)
+@click.option("--remove", is_flag=True, help="Print the script that undoes the set-up.")
+@options.project_options
+def setup_sql(project: ProjectOptions, login: str | None, existing_log: bool, remove: bool) -> None:
+    """Print the delete-log, trigger, index and grant script for a DBA.
+
+    It connects to nothing. The profile's target says which database's SQL to write.
+    """
+    from mes_curator import session
+
+    with closing(session.Dbt(project)) as dbt:
+        click.echo(dbt.render("setup_sql", login=login, existing_log=existing_log, remove=remove))

@@ -1,0 +1,266 @@
+"""The scripts of `curator setup-sql`, run for real."""
+
+from contextlib import closing, contextmanager
+
+import psycopg2
+import pytest
+import yaml
+
+from support import sqlserver
+from support.site import DELETING_TYPES, ago, key_of
+
+pytestmark = pytest.mark.on("postgres", "sqlserver")
+
+READER, PLANT = "curator_test_reader", "curator_test_plant"
+PASSWORD = "Only-for-a-test-1"
+
+
+class Postgres:
+    error = psycopg2.Error
+    as_purge = "set mes_curator.context = 'Nightly PURGE'"
+    trim = "call curator_log.trim_log({})"
+    objects = """
+        select concat(nspname, '.', relname, ' ', nullif(relacl, acldefault('r', relowner)))
+        from pg_class join pg_namespace as n on n.oid = relnamespace
+        where nspname in ('dbo', 'curator_log')
+        union all select tgname from pg_trigger
+        union all select rolname from pg_roles
+        union all select nspname from pg_namespace where nspname !~ '^pg_'
+    """
+
+    def __init__(self, backend):
+        self.output = backend.output
+
+    @contextmanager
+    def session(self, user=None):
+        fields = {
+            name: self.output[name] for name in ("host", "port", "dbname", "user", "password")
+        }
+        login = {"user": user, "password": PASSWORD} if user else {}
+        with closing(psycopg2.connect(**fields | login)) as connection:
+            connection.autocommit = True
+            cursor = connection.cursor()
+
+            def run(sql):
+                cursor.execute(sql)
+                return cursor.fetchall() if cursor.description else []
+
+            yield run
+
+    def create_logins(self, run):
+        for name in (READER, PLANT):
+            run(f"create role {name} login password '{PASSWORD}'")
+        run(f"grant usage on schema dbo to {PLANT}")
+
+    def drop_logins(self, run):
+        run(f"drop owned by {READER}, {PLANT}; drop role {READER}, {PLANT}")
+
+
+class SqlServer:
+    # The two drivers have no error class in common.
+    error = Exception
+    as_purge = "exec sp_set_session_context N'mes_curator', N'Nightly PURGE'"
+    trim = "exec curator_log.trim_log {}"
+    objects = """
+        select concat(schema_name(schema_id), '.', name) from sys.objects
+        where is_ms_shipped = 0 and type <> 'PK'
+        union all select concat(t.name, ' ', i.name)
+        from sys.indexes as i join sys.tables as t on t.object_id = i.object_id
+        union all select concat(name, '') from sys.database_principals
+        union all select concat(name, '') from sys.schemas
+    """
+
+    def __init__(self, backend):
+        self.output, self.database = backend.output, backend.mes_database
+
+    @contextmanager
+    def session(self, user=None):
+        login = {"user": user, "password": PASSWORD} if user else {}
+        with closing(sqlserver.connect(self.output | login, self.database)) as connection:
+            yield lambda sql: sqlserver.run_batch(connection, sql)
+
+    def create_logins(self, run):
+        for name in (READER, PLANT):
+            run(f"create login {name} with password = '{PASSWORD}'")
+        run(f"create user {PLANT} for login {PLANT}")
+
+    def drop_logins(self, run):
+        # A login cannot be dropped while the driver's pool holds a session of it.
+        logins = f"login_name in ('{READER}', '{PLANT}')"
+        for (number,) in run(f"select session_id from sys.dm_exec_sessions where {logins}"):
+            run(f"kill {number}")
+        run(f"drop user {PLANT}; drop login {PLANT}; drop login {READER}")
+
+
+class Dba:
+    def __init__(self, site, server, run):
+        self.site, self.server, self.run = site, server, run
+
+    def script(self, *options):
+        result = self.site.command("setup-sql", "--login", READER, *options)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    def set_up(self, *options):
+        """Run the script, and do as its heading says."""
+        script = self.script(*options)
+        self.run(script)
+        for line in script.splitlines():
+            if line.startswith("--     {"):
+                self.site.configure(**yaml.safe_load(line.removeprefix("--")))
+
+    def objects(self):
+        return sorted(name for (name,) in self.run(self.server.objects))
+
+
+@pytest.fixture
+def dba(site):
+    server = {"postgres": Postgres, "sqlserver": SqlServer}[site.name](site.backend)
+    with server.session() as run:
+        server.create_logins(run)
+        for table in DELETING_TYPES:
+            run(f"grant select, delete on dbo.{table} to {PLANT}")
+        dba = Dba(site, server, run)
+        yield dba
+        site.configure(delete_log_schema=None)
+        run(dba.script("--remove"))
+        for table in set(DELETING_TYPES) & {name.split()[0][4:] for name in dba.objects()}:
+            run(f"revoke select, delete on dbo.{table} from {PLANT}")
+        server.drop_logins(run)
+
+
+def test_the_triggers_let_a_cycle_tell_deletes_from_the_purge(site, dba):
+    dba.set_up()
+    for table in DELETING_TYPES:
+        for key in (1, 2, 3, 4):
+            site.insert(table, **{key_of(table): key})
+    site.cycle(*DELETING_TYPES)
+
+    # The plant's login has no right on the log.
+    with dba.server.session(PLANT) as plant:
+        for table in DELETING_TYPES:
+            plant(f"delete from dbo.{table} where {key_of(table)} in (1, 2)")
+        plant(dba.server.as_purge)
+        for table in DELETING_TYPES:
+            plant(f"delete from dbo.{table} where {key_of(table)} = 3")
+    site.cycle(*DELETING_TYPES)
+
+    assert dba.run("select count(*) from curator_log.staging_db_deleted_log") == [(12,)]
+    assert {table: site.live(table) for table in DELETING_TYPES} == {
+        table: [3, 4] for table in DELETING_TYPES
+    }
+    ((context, at),) = site.sql(
+        "select delete_context, deleted_at_utc from curated.item_prod where row_id = 1"
+    )
+    assert context.startswith("application=")
+    assert f"; login={PLANT};" in context
+    assert ago(minutes=5) < at < ago(minutes=-5)
+
+
+def test_a_second_run_changes_nothing_and_removal_takes_only_what_was_made(site, dba):
+    dba.run("create index plant_own on dbo.wo (last_edit_at, wo_id)")
+    site.log_delete("item_prod", 7, at=ago(days=400))
+    site.insert("item_prod", row_id=1)
+    before = dba.objects()
+
+    dba.set_up()
+    once = dba.objects()
+    dba.run("delete from dbo.item_prod")
+    dba.set_up()
+
+    assert dba.objects() == once
+    assert dba.run("select key_value from curator_log.staging_db_deleted_log") == [("1",)]
+    # wo has an index already.
+    assert sum("mes_curator_changed_" in name for name in once) == 24
+    assert sum("mes_curator_log_" in name for name in once) == 4
+
+    for _ in range(2):
+        dba.run(dba.script("--remove"))
+        assert dba.objects() == before
+    assert site.value("select key_value from mes.staging_db_deleted_log") == "7"
+
+
+def test_the_login_can_read_what_is_curated_and_do_nothing_else(dba):
+    dba.run("create table dbo.user_name (secret int)")
+    dba.set_up()
+
+    with dba.server.session(READER) as reader:
+        assert reader("select * from dbo.job") == []
+        assert reader("select * from curator_log.staging_db_deleted_log") == []
+        for statement in (
+            "select * from dbo.user_name",
+            "delete from dbo.job",
+            "delete from curator_log.staging_db_deleted_log",
+            dba.server.trim.format(1),
+        ):
+            with pytest.raises(dba.server.error, match=r"(?i)permission.* denied"):
+                reader(statement)
+
+
+def test_the_trim_takes_only_old_entries_of_its_own_log(site, dba):
+    dba.set_up()
+    site.log_delete("item_prod", 7, at=ago(days=400))
+    for days in (29, 31):
+        dba.run(
+            "insert into curator_log.staging_db_deleted_log (deleted_time_utc, table_name, key_value) "
+            f"values ('{ago(days=days).isoformat()}', 'item_prod', '{days}')"
+        )
+
+    with pytest.raises(dba.server.error, match="at least one day"):
+        dba.run(dba.server.trim.format(0))
+    dba.run(dba.server.trim.format(30))
+
+    assert dba.run("select key_value from curator_log.staging_db_deleted_log") == [("29",)]
+    assert site.value("select count(*) from mes.staging_db_deleted_log") == 1
+
+
+def test_a_log_that_the_script_did_not_make_is_never_adopted_or_dropped(site, dba):
+    dba.run("create schema aveva")
+    dba.run("create table aveva.staging_db_deleted_log (row_id int)")
+    site.configure(delete_log_schema="aveva")
+    before = dba.objects()
+
+    with pytest.raises(dba.server.error, match="this script did not make it"):
+        dba.set_up()
+    assert dba.objects() == before
+
+    dba.set_up("--existing-log")
+    with dba.server.session(READER) as reader:
+        assert reader("select * from aveva.staging_db_deleted_log") == []
+    assert not any("mes_curator_log_" in name or "trim_log" in name for name in dba.objects())
+
+    dba.run(dba.script("--remove"))
+    assert dba.objects() == before
+    dba.run("drop table aveva.staging_db_deleted_log; drop schema aveva")
+
+
+def test_an_older_release_gets_what_applies_to_it(site, dba):
+    site.sql("drop table mes.item_inv")
+    site.sql("alter table mes.job rename column last_edit_at to edit_time")
+    site.sql("alter table mes.wo rename column last_edit_at to edit_time")
+    site.configure(change_columns={"job": "EDIT_TIME"})
+
+    dba.set_up()
+
+    made = [name for name in dba.objects() if "mes_curator_" in name]
+    assert sum("mes_curator_log_" in name for name in made) == 3
+    assert sum("mes_curator_changed_" in name for name in made) == 23
+    assert sum("edit_time" in name.lower() for name in made) == 1
+
+
+def test_compare_mode_gets_no_trigger_and_no_log(site, dba):
+    site.configure(delete_source="compare", purge_age_days=300)
+
+    dba.set_up()
+
+    assert not any("curator_log" in name for name in dba.objects())
+    assert sum("mes_curator_changed_" in name for name in dba.objects()) == 25
+
+
+def test_a_login_that_does_not_exist_leaves_mes_as_it_was(dba):
+    before = dba.objects()
+
+    with pytest.raises(dba.server.error, match="does not exist"):
+        dba.set_up("--login", "O'Brien\"]; --%s")
+
+    assert dba.objects() == before

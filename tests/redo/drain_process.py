@@ -6,6 +6,7 @@ Anything else on standard output breaks the test, as it would break `curator run
 import itertools
 import json
 import logging
+import math
 import os
 import sys
 from dataclasses import asdict
@@ -27,9 +28,10 @@ class Commands:
         self.redo = open_redo(self.table, self.database, RedoSettings(**settings))
         return self.redo is not None
 
-    def drain(self, max_blocks=None, permissions=None):
+    def drain(self, max_blocks=None, permissions=None, is_late=False):
         asked = itertools.count()
-        result = self.redo.drain(max_blocks, lambda: next(asked) != permissions)
+        deadline = -math.inf if is_late else math.inf
+        result = self.redo.drain(max_blocks, lambda: next(asked) != permissions, deadline)
         return asdict(result)
 
     def backlog(self):

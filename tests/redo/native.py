@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -15,6 +16,8 @@ SDK_FOLDERS = {
 
 
 def what_is_missing():
+    if sys.platform != "linux":
+        return "the stand-in for Senzing's native library builds only on Linux"
     if not shutil.which("cc"):
         return "no C compiler (cc) to build the stand-in for Senzing's native library"
     if not all((folder / "senzing").is_dir() for folder in SDK_FOLDERS.values()):
@@ -28,9 +31,10 @@ def build_library(folder):
     names = {n for path in sources for n in re.findall(r"handle\.(Sz\w+)", path.read_text("utf-8"))}
     others = [f"__attribute__((weak)) void {name}(void) {{ abort(); }}" for name in sorted(names)]
     (folder / "others.c").write_text("\n".join(["#include <stdlib.h>", *others]))
-    command = ["cc", "-shared", "-fPIC", "-o", "libG2.so", HERE / "native.c", "others.c"]
-    subprocess.run(command, cwd=folder, check=True)
-    shutil.copy(folder / "libG2.so", folder / "libSz.so")
+    for name in ("libG2.so", "libSz.so"):
+        # With a soname, a process that has loaded the file finds it again by its bare name.
+        command = ["cc", "-shared", "-fPIC", f"-Wl,-soname,{name}", "-o", name]
+        subprocess.run([*command, HERE / "native.c", "others.c"], cwd=folder, check=True)
     return folder
 
 

@@ -117,6 +117,7 @@ def test_the_database_that_holds_the_queue(sections, connection):
     ("sections", "cause"),
     [
         ([], "not a JSON object"),
+        ({"SQL": {"CONNECTION": "sqlite3://na:na@/caf\udce9.db"}}, "not UTF-8"),
         ({"SQL": "text"}, "has no SQL.CONNECTION"),
         ({"SQL": {"CONNECTION": 5}}, "has no SQL.CONNECTION"),
         (CLUSTER, "SQL.BACKEND"),

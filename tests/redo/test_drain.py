@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 
 from mes_curator.redo import DrainResult
+from mes_curator.redo.drain import MOST_IDLE_BLOCKS
 
 # For what no SDK has a part in.
 one_sdk = pytest.mark.parametrize("sdk", ["senzing3"])
@@ -128,6 +129,18 @@ def test_rows_set_aside_do_not_use_up_a_short_drain_after_a_restart(start, queue
     assert start(queue.configuration()).drain() == result(failed=300, remaining=300)
     queue.add(good(100))
     assert start(queue.configuration()).drain(max_blocks=1) == result(100, remaining=300)
+
+
+@one_sdk
+@pytest.mark.parametrize("hurry", [{"max_blocks": 1}, {"is_late": True}])
+def test_a_drain_that_holds_up_curation_steps_over_only_so_many_rows(start, queue, hurry):
+    set_aside = MOST_IDLE_BLOCKS + 5
+    queue.add([f"FAIL:0033E|Unknown record {number}" for number in range(set_aside)])
+    start(queue.configuration()).drain()
+    queue.add(good(2))
+    redo = start(queue.configuration(), block_size=1)
+    assert redo.drain(**hurry) == result(remaining=set_aside + 2)
+    assert redo.drain(**hurry) == result(processed=1, remaining=set_aside + 1)
 
 
 def test_each_error_has_its_result(start, queue):

@@ -113,6 +113,21 @@ def test_an_unreachable_server(start, closed_port):
 
 
 @one_sdk
+@pytest.mark.parametrize(
+    ("scheme", "option", "cause"),
+    [
+        ("postgresql", "port=abc", "non-integer port"),
+        ("postgresql", "colour=red", 'invalid connection option "colour"'),
+        ("mssql", "colour=red", "Unknown keyword 'colour'"),
+    ],
+)
+def test_an_option_that_the_driver_refuses(start, closed_port, scheme, option, cause):
+    connection = f"{scheme}://g2:hunter2pw@127.0.0.1:{closed_port}:G2?{option}"
+    problem = only_problem(start(json.dumps({"SQL": {"CONNECTION": connection}})))
+    assert cause in problem and "hunter2pw" not in problem
+
+
+@one_sdk
 def test_a_broken_record_of_failures_stops_the_drain_before_any_message(start, queue, native):
     queue.add(["one"])
     redo = start(queue.configuration())

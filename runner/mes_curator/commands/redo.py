@@ -89,15 +89,16 @@ def redo(
         if failed:
             _list(failures, limit, as_json)
             return
-        if retry or retry_all:
-            _release(failures, retry)
+        answer = {"released": _release(failures, retry)} if retry or retry_all else {}
+        has_failed = False
         # An operator's shell need not hold Senzing's secrets: the service's next drain retries.
         if repository := open_redo(table, session.engine, redo_settings):
             with closing(repository):
                 result = _drain(session, repository, RunOptions(**lease_settings))
-            if as_json:
-                click.echo(json.dumps(result.as_json()))
-            sys.exit(1 if result.has_failed else 0)
+            answer, has_failed = result.as_json() | answer, result.has_failed
+    if as_json:
+        click.echo(json.dumps(answer))
+    sys.exit(1 if has_failed else 0)
 
 
 def _drain(session: "Session", repository: "Redo", run_options: RunOptions) -> "CycleResult":
@@ -125,7 +126,7 @@ def _drain(session: "Session", repository: "Redo", run_options: RunOptions) -> "
     return result
 
 
-def _release(failures: "FailureLog", typed: tuple[str, ...]) -> None:
+def _release(failures: "FailureLog", typed: tuple[str, ...]) -> int:
     """Make the rows that were typed due again, or with none typed, every row."""
     recorded = failures.ids()
     chosen = {word for text in typed for word in text.lower().replace(",", " ").split() or [""]}
@@ -135,6 +136,7 @@ def _release(failures: "FailureLog", typed: tuple[str, ...]) -> None:
         )
     failures.release(chosen or recorded)
     log.info("Failed redo rows that the next drain retries: %d.", len(chosen or recorded))
+    return len(chosen or recorded)
 
 
 def _list(failures: "FailureLog", limit: int, as_json: bool) -> None:

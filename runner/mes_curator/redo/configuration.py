@@ -44,6 +44,11 @@ def _parse(configuration: str) -> dict[str, Any]:
         sections = json.loads(
             configuration, object_pairs_hook=lambda pairs: {k.upper(): v for k, v in pairs}
         )
+        json.dumps(sections, ensure_ascii=False).encode()
+    except UnicodeError:
+        raise CuratorError(
+            f"{VARIABLE} holds a character that is not UTF-8. Save it as UTF-8."
+        ) from None
     except json.JSONDecodeError as error:
         raise CuratorError(
             f"{VARIABLE} is not valid JSON ({error.msg}: line {error.lineno}, column "

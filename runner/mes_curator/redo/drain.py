@@ -1,6 +1,8 @@
 """The drain: walks the queue block by block, and steps over the rows that are not due."""
 
 import logging
+import math
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -21,16 +23,26 @@ from mes_curator.redo.workers import EngineStopped, Workers
 
 log = logging.getLogger(__name__)
 
+# While curation waits, a drain steps over at most this many blocks in which no row is due.
+MOST_IDLE_BLOCKS = 200
+
 
 @dataclass
 class _Tally:
     blocks: int = 0
+    idle_blocks: int = 0
     processed: int = 0
     failed: int = 0
     retryable: int = 0
     last_error: str = ""
     # Rows that were processed, but that their delete did not find.
     undeleted: set[str] = field(default_factory=set)
+
+    def has_had_its_share(self, max_blocks: int | None, is_late: bool) -> bool:
+        """A late drain still gets one block, or cycles that overrun would starve redo."""
+        if self.blocks == max_blocks or (is_late and self.blocks):
+            return True
+        return (is_late or max_blocks is not None) and self.idle_blocks >= MOST_IDLE_BLOCKS
 
     def error(self) -> str | None:
         if self.processed or not 0 < self.retryable == self.failed:
@@ -63,12 +75,25 @@ class Redo:
         # Kept between drains, so that short ones do not all spend themselves on the same rows.
         self._position: Row | None = None
 
-    def drain(self, max_blocks: int | None, keep_going: Callable[[], bool]) -> DrainResult:
-        """Work until nothing is ready, `max_blocks` are done, or `keep_going` says no."""
+    def drain(
+        self, max_blocks: int | None, keep_going: Callable[[], bool], deadline: float = math.inf
+    ) -> DrainResult:
+        """Work until nothing is ready, or `max_blocks`, `keep_going` or the deadline ends it.
+
+        The deadline is on the clock of time.monotonic().
+        """
         tally = _Tally()
+
+        def may_read() -> bool:
+            is_late = time.monotonic() >= deadline
+            return not tally.has_had_its_share(max_blocks, is_late) and keep_going()
+
         try:
-            for rows, known in self._blocks(lambda: tally.blocks != max_blocks and keep_going()):
-                self._work(rows, known, tally)
+            for rows, known in self._blocks(may_read):
+                if rows:
+                    self._work(rows, known, tally)
+                else:
+                    tally.idle_blocks += 1
         except CuratorError as problem:
             if isinstance(problem, EngineStopped):
                 self._stop_engine()
@@ -109,7 +134,7 @@ class Redo:
     def _blocks(
         self, keep_going: Callable[[], bool]
     ) -> Iterator[tuple[list[Row], dict[str, Failure]]]:
-        """Yield the due rows of each block, and their earlier failures.
+        """Yield the due rows of each block, if any, and their earlier failures.
 
         New rows can land behind the position, so this goes round until one whole lap finds
         nothing due. A row that fails meanwhile is not due again before the next drain.
@@ -123,9 +148,9 @@ class Redo:
             known = self._failures.find(rows) if rows else {}
             held = {redo_id for redo_id, failure in known.items() if not failure.is_due(started_at)}
             waiting |= held
-            if due := [row for row in rows if row.redo_id not in held]:
-                found_work = True
-                yield due, known
+            due = [row for row in rows if row.redo_id not in held]
+            found_work = found_work or bool(due)
+            yield due, known
             self._position = rows[-1] if len(rows) == size else None
             if self._position is None:
                 if from_the_top and not found_work:

@@ -50,6 +50,11 @@ class RedoQueue:
                 f"The driver for Senzing's queue at {address.label} cannot be loaded ({error}). "
                 f"Install {fix}."
             ) from None
+        except sa.exc.ArgumentError as error:
+            raise CuratorError(
+                f"The queue's connection string in {VARIABLE} has an option that cannot be used "
+                f"({error}). Correct it or remove it."
+            ) from None
         if self._backend == "sqlite":
             sa.event.listen(self._database, "connect", _read_any_bytes)
 

@@ -26,11 +26,7 @@
     {% do type.update({'output': model_output(type, found.model)}) %}
 
     {% if type.window.polled and not type.columns %}
-        {% do refuse(
-            'The table ' ~ type.table ~ ' is gone, though it has been curated. Restore it from a backup, since MES may have purged its history. '
-            ~ 'To load what MES still has instead, run: update ' ~ state_table('staging_write_status')
-            ~ ' set last_mes_polled_at_utc = null where staging_type_id = ' ~ text_literal(type.name)
-        ) %}
+        {% do refuse(lost_table_message(type)) %}
     {% endif %}
 
     {% if not is_writing %}
@@ -66,6 +62,15 @@
     ) %}
     {# In a cache that was never filled, one relation would pass for the whole schema. #}
     {{ return({'relations': [type.table] if invocation_args_dict.get('populate_cache') else []}) }}
+{% endmacro %}
+
+
+{% macro lost_table_message(type) %}
+    {{ return(
+        'The table ' ~ type.table ~ ' is gone, though it has been curated. Restore it from a backup, since MES may have purged its history. '
+        ~ 'To load what MES still has instead, run: update ' ~ state_table('staging_write_status')
+        ~ ' set last_mes_polled_at_utc = null where staging_type_id = ' ~ text_literal(type.name)
+    ) }}
 {% endmacro %}
 
 

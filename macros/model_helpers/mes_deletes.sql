@@ -62,18 +62,24 @@
                 select 1 from {{ type.source }} as mes
                 where {% for column in key %}{{ ' and ' if not loop.first }}mes.{{ column.sql }} = gone.{{ column.sql }}{% endfor %}
             ) then 1 else 0 end as is_in_mes,
-            case
-                when lower(gone.delete_context) like lower({{ text_literal(type.settings.purge_context) }})
-                    and gone.delete_context <> {{ text_literal(missing_context()) }} then 1
-                {%- if type.purge_age_days %}
-                when gone.last_edit_at < {{ add_minutes('gone.deleted_at_utc', purge_age_shift(type)) }} then 1
-                {%- endif %}
-                else 0
-            end as is_purge
+            {{ is_purge(type) }} as is_purge
         from (
             {{ searches | join('\n            union all\n') }}
         ) as gone
     )
+{%- endmacro %}
+
+
+{# 1 when the purge took the row `gone`. #}
+{% macro is_purge(type) -%}
+    case
+        when lower(gone.delete_context) like lower({{ text_literal(type.settings.purge_context) }})
+            and gone.delete_context <> {{ text_literal(missing_context()) }} then 1
+        {%- if type.purge_age_days %}
+        when gone.last_edit_at < {{ add_minutes('gone.deleted_at_utc', purge_age_shift(type)) }} then 1
+        {%- endif %}
+        else 0
+    end
 {%- endmacro %}
 
 

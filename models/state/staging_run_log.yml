@@ -13,7 +13,7 @@ models:
         description: A type's name, `marts` or `redo`.
       - name: status
         data_type: varchar(20)
-        description: "`curated` or `failed`."
+        description: "`curated`, `failed`, or `repaired` by `curator verify --repair`."
       - name: upserted
         data_type: bigint
         description: Rows inserted, updated or made live again.

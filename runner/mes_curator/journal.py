@@ -48,6 +48,14 @@ class Journal:
         if steps:
             self._append(steps)
 
+    def record_repairs(self, results: Sequence[TypeResult]) -> None:
+        if steps := [
+            {"step": result.name, **_outcome(result), "status": "repaired"}
+            for result in results
+            if result.status == "curated"
+        ]:
+            self._append(steps)
+
     def record_failure(self, step: str, error: str) -> None:
         log.error("%s failed: %s", step, error)
         self._append([{"step": step, "status": "failed", "error": error[:LONGEST_ERROR]}])
@@ -62,6 +70,11 @@ class Journal:
 
     def _store_results(self, results: list[TypeResult], previous: dict[str, TypeState]) -> None:
         table = self._state.tables["staging_type_result"]
+        if any(previous[result.name].last_status is None for result in results):
+            # An operator may have cleared the results by deleting their rows.
+            name = self._state.tables["staging_write_status"].c.staging_type_id
+            missing = sa.select(name).where(name.not_in(sa.select(table.c.staging_type_id)))
+            self._state.execute(table.insert().from_select(["staging_type_id"], missing))
         update = table.update().where(table.c.staging_type_id == sa.bindparam("name"))
         self._state.execute(
             update.values(finished_at_utc=self._state.utc_now),

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sys
 from datetime import UTC, datetime
 
@@ -16,7 +17,9 @@ def hide(secret: object) -> None:
 
 def scrubbed(text: str) -> str:
     for secret in sorted(_secrets, key=len, reverse=True):
-        text = text.replace(secret, "*****")
+        # Starring a short one out of ordinary words would garble the text, and give it away.
+        pattern = re.escape(secret) if len(secret) > 8 else rf"(?<!\w){re.escape(secret)}(?!\w)"
+        text = re.sub(pattern, "*****", text)
     return text
 
 

@@ -1,0 +1,29 @@
+import json
+import sys
+
+import click
+
+from mes_curator.commands import options
+from mes_curator.commands.printing import printable
+from mes_curator.project import ProjectOptions
+
+LEVELS = ("ok", "warning", "problem")
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
+@options.project_options
+def doctor(project: ProjectOptions, as_json: bool) -> None:
+    """Check the set-up, and name each cause and its fix. Changes nothing. Exits 1 on a problem."""
+    from mes_curator.doctor import examine
+
+    findings = sorted(examine(project), key=lambda each: LEVELS.index(each["level"]))
+    levels = [each["level"] for each in findings]
+    if as_json:
+        click.echo(json.dumps({"ok": "problem" not in levels, "findings": findings}))
+    else:
+        for each in findings:
+            for line in f"{each['level']:8} {each['subject']}: {each['message']}".splitlines():
+                click.echo(printable(line))
+        click.echo(f"Problems: {levels.count('problem')}. Warnings: {levels.count('warning')}.")
+    sys.exit(1 if "problem" in levels else 0)

@@ -1,0 +1,92 @@
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from mes_curator.commands import options
+from mes_curator.commands.printing import printable, table
+from mes_curator.errors import SetupError
+from mes_curator.project import ProjectOptions
+
+KINDS = {
+    "missing": "in MES and not curated",
+    "different": "curated with other values than MES has",
+    "wrongly_live": "deleted in MES and live here",
+    "wrongly_deleted": "marked deleted, but in MES or purged",
+    "unlogged": "gone from MES with no log entry",
+}
+
+
+@click.command()
+@options.select_option
+@click.option("--repair", is_flag=True, help="Mend the drift. No row is ever removed.")
+@options.accept_deletes_option
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
+@options.project_options
+def verify(
+    project: ProjectOptions,
+    select: tuple[str, ...],
+    repair: bool,
+    accept_deletes: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Compare the curated rows with MES. Exits 1 on drift that is left."""
+    if accept_deletes and not repair:
+        raise SetupError("--accept-deletes needs --repair.")
+    from mes_curator.journal import Journal
+    from mes_curator.session import open_session
+    from mes_curator.verify import verdict, verify_types
+
+    with open_session(project) as session:
+        session.accept_deletes(accept_deletes)
+        settings = session.plan["settings"]
+        accepted = {*session.chosen_types(accept_deletes), *settings["accept_deletes"]}
+        results = verify_types(session, session.chosen_types(select), repair)
+        if repair:
+            journal = Journal(session.state, options.DEFAULTS.host, settings["run_log_days"])
+            journal.record_repairs(results)
+    types = [verdict(result, repair, result.name in accepted) for result in results]
+    is_ok = not any(each["status"] in ("drift", "failed") for each in types)
+    if as_json:
+        click.echo(json.dumps({"ok": is_ok, "types": types}))
+    else:
+        click.echo("\n".join(_lines(types, repair)))
+    sys.exit(0 if is_ok else 1)
+
+
+def _lines(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
+    rows = (
+        (
+            each["type"],
+            each["status"].replace("_", " "),
+            *(each[kind]["rows"] if kind in each else "-" for kind in KINDS),
+        )
+        for each in types
+    )
+    yield table(("type", "result", *(kind.replace("_", " ") for kind in KINDS)), rows)
+    yield ""
+    for each in types:
+        yield from map(printable, _details(each))
+    statuses = {each["status"] for each in types}
+    if "drift" in statuses and not repair:
+        yield "Nothing was changed. `curator verify --repair` mends the drift."
+    elif not statuses & {"drift", "failed"}:
+        yield "The drift is repaired." if "repaired" in statuses else "No drift."
+
+
+def _details(type_: dict[str, Any]) -> Iterator[str]:
+    name = type_["type"]
+    if type_["error"]:
+        yield f"{name} failed: {type_['error']}"
+    for kind, meaning in KINDS.items():
+        if count := type_.get(kind, {}).get("rows"):
+            sample = type_[kind]["sample"]
+            keys = ", ".join(sample) + (", ..." if count > len(sample) else "")
+            yield f"{name}: {count:,} {meaning}. Keys: {keys}"
+            if kind == "unlogged" and type_["status"] == "drift":
+                yield (
+                    f"{name}: those stay live. If they were deleted, and not purged or lost in a "
+                    f"restore, run `curator verify --repair --accept-deletes {name}`."
+                )

@@ -1,0 +1,37 @@
+"""Checks the set-up. The checks of the database are in macros/doctor."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from mes_curator.errors import CuratorError
+from mes_curator.project import ProjectOptions
+from mes_curator.redo import VARIABLE, RedoSettings, open_redo
+from mes_curator.session import Session, open_session
+
+Finding = dict[str, str]
+
+
+def examine(project: ProjectOptions) -> Iterator[Finding]:
+    try:
+        with open_session(project, create_state=False) as session:
+            dbt = session.dbt
+            yield _finding("ok", "project", f"{dbt.project_dir} parses.")
+            where = f"{dbt.credentials.type} database {dbt.credentials.database}"
+            yield _finding("ok", "connection", f"The profile reaches the {where}.")
+            yield from _senzing(session)
+            yield from dbt.ask("doctor_findings")
+    except CuratorError as error:
+        yield _finding("problem", "set-up", str(error))
+
+
+def _senzing(session: Session) -> list[Finding]:
+    redo = open_redo(session.state.tables["staging_redo_failure"], session.engine, RedoSettings())
+    if redo is None:
+        return [_finding("ok", "Senzing", f"Redo is off, since {VARIABLE} is not set.")]
+    with closing(redo):
+        problems = [_finding("problem", "Senzing", problem) for problem in redo.check()]
+    return problems or [_finding("ok", "Senzing", "The queue is readable and the engine starts.")]
+
+
+def _finding(level: str, subject: str, message: str) -> Finding:
+    return {"level": level, "subject": subject, "message": message}

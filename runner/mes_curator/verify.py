@@ -1,0 +1,45 @@
+"""Compares curated rows with MES, in the database: see macros/curate/drift.sql."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mes_curator import schedule
+from mes_curator.builds import Builder
+from mes_curator.results import TypeResult
+from mes_curator.session import Session
+
+
+def verify_types(session: Session, select: Sequence[str], repair: bool) -> list[TypeResult]:
+    """A repair locks each type as a cycle does, so neither needs the lease."""
+    types = schedule.in_order(
+        type_
+        for type_ in session.state.types()
+        if (type_.name in select if select else type_.is_enabled)
+    )
+    builder, request = Builder(session), {"verify": "repair" if repair else "report"}
+    return [
+        result
+        for group in schedule.groups(types)
+        for result in builder.build([type_.name for type_ in group], request)
+    ]
+
+
+def verdict(result: TypeResult, repair: bool, is_accepted: bool) -> dict[str, Any]:
+    drift = result.details.get("drift", {})
+    found = {kind for kind, each in drift.items() if each["rows"]}
+    if result.error:
+        status = "failed"
+    elif not drift:
+        status = "loaded" if repair else "not_curated"
+    elif not found:
+        status = "ok"
+    else:
+        status = "repaired" if repair and (is_accepted or "unlogged" not in found) else "drift"
+    pending = result.details.get("pending", 0)
+    return {
+        "type": result.name,
+        "status": status,
+        **drift,
+        "pending": pending,
+        "error": result.error,
+    }

@@ -1,0 +1,67 @@
+"""Headless Chromium, for the pages that the curator writes."""
+
+import os
+import shutil
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import pytest
+from playwright.sync_api import Page, sync_playwright
+
+# Without these, Chromium itself calls its maker.
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@dataclass
+class Visit:
+    page: Page
+    # Requests for anything but the page, dialogs, script errors, and what its policy blocked.
+    incidents: list[str] = field(default_factory=list)
+
+
+@contextmanager
+def visit(url, width=1280, height=900):
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("Chromium is not on PATH, so the pages were not opened in a browser.")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program, args=QUIET, chromium_sandbox=not _is_root()
+        )
+        page = browser.new_page(viewport={"width": width, "height": height})
+        seen = Visit(page)
+
+        def on_request(route):
+            if route.request.url == url:
+                route.continue_()
+            else:
+                seen.incidents.append(f"request: {route.request.url}")
+                route.abort()
+
+        def on_dialog(dialog):
+            seen.incidents.append(f"dialog: {dialog.message}")
+            dialog.dismiss()
+
+        def on_console(message):
+            # dbt's page takes a template for an icon's address, until Angular has filled it in.
+            if message.type == "error" and "getIcon(" not in message.text:
+                seen.incidents.append(f"console: {message.text}")
+
+        page.route("**/*", on_request)
+        page.on("dialog", on_dialog)
+        page.on("console", on_console)
+        page.on("pageerror", lambda error: seen.incidents.append(f"error: {error}"))
+        page.goto(url)
+        yield seen
+        browser.close()
+
+
+def _is_root():
+    return hasattr(os, "geteuid") and os.geteuid() == 0

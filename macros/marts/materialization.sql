@@ -1,0 +1,137 @@
+{#
+    A table that follows its inputs. One transaction locks it, replaces the rows that are stale, and
+    records how far it has read, so a build that fails or is killed leaves all to the next one.
+
+    meta.replace_by      the columns by which rows are replaced; without them, any change rebuilds it
+    meta.follows_clock   the open shifts are stale too
+    meta.indexes         further indexes of the table
+    meta.input_indexes   {type: indexes} that its query needs on curated tables
+#}
+{% materialization mart, default %}
+    {% if invocation_args_dict.get('empty') or invocation_args_dict.get('sample') %}
+        {% do refuse('--empty and --sample would empty the mart ' ~ model.name ~ '. Run without them.') %}
+    {% endif %}
+    {% set table, meta = this.incorporate(type='table'), model.config.meta %}
+    {% if pre_hooks %}{% do run_hooks(pre_hooks, inside_transaction=false) %}{% endif %}
+
+    {% set mart = open_mart(table, meta, sql) %}
+    {% if mart.must_rebuild and meta.get('input_indexes') %}
+        {# In a transaction of their own, since making an index blocks the type's writes until the commit. #}
+        {% do adapter.execute(index_inputs(mart)) %}
+        {% do adapter.commit() %}
+        {% set mart = open_mart(table, meta, sql) %}
+    {% endif %}
+    {% if pre_hooks %}{% do run_hooks(pre_hooks) %}{% endif %}
+
+    {% set outcome = rebuild_mart(mart) if mart.must_rebuild else replace_stale_rows(mart) %}
+    {% do outcome.update({'is_open': mart.is_open}) %}
+    {% do adapter.execute(record_progress(mart)) %}
+
+    {% if post_hooks %}{% do run_hooks(post_hooks) %}{% endif %}
+    {% if config.get('grants') %}{% do apply_grants(table, config.get('grants'), should_revoke=true) %}{% endif %}
+    {% if config.get('persist_docs') %}{% do persist_docs(table, model) %}{% endif %}
+    {% do adapter.commit() %}
+    {% if post_hooks %}{% do run_hooks(post_hooks, inside_transaction=false) %}{% endif %}
+
+    {# The runner reads `code`. #}
+    {% do store_raw_result(
+        'main',
+        message=('rebuilt, ' if mart.must_rebuild else '') ~ outcome.rows ~ ' rows written',
+        code=tojson(outcome),
+        rows_affected=outcome.rows
+    ) %}
+    {{ return({'relations': [table] if invocation_args_dict.get('populate_cache') else []}) }}
+{% endmaterialization %}
+
+
+{#
+    Stands in a model where its rows are narrowed to the stale ones. As compiled it is true, so the
+    compiled SQL is the whole table. An incremental build puts the real condition in its place.
+#}
+{% macro is_stale(alias) -%}
+    1 = 1 /* is_stale({{ alias }}) */
+{%- endmacro %}
+
+
+{% macro among_stale(alias, key) -%}
+    exists (
+        select 1 from {{ scratch('batch') }} as stale
+        where {% for column in key %}{{ ' and ' if not loop.first }}stale.{{ column }} = {{ alias }}.{{ column }}{% endfor %}
+    )
+{%- endmacro %}
+
+
+{# The table is dropped only when its columns change, since that drops the views on it too. #}
+{% macro rebuild_mart(mart) %}
+    {% set table = mart.table %}
+    {% set wanted = read_columns({'model': scratch('model')}, before=create_scratch_view(scratch('model'), mart.sql)).model %}
+    {% set is_reshaped = column_definitions(wanted) != column_definitions(mart.columns) %}
+    {% if is_reshaped %}
+        {% do adapter.execute(
+            (drop_mart(table) if mart.columns else '') ~ 'create table ' ~ table ~ ' (' ~ column_definitions(wanted) | join(', ') ~ ');'
+        ) %}
+    {% endif %}
+    {% set sql %}
+        {{ join_by_index() if mart.key }}
+        delete from {{ table }};
+        insert into {{ table }} select * from {{ scratch('model') }};
+        {{ index_mart(table, ([mart.key] if mart.key else []) + mart.meta.get('indexes', [])) if is_reshaped }}
+        {{ analyze_mart(table) }}
+        {{ drop_scratch() }}
+        update {{ state_table('staging_mart_status') }} set signature = null where input_id = {{ mart.id }};
+        select count(*) as row_count from {{ table }}
+    {% endset %}
+    {% do write(sql) %}
+    {{ return({'rows': query_rows(sql)[0][0] | int, 'is_rebuilt': true, 'is_reshaped': is_reshaped}) }}
+{% endmacro %}
+
+
+{% macro column_definitions(columns) %}
+    {% set definitions = [] %}
+    {% for column in columns.values() %}
+        {% do definitions.append(column.sql ~ ' ' ~ column_definition(column, false)) %}
+    {% endfor %}
+    {{ return(definitions) }}
+{% endmacro %}
+
+
+{% macro replace_stale_rows(mart) %}
+    {% set searches = stale_searches(mart) if mart.key else [] %}
+    {% if not searches %}
+        {{ return({'rows': 0}) }}
+    {% endif %}
+    {% set table, stale, fresh = mart.table, scratch('batch'), scratch('changes') %}
+    {% set narrowed = modules.re.sub('1 = 1 /\\* is_stale\\((\\w+)\\) \\*/', among_stale('\\1', mart.key), mart.sql) %}
+    {% if narrowed == mart.sql %}
+        {% do refuse('The mart ' ~ model.name ~ ' has meta.replace_by, and has to narrow its rows with is_stale(). See fct_production.sql.') %}
+    {% endif %}
+    {% do adapter.execute(
+        create_scratch_table(stale, 'select ' ~ mart.key | join(', ') ~ ' from ' ~ table ~ ' where 1 = 0')
+        ~ create_scratch_table(fresh, 'select * from ' ~ table ~ ' where 1 = 0')
+    ) %}
+    {% set sql %}
+        {{ join_by_index() }}
+        insert into {{ stale }} select distinct * from ({{ searches | join('\n union all \n') }}) as found;
+        {{ insert_query(fresh, narrowed) }}
+        {{ announce_shifts(mart, fresh) if mart.has_readers and 'ent_id' in mart.columns and 'shift_start_utc' in mart.columns }}
+        delete from {{ table }} where {{ among_stale(quote_name(table.identifier), mart.key) }};
+        insert into {{ table }} select * from {{ fresh }};
+        select count(*) as row_count from {{ fresh }}
+    {% endset %}
+    {% do write(sql) %}
+    {% set rows = query_rows(sql)[0][0] | int %}
+    {% do adapter.execute('drop table ' ~ stale ~ '; drop table ' ~ fresh ~ ';') %}
+    {{ return({'rows': rows}) }}
+{% endmacro %}
+
+
+{% macro index_inputs(mart) %}
+    {%- for input in mart.inputs if input.columns %}
+        {%- for columns in mart.meta.input_indexes.get(input.name, []) %}
+            {%- set names = [] %}
+            {%- for column in columns %}{% do names.append(input.columns[column].sql) %}{% endfor %}
+    {{ create_index_if_missing(input.table, input.name ~ '__' ~ columns | join('_'), names) }}
+        {%- endfor %}
+    {%- endfor %}
+    select 1 as done
+{% endmacro %}

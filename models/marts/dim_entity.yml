@@ -1,0 +1,28 @@
+models:
+  - name: dim_entity
+    description: |
+      One row per entity, with its place in the hierarchy. The climb to the root stops at a missing
+      parent, at a loop, or after 32 levels.
+    config:
+      materialized: mart
+    columns:
+      - name: ent_id
+        description: The number that MES gave the entity.
+      - name: ent_name
+        description: The name of the entity.
+      - name: description
+        description: What MES says of the entity.
+      - name: parent_ent_id
+        description: The entity that this one is part of.
+      - name: parent_ent_name
+        description: The name of the parent. Null when MES has no such entity.
+      - name: root_ent_id
+        description: The highest entity above this one, or itself.
+      - name: depth
+        description: How many entities are above this one. 0 for a root.
+      - name: ent_path
+        description: The names from the root down, as in `Plant / Packing / Line 1`.
+      - name: can_track_oee
+        description: 1 when MES tracks OEE for the entity, else 0.
+      - name: target_oee
+        description: The target in `oee_exec`, on the scale that MES stores it.

@@ -1,0 +1,19 @@
+models:
+  - name: dim_item_reason
+    description: |
+      One row per reason for production or consumption, such as a cause of scrap.
+    config:
+      materialized: mart
+    columns:
+      - name: reas_cd
+        description: The number that MES gave the reason.
+      - name: reas_desc
+        description: The name of the reason.
+      - name: reas_grp_id
+        description: The reason's group.
+      - name: reas_grp_desc
+        description: The name of the reason's group.
+      - name: item_grade_cd
+        description: The grade that the reason gives to what was made.
+      - name: item_grade_desc
+        description: The name of the grade.

@@ -1,0 +1,26 @@
+models:
+  - name: dim_shift
+    description: |
+      One row per row of `shift_history`. The shifts of an entity never overlap here.
+    config:
+      materialized: mart
+      meta:
+        replace_by: [ent_id, shift_start_utc]
+        indexes:
+          - [shift_end_utc]
+    columns:
+      - name: ent_id
+        description: The entity. Refers to `dim_entity`.
+      - name: shift_start_utc
+        description: The start of the shift, in UTC.
+      - name: shift_end_utc
+        description: >-
+          The end of the shift, or the start of the next if that is earlier. Null with neither.
+      - name: shift_start_local
+        description: The start of the shift in the plant's time, as MES gives it.
+      - name: shift_day
+        description: The plant's date on which the shift starts.
+      - name: shift_id
+        description: The kind of shift. 0 stands for time outside any shift.
+      - name: shift_desc
+        description: The name of the kind of shift.

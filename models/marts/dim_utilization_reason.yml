@@ -1,0 +1,27 @@
+models:
+  - name: dim_utilization_reason
+    description: |
+      One row per utilization reason, with its group, its state and how OEE counts it.
+    config:
+      materialized: mart
+    columns:
+      - name: reas_cd
+        description: The number that MES gave the reason.
+      - name: reas_desc
+        description: The name of the reason.
+      - name: reas_grp_id
+        description: The reason's group.
+      - name: reas_grp_desc
+        description: The name of the reason's group.
+      - name: state_cd
+        description: The state that the reason puts an entity in.
+      - name: state_desc
+        description: The name of the state.
+      - name: is_runtime
+        description: 1 when the reason counts as runtime, else 0.
+      - name: is_downtime
+        description: 1 when the reason counts as downtime and not as runtime, else 0.
+      - name: is_setup
+        description: 1 when MES counts the reason as setup time, else 0.
+      - name: is_failure
+        description: 1 when MES counts the reason as a failure, else 0.

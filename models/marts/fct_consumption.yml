@@ -1,0 +1,31 @@
+models:
+  - name: fct_consumption
+    description: |
+      One row per live row of `item_cons`.
+    config:
+      materialized: mart
+      meta:
+        replace_by: [row_id]
+    columns:
+      - name: row_id
+        description: The row in `item_cons`.
+      - name: ent_id
+        description: The entity. Refers to `dim_entity`.
+      - name: shift_start_utc
+        description: The start of the shift, in UTC. With `ent_id` it refers to `dim_shift`.
+      - name: wo_id
+        description: The work order.
+      - name: oper_id
+        description: The operation within the work order.
+      - name: seq_no
+        description: Tells apart the jobs of one operation.
+      - name: item_id
+        description: The material or product. Refers to `dim_item`.
+      - name: lot_no
+        description: The lot. Null for an item that is not tracked by lot.
+      - name: fg_lot_no
+        description: The lot that the material went into, where MES names it.
+      - name: reas_cd
+        description: The reason. Refers to `dim_item_reason`.
+      - name: qty_cons
+        description: The quantity consumed.

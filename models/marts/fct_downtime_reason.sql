@@ -1,0 +1,40 @@
+with events as (
+
+    select
+        *,
+        cast({{ dbt.date_trunc('month', 'shift_day') }} as date) as month_start
+    from {{ ref('fct_utilization') }}
+
+),
+
+-- An event that a shift change has cut in two is one stop.
+totals as (
+
+    select
+        ent_id,
+        month_start,
+        reas_cd,
+        count(distinct case when is_downtime = 1 then log_id end) as stop_count,
+        sum(is_downtime * duration_seconds) as downtime_seconds,
+        sum(sum(is_runtime * duration_seconds)) over (partition by ent_id, month_start)
+            as runtime_seconds
+    from events
+    group by ent_id, month_start, reas_cd
+
+)
+
+select
+    totals.ent_id,
+    totals.month_start,
+    totals.reas_cd,
+    reasons.reas_desc,
+    reasons.reas_grp_desc,
+    reasons.is_failure,
+    totals.stop_count,
+    totals.downtime_seconds,
+    totals.runtime_seconds,
+    totals.runtime_seconds / nullif(totals.stop_count, 0) as mtbf_seconds,
+    totals.downtime_seconds / nullif(totals.stop_count, 0) as mttr_seconds
+from totals
+left join {{ ref('dim_utilization_reason') }} as reasons on totals.reas_cd = reasons.reas_cd
+where totals.stop_count > 0

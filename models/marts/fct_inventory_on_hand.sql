@@ -1,0 +1,11 @@
+select
+    row_id,
+    ent_id,
+    item_id,
+    lot_no,
+    grade_cd,
+    status_cd,
+    qty_left,
+    date_in_utc
+from {{ live('item_inv') }} as stock
+where qty_left <> 0 and {{ is_stale('stock') }}

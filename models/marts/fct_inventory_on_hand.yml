@@ -1,0 +1,25 @@
+models:
+  - name: fct_inventory_on_hand
+    description: |
+      The stock now. One row per live row of `item_inv` whose quantity is not 0.
+    config:
+      materialized: mart
+      meta:
+        replace_by: [row_id]
+    columns:
+      - name: row_id
+        description: The row in `item_inv`.
+      - name: ent_id
+        description: Where the stock is. Refers to `dim_entity`.
+      - name: item_id
+        description: The material or product. Refers to `dim_item`.
+      - name: lot_no
+        description: The lot. Null for an item that is not tracked by lot.
+      - name: grade_cd
+        description: The grade. Refers to `item_grade`.
+      - name: status_cd
+        description: The status, such as released or held. Refers to `item_state`.
+      - name: qty_left
+        description: The quantity on hand, in the item's unit.
+      - name: date_in_utc
+        description: When the stock came in, in UTC.

@@ -1,0 +1,51 @@
+-- A run that MES left open ends when the next one starts in its position.
+with runs as (
+
+    select
+        history.*,
+        {{ shift_start_by('history.ent_id', 'history.job_start_utc') }} as first_shift_utc,
+        coalesce(history.job_end_utc, (
+            select min(followers.job_start_utc)
+            from {{ live('job_history') }} as followers
+            where
+                followers.ent_id = history.ent_id
+                and followers.job_start_utc > history.job_start_utc
+                and coalesce(followers.job_pos, 0) = coalesce(history.job_pos, 0)
+        )) as until_utc
+    from {{ live('job_history') }} as history
+    where {{ is_stale('history') }}
+
+),
+
+pieces as (
+
+    select
+        runs.*,
+        shifts.shift_start_utc,
+        {{ later('runs.job_start_utc', 'shifts.shift_start_utc') }} as start_utc,
+        {{ earlier('runs.until_utc', 'shifts.shift_end_utc') }} as end_utc
+    from runs
+    inner join {{ ref('dim_shift') }} as shifts
+        on
+            runs.ent_id = shifts.ent_id
+            and runs.first_shift_utc <= shifts.shift_start_utc
+            and shifts.shift_start_utc < {{ or_never('runs.until_utc') }}
+
+)
+
+select
+    pieces.ent_id,
+    pieces.shift_start_utc,
+    pieces.wo_id,
+    pieces.oper_id,
+    pieces.seq_no,
+    pieces.item_id,
+    pieces.job_start_utc,
+    pieces.start_utc,
+    pieces.end_utc,
+    {{ units_per_second('jobs.est_prod_rate', 'jobs.prod_uom', 'jobs.batch_size') }}
+        as units_per_second
+from pieces
+left join {{ live('job') }} as jobs
+    on pieces.wo_id = jobs.wo_id and pieces.oper_id = jobs.oper_id and pieces.seq_no = jobs.seq_no
+where pieces.end_utc is null or pieces.end_utc > pieces.start_utc

@@ -1,0 +1,26 @@
+models:
+  - name: fct_lot_genealogy
+    description: |
+      Which lot went into which. One row per job, consumed lot and produced lot. Follow the rows
+      from lot to lot to trace further.
+    config:
+      materialized: view
+    columns:
+      - name: wo_id
+        description: The work order.
+      - name: oper_id
+        description: The operation within the work order.
+      - name: seq_no
+        description: Tells apart the jobs of one operation.
+      - name: consumed_item_id
+        description: The material. Refers to `dim_item`.
+      - name: consumed_lot_no
+        description: The lot of the material.
+      - name: produced_item_id
+        description: The product. Null while the job has reported no output for the lot.
+      - name: produced_lot_no
+        description: The lot of the product.
+      - name: is_inferred
+        description: 1 when MES names no lot, and the row stands for each lot of the job. Else 0.
+      - name: qty_cons
+        description: The quantity consumed. It repeats for each product and each inferred lot.

@@ -1,0 +1,41 @@
+models:
+  - name: fct_oee_job
+    description: |
+      OEE with one row per job and shift. Time and output that belong to no job have a row with a
+      null `wo_id`. Jobs that run side by side each have the whole time.
+    config:
+      materialized: mart
+      meta:
+        replace_by: [ent_id, shift_start_utc]
+    columns:
+      - name: ent_id
+        description: The entity. Refers to `dim_entity`.
+      - name: shift_start_utc
+        description: The start of the shift, in UTC. With `ent_id` it refers to `dim_shift`.
+      - name: wo_id
+        description: The work order.
+      - name: oper_id
+        description: The operation within the work order.
+      - name: seq_no
+        description: Tells apart the jobs of one operation.
+      - name: runtime_seconds
+        description: Time whose reason counts as runtime.
+      - name: downtime_seconds
+        description: Time whose reason counts as downtime.
+      - name: unrated_seconds
+        description: Runtime with no usable rate. It expects nothing, and so flatters performance.
+      - name: expected_qty
+        description: What the runtime would have made at the expected rate.
+      - name: good_qty
+        description: Good output, without by-products.
+      - name: rejected_qty
+        description: Rejected output, without by-products.
+      - name: availability
+        description: Runtime / (runtime + downtime), as a fraction. Null when both are 0.
+      - name: performance
+        description: >-
+          (Good + rejected) / expected, as a fraction that can pass 1. Null when 0 is expected.
+      - name: quality
+        description: Good / (good + rejected), as a fraction. Null when nothing was made.
+      - name: oee
+        description: Availability x performance x quality. Null when one of them is.

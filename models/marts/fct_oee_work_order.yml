@@ -1,0 +1,36 @@
+models:
+  - name: fct_oee_work_order
+    description: |
+      OEE with one row per work order and entity.
+    config:
+      materialized: view
+    columns:
+      - name: wo_id
+        description: The work order.
+      - name: ent_id
+        description: The entity. Refers to `dim_entity`.
+      - name: first_shift_start_utc
+        description: The start of the first shift in which the order has time or output.
+      - name: last_shift_start_utc
+        description: The start of the last such shift.
+      - name: runtime_seconds
+        description: Time whose reason counts as runtime.
+      - name: downtime_seconds
+        description: Time whose reason counts as downtime.
+      - name: unrated_seconds
+        description: Runtime with no usable rate. It expects nothing, and so flatters performance.
+      - name: expected_qty
+        description: What the runtime would have made at the expected rate.
+      - name: good_qty
+        description: Good output, without by-products.
+      - name: rejected_qty
+        description: Rejected output, without by-products.
+      - name: availability
+        description: Runtime / (runtime + downtime), as a fraction. Null when both are 0.
+      - name: performance
+        description: >-
+          (Good + rejected) / expected, as a fraction that can pass 1. Null when 0 is expected.
+      - name: quality
+        description: Good / (good + rejected), as a fraction. Null when nothing was made.
+      - name: oee
+        description: Availability x performance x quality. Null when one of them is.

@@ -1,0 +1,19 @@
+select
+    row_id,
+    ent_id,
+    shift_start_utc,
+    hour_start_utc,
+    wo_id,
+    oper_id,
+    seq_no,
+    item_id,
+    lot_no,
+    reas_cd,
+    byproduct as is_byproduct,
+    qty_prod,
+    case when byproduct = 0 and cast(good_prod as int) <> 0 then coalesce(qty_prod, 0) else 0 end
+        as good_qty,
+    case when byproduct = 0 and cast(good_prod as int) = 0 then coalesce(qty_prod, 0) else 0 end
+        as rejected_qty
+from {{ live('item_prod') }} as production
+where {{ is_stale('production') }}

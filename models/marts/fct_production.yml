@@ -1,0 +1,39 @@
+models:
+  - name: fct_production
+    description: |
+      One row per live row of `item_prod`, split into what OEE counts as good and as rejected.
+    config:
+      materialized: mart
+      meta:
+        replace_by: [row_id]
+        indexes:
+          - [ent_id, shift_start_utc]
+    columns:
+      - name: row_id
+        description: The row in `item_prod`.
+      - name: ent_id
+        description: The entity. Refers to `dim_entity`.
+      - name: shift_start_utc
+        description: The start of the shift, in UTC. With `ent_id` it refers to `dim_shift`.
+      - name: hour_start_utc
+        description: The start of the hour in which it was made, in UTC.
+      - name: wo_id
+        description: The work order.
+      - name: oper_id
+        description: The operation within the work order.
+      - name: seq_no
+        description: Tells apart the jobs of one operation.
+      - name: item_id
+        description: The material or product. Refers to `dim_item`.
+      - name: lot_no
+        description: The lot. Null for an item that is not tracked by lot.
+      - name: reas_cd
+        description: The reason, such as a cause of scrap. Refers to `dim_item_reason`.
+      - name: is_byproduct
+        description: 1 for a by-product, which OEE leaves out, else 0.
+      - name: qty_prod
+        description: The quantity made, of whatever kind.
+      - name: good_qty
+        description: Good output, without by-products.
+      - name: rejected_qty
+        description: Rejected output, without by-products.

@@ -27,7 +27,7 @@ def read_status(session: Session) -> dict[str, Any]:
         "holder": holder.host,
         "holder_age_seconds": holder.age_seconds,
         "types": types,
-        "marts_error": _recent_error(session, "marts", now),
+        "marts_error": recent_error(session, "marts", now),
         "redo": _redo_status(session, now),
     }
 
@@ -57,7 +57,7 @@ def type_status(type_: TypeState, now: datetime) -> dict[str, Any]:
 
 def _redo_status(session: Session, now: datetime) -> dict[str, Any] | None:
     """None when redo is off in this shell, and the service has reported no error."""
-    error, backlog = _recent_error(session, "redo", now), None
+    error, backlog = recent_error(session, "redo", now), None
     failures = session.state.tables["staging_redo_failure"]
     redo = open_redo(failures, session.engine, RedoSettings())
     if redo:
@@ -69,7 +69,7 @@ def _redo_status(session: Session, now: datetime) -> dict[str, Any] | None:
     return {"backlog": backlog, "error": error} if redo or error else None
 
 
-def _recent_error(session: Session, step: str, now: datetime) -> str | None:
+def recent_error(session: Session, step: str, now: datetime) -> str | None:
     log = session.state.tables["staging_run_log"]
     recent = log.select().where(log.c.step == step, log.c.finished_at_utc > now - GRACE)
     rows = session.state.read(recent.order_by(log.c.finished_at_utc.desc()).limit(1))

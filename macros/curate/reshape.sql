@@ -35,7 +35,7 @@
     {% elif a.kind != b.kind %}
         {{ return(false) }}
     {% endif %}
-    {% for size in a.sizes if size > b.sizes[loop.index0] %}
+    {% for size, room in zip(a.sizes, b.sizes) if size > room %}
         {{ return(false) }}
     {% endfor %}
     {{ return(true) }}

@@ -112,7 +112,9 @@
     alter table {{ type.table }} alter column {{ column.sql }} type {{ column.type }};
 {% endmacro %}
 
+{# A process that froze with this lock would otherwise keep every other from starting. #}
 {% macro postgres__lock_state() %}
+    set local idle_in_transaction_session_timeout = '60s';
     select pg_advisory_xact_lock(hashtext({{ text_literal('mes_curator ' ~ target.schema) }}));
 {% endmacro %}
 

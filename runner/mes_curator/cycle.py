@@ -30,6 +30,7 @@ class Curator:
         options: RunOptions,
         redo: Redo | None = None,
         redo_settings: RedoSettings | None = None,
+        watchdog: Watchdog | None = None,
     ) -> None:
         self.options = options
         self.lease = Lease(
@@ -39,7 +40,7 @@ class Curator:
             options.host,
             options.lease_timeout,
         )
-        self.watchdog = Watchdog(options.build_timeout, clean_up=self.lease.release)
+        self.watchdog = watchdog or Watchdog(options.build_timeout)
         self._state, self._settings = session.state, session.plan["settings"]
         self._builder, self._marts = Builder(session), Marts(session)
         self._journal = Journal(session.state, options.host, self._settings["run_log_days"])
@@ -107,9 +108,7 @@ class Curator:
             if (start := schedule.scan_start(type_, now, self._settings, self.options.force))
         }
         names = self._scanner.unchanged(starts)
-        if names and not self._state.mark_polled(names, now):
-            return {}
-        return {name: TypeResult(name, "unchanged") for name in names}
+        return {name: TypeResult(name, "unchanged") for name in self._state.mark_polled(names, now)}
 
     def _build(
         self, types: list[TypeState], now: datetime, on_built: Callable[[], None] | None
@@ -135,12 +134,10 @@ class Curator:
     def _drain(
         self, result: CycleResult, max_blocks: int | None, deadline: float = float("inf")
     ) -> None:
-        # After a failure, the engine is left alone until the next cycle.
-        if self._redo is None or (result.redo and result.redo.error):
+        # What stopped one drain would stop the next, so it waits for the next cycle.
+        if self._redo is None or (result.redo and result.redo.stopped):
             return
-        drained = self._redo.drain(
-            max_blocks, lambda: time.monotonic() < deadline and self.may_begin("a redo block")
-        )
+        drained = self._redo.drain(max_blocks, lambda: self.may_begin("a redo block"), deadline)
         self._rows_since_drain = 0
         result.redo = drained if result.redo is None else result.redo + drained
         if drained.error:

@@ -4,6 +4,7 @@ dbt's adapter opens it, so the profile's sign-in and encryption settings apply u
 statement commits by itself: a frozen runner never holds a lock through it.
 """
 
+import copy
 from typing import Any
 
 import sqlalchemy as sa
@@ -19,6 +20,8 @@ DIALECTS = {
     ("sqlserver", "pyodbc"): "mssql+pyodbc://",
     ("sqlserver", "mssql-python"): "mssql+mssqlpython://",
 }
+# For a profile that sets none, which to a driver means no limit.
+CONNECT_TIMEOUT_SECONDS = 15
 
 
 class Unreachable(sa.exc.SQLAlchemyError):
@@ -31,6 +34,10 @@ def open_engine(credentials: Any) -> sa.Engine:
         raise SetupError(
             f"The profile's type is {credentials.type}. Use sqlserver, postgres or duckdb."
         )
+    credentials = copy.copy(credentials)
+    for setting in ("connect_timeout", "login_timeout"):
+        if hasattr(credentials, setting) and not getattr(credentials, setting):
+            setattr(credentials, setting, CONNECT_TIMEOUT_SECONDS)
     engine = sa.create_engine(
         url,
         creator=lambda: _connect(credentials),

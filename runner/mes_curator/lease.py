@@ -10,8 +10,9 @@ import logging
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -29,7 +30,8 @@ class Holder:
 def read_holder(engine: sa.Engine, table: sa.Table, age_sql: str) -> Holder:
     query = sa.select(table.c.mes_curator_service_host, sa.literal_column(age_sql).label("age"))
     with engine.connect() as connection:
-        host, age = connection.execute(query).first() or (None, None)
+        row: Any = connection.execute(query).first()
+    host, age = row or (None, None)
     return Holder(host, None if host is None or age is None else float(age))
 
 
@@ -56,8 +58,10 @@ class Lease:
 
     def take(self) -> bool:
         """Renew the lease, or take it if it is free or stale."""
-        was_held = self.is_held
-        if self._update(sa.or_(self._is_mine, self._is_free)) and not was_held:
+        was_held, may_take = self.is_held, sa.or_(self._is_mine, self._is_free)
+        if not self._update(may_take) and self._restore_row():
+            self._update(may_take)
+        if self.is_held and not was_held:
             log.info("Took the lease as %s.", self.host)
         return self.is_held
 
@@ -96,6 +100,15 @@ class Lease:
             done.set()
             heartbeat.join()
             self.release()
+
+    def _restore_row(self) -> bool:
+        """Someone may delete the row to clear the lease, and then every runner would hold back."""
+        with self._engine.connect() as connection:
+            if connection.execute(sa.select(self._table.c.status_id)).first():
+                return False
+            with suppress(sa.exc.IntegrityError):
+                connection.execute(self._table.insert().values(status_id=1))
+        return True
 
     def _update(self, condition: sa.ColumnElement[bool]) -> bool:
         # Not every driver reports a row count.

@@ -48,6 +48,20 @@ def is_lock_timeout(message: str) -> bool:
     return re.search(r"lock timeout|lock request time out", message, re.IGNORECASE) is not None
 
 
+def is_outage(message: str) -> bool:
+    """Whether the same settings may work later: the server is down, starting or busy."""
+    passing = (
+        r"closed (the connection|unexpectedly)|already closed|forcibly closed|ssl syscall"
+        r"|terminating connection|communication link failure|cannot open database|script upgrade"
+        r"|is creating the state tables"
+    )
+    return (
+        CHECK_THE_SERVER in message
+        or is_lock_timeout(message)
+        or re.search(passing, message, re.IGNORECASE) is not None
+    )
+
+
 def connection_problem(error: Exception) -> str:
     cause = database_error(error).rstrip(".")
     fixes = (fix for pattern, fix in CONNECTION_FIXES if re.search(pattern, cause, re.IGNORECASE))

@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from mes_curator.database import apply_to_sessions, open_engine
-from mes_curator.dbt_client import Dbt
+from mes_curator.dbt_client import Dbt as Dbt
 from mes_curator.errors import CuratorError, SetupError
 from mes_curator.messages import database_error
 from mes_curator.project import ProjectOptions

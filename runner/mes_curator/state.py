@@ -9,7 +9,6 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mssql
 
 from mes_curator.errors import SetupError
-from mes_curator.messages import database_error, is_lock_timeout
 from mes_curator.schedule import TypeState
 
 PORTABLE_TYPES: dict[str, sa.types.TypeEngine[Any]] = {
@@ -54,7 +53,8 @@ class State:
         if (row["version"] or 0) > self._plan["format_version"]:
             raise SetupError(
                 f"The state tables now have format {row['version']}, which is newer than the "
-                f"format {self._plan['format_version']} that this release knows. Upgrade MES Curator."
+                f"format {self._plan['format_version']} that this release knows. "
+                "Upgrade MES Curator."
             )
         now: datetime = row["now"]
         return now
@@ -91,23 +91,30 @@ class State:
             for name in sorted(config.keys() - self._plan["types"].keys())
         ]
 
-    def mark_polled(self, names: Sequence[str], now: datetime) -> bool:
-        """False when a row is locked. Leaves alone a mark that an operator has just set back."""
+    def mark_polled(self, names: Sequence[str], now: datetime) -> list[str]:
+        """Return the types that were marked. The others have to be built.
+
+        A locked type is passed over, so that its build is the only wait for a frozen holder. So is
+        one whose mark an operator has just set back.
+        """
+        if not names:
+            return []
         status = self.tables["staging_write_status"]
+        name = status.c.staging_type_id
+        is_free = name.in_(names)
+        if self.engine.name == "postgresql":
+            unlocked = sa.select(name).where(is_free).with_for_update(skip_locked=True)
+            is_free = name.in_(unlocked.correlate(None))
         update = (
             status.update()
-            .where(status.c.staging_type_id.in_(names))
+            .with_hint("WITH (READPAST, READCOMMITTEDLOCK)", dialect_name="mssql")
+            .where(is_free)
             .where(status.c.last_mes_polled_at_utc >= status.c.curated_through_utc)
             .where(status.c.curated_through_utc <= now)
             .values(last_mes_polled_at_utc=now)
+            .returning(name)
         )
-        try:
-            self.execute(update)
-        except sa.exc.DBAPIError as error:
-            if is_lock_timeout(database_error(error)):
-                return False
-            raise
-        return True
+        return [row["staging_type_id"] for row in self.read(update)]
 
     def _by_type(self, table: str) -> dict[str, dict[str, Any]]:
         return {

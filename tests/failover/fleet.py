@@ -37,17 +37,18 @@ GATES = {
 }
 
 
-def wait_for(condition, what):
+def wait_for(condition, what, every=0.1):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (found := condition()):
         assert time.monotonic() < deadline, f"Waited in vain for {what}."
-        time.sleep(0.1)
+        time.sleep(every)
     return found
 
 
 class Runner:
     def __init__(self, launcher, host, arguments, folder, parse):
         self.host, self.folder, self._launcher, self._code = host, folder, launcher, None
+        self._cycles, self._bytes_read = [], 0
         self.pid = launcher.start(arguments, folder, parse)
 
     @property
@@ -58,11 +59,19 @@ class Runner:
 
     @property
     def log(self):
-        return self._read("stderr")
+        path = self.folder / "stderr"
+        return path.read_text(encoding="utf-8") if path.is_file() else ""
 
     @property
     def cycles(self):
-        return [json.loads(line) for line in self._read("stdout").split("\n")[:-1]]
+        path = self.folder / "stdout"
+        if path.is_file():
+            with path.open("rb") as output:
+                output.seek(self._bytes_read)
+                *lines, _unfinished = output.read().split(b"\n")
+            self._bytes_read += sum(len(line) + 1 for line in lines)
+            self._cycles += map(json.loads, lines)
+        return self._cycles
 
     def temporary_files(self):
         return list((self.folder / "temp").rglob("*"))
@@ -103,10 +112,6 @@ class Runner:
     def next_cycle(self, state):
         """As reaches(), for a cycle that has not yet begun."""
         return self.reaches(state, after=len(self.cycles) + 1)
-
-    def _read(self, name):
-        path = self.folder / name
-        return path.read_text(encoding="utf-8") if path.is_file() else ""
 
 
 class Fleet:

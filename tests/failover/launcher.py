@@ -45,6 +45,26 @@ class Launcher:
         return json.loads(self._parent.stdout.readline())
 
 
+class ColdLauncher:
+    """Starts each process afresh, as a service manager does."""
+
+    def __init__(self):
+        self._children = {}
+
+    def start(self, arguments, folder, parse=True):
+        command = [Path(sys.executable).with_name("curator"), *map(str, arguments)]
+        environment = os.environ | {"TMPDIR": str(folder / "temp")}
+        with (folder / "stdout").open("ab") as output, (folder / "stderr").open("ab") as log:
+            child = subprocess.Popen(
+                command, cwd=folder, env=environment, stdout=output, stderr=log
+            )
+        self._children[child.pid] = child
+        return child.pid
+
+    def exit_code(self, pid):
+        return self._children[pid].poll()
+
+
 def _parse(profiles_dir):
     import dbt.task.build
     import dbt.task.run_operation  # noqa: F401

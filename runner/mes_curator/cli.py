@@ -10,6 +10,7 @@ from mes_curator.commands.docs import docs
 from mes_curator.commands.doctor import doctor
 from mes_curator.commands.init import init
 from mes_curator.commands.redo import redo
+from mes_curator.commands.report import report
 from mes_curator.commands.run import run
 from mes_curator.commands.setup_sql import setup_sql
 from mes_curator.commands.status import status
@@ -40,6 +41,7 @@ main.add_command(demo)
 main.add_command(docs)
 main.add_command(init)
 main.add_command(redo)
+main.add_command(report)
 main.add_command(run)
 main.add_command(setup_sql)
 main.add_command(status)

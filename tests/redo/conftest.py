@@ -10,9 +10,11 @@ from urllib.parse import quote
 import pytest
 
 from mes_curator.redo import DrainResult
+from mes_curator.redo.connection import parse_connection
 from redo import native as stand_in
 from redo.tables import Queue
-from support.postgres import PASSWORD, USER
+
+SERVER = "mssql" if os.environ.get("CURATOR_TEST_SQLSERVER") else "postgresql"
 
 
 class DrainProcess:
@@ -110,14 +112,21 @@ def start(sdk, library, processes, native, tmp_path, tmp_path_factory):
     close()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", SERVER])
 def make_queue(request, tmp_path):
     """Make a queue of a given layout, once in each database."""
     if request.param == "sqlite":
         return lambda layout: Queue.in_sqlite(tmp_path / "G2C.db", layout)
-    server = request.getfixturevalue("postgres_server")
     schema = f"senzing_{uuid.uuid4().hex[:8]}"
-    place = f"{quote(PASSWORD, safe='')}@127.0.0.1:{server.port}"
-    url = f"postgresql+psycopg2://{USER}:{place}/postgres"
-    connection = f"postgresql://{USER}:{place}:postgres/?schema={schema}"
-    return lambda layout: Queue(url, connection, layout, schema)
+    if request.param == "postgresql":
+        output = request.getfixturevalue("postgres_server").output()
+        place = f"{output['host']}:{output['port']}:{output['dbname']}/?schema={schema}"
+    else:
+        output = request.getfixturevalue("sqlserver_backend").output
+        encrypt = "yes" if output.get("encrypt", True) else "no"
+        trust = "yes" if output.get("trust_cert") else "no"
+        place = f"{output['server']}:{output.get('port', 1433)}:{output['database']}"
+        place += f"?schema={schema}&Encrypt={encrypt}&TrustServerCertificate={trust}"
+    login = ":".join(quote(str(output[name]), safe="") for name in ("user", "password"))
+    connection = f"{request.param}://{login}@{place}"
+    return lambda layout: Queue(parse_connection(connection).url, connection, layout, schema)

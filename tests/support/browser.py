@@ -1,6 +1,8 @@
 """Headless Chromium, for the pages that the curator writes."""
 
+import json
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -61,6 +63,12 @@ def visit(url, width=1280, height=900):
         page.goto(url)
         yield seen
         browser.close()
+
+
+def embedded(page_text, name):
+    """The JSON object that a page's script calls `name`."""
+    start = re.search(rf'\b{name}(:| = )(?=\{{")', page_text).end()
+    return json.JSONDecoder().raw_decode(page_text, start)[0]
 
 
 def _is_root():

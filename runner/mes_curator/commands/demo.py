@@ -37,7 +37,8 @@ def demo(project: ProjectOptions, path: Path) -> None:
     folder = DemoFolder(path.resolve())
     run_demo(folder)
     click.echo(
-        f"\nDatabase: {folder.database}\n"
+        f"\nReport:   {folder.report}\n"
+        f"Database: {folder.database}\n"
         "          MES is in the schema dbo, its copy in curated, and OEE in curated_marts.\n"
-        f"\nIn {folder.path}, try `curator status`, `curator docs` or `curator run`."
+        f"\nIn {folder.path}, try `curator status`, `curator docs` or `curator report`."
     )

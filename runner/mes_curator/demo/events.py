@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
 from mes_curator.demo import catalog
 from mes_curator.demo.catalog import GLASS_LINE, Reason
@@ -45,25 +46,13 @@ def shift_change(plant: Plant) -> Event:
 
 
 def edit(plant: Plant) -> Event:
-    stop = next(row for row in _events(plant, day=4) if row["reas_pending"])
-    reason = Reason.CLEANING
-    plant.mes.update(
-        "util_history",
-        stop,
-        CLIENT,
-        reas_cd=reason.value,
-        state_cd=reason.state,
-        reas_pending=False,
-    )
+    stop = next(row for row in _events(plant, day=PURGED_DAYS) if row["reas_pending"])
+    _give_reason(plant, stop, Reason.CLEANING)
     return Event(
         "An edit",
         f"A supervisor explains a stop of the {GLASS_LINE.name}, {_age(stop['event_time_utc'])}: "
         "it was planned cleaning.",
-        {
-            f"util_history {stop['log_id']}: reason": "select reas_desc from curated.util_history "
-            f"join curated.util_reas using (reas_cd) where log_id = {stop['log_id']}",
-            **_oee_of_shift(plant, stop["event_time_utc"]),
-        },
+        _reason_of(stop) | _oee_of_shift(plant, stop["event_time_utc"]),
     )
 
 
@@ -93,27 +82,23 @@ def reclassification(plant: Plant) -> Event:
 
 
 def merge(plant: Plant) -> Event:
-    events = _events(plant, day=12)
-    stop, restart = next(
-        (stop, after)
-        for before, stop, after in zip(events, events[1:], events[2:], strict=False)
-        if before["reas_cd"] == after["reas_cd"] == Reason.RUNNING
-        and stop["reas_cd"] == Reason.CONVEYOR_JAM
+    stop, pause = next(
+        (stop, pause)
+        for stop, pause in pairwise(_events(plant, day=PURGED_DAYS))
+        if Reason(stop["reas_cd"]).is_downtime and pause["reas_cd"] == Reason.BREAK
     )
-    for row in (stop, restart):
-        plant.mes.delete("util_history", row, CLIENT)
-    minutes = (restart["event_time_utc"] - stop["event_time_utc"]).total_seconds() / 60
+    minutes = (pause["event_time_utc"] - stop["event_time_utc"]).total_seconds() / 60
+    _give_reason(plant, stop, Reason.BREAK)
+    plant.mes.delete("util_history", pause, CLIENT)
     return Event(
         "A merge of utilization events",
-        f"A {minutes:.0f}-minute conveyor jam, {_age(stop['event_time_utc'])}, was a false alarm. "
-        "MES merges it into the running time around it, and deletes two events.",
+        f"A stop of {minutes:.0f} minutes, {_age(stop['event_time_utc'])}, was really an early start "
+        "of the break after it. MES corrects the first event, and deletes the second.",
         {
-            **{
-                f"util_history {row['log_id']}: is_deleted": "select is_deleted "
-                f"from curated.util_history where log_id = {row['log_id']}"
-                for row in (stop, restart)
-            },
-            **_oee_of_shift(plant, stop["event_time_utc"], "availability"),
+            **_reason_of(stop),
+            f"util_history {pause['log_id']}: is_deleted": "select is_deleted "
+            f"from curated.util_history where log_id = {pause['log_id']}",
+            **_oee_of_shift(plant, stop["event_time_utc"]),
         },
     )
 
@@ -135,7 +120,7 @@ def purge(plant: Plant) -> Event:
             "item_prod: rows in MES": "select count(*) from dbo.item_prod",
             "item_prod: live curated rows": "select count(*) from curated.item_prod "
             "where not is_deleted",
-            **_oee_of_shift(plant, plant.start),
+            **_oee_of_shift(plant, plant.start, "a purged shift"),
         },
     )
 
@@ -153,8 +138,26 @@ def _events(plant: Plant, day: int) -> list[Row]:
     ]
 
 
-def _oee_of_shift(plant: Plant, time: datetime, factor: str = "oee") -> dict[str, str]:
-    return {}
+def _give_reason(plant: Plant, event: Row, reason: Reason) -> None:
+    values = {"reas_cd": reason.value, "state_cd": reason.state, "reas_pending": False}
+    plant.mes.update("util_history", event, CLIENT, **values)
+
+
+def _reason_of(event: Row) -> dict[str, str]:
+    return {
+        f"util_history {event['log_id']}: reason": "select reas_desc from curated.util_history "
+        f"join curated.util_reas using (reas_cd) where log_id = {event['log_id']}"
+    }
+
+
+def _oee_of_shift(plant: Plant, time: datetime, which: str = "that shift") -> dict[str, str]:
+    start = plant.start + (time - plant.start) // SHIFT * SHIFT
+    return {
+        f"fct_oee_shift: oee of {which}": (
+            f"select printf('%.2f%%', 100 * oee) from curated_marts.fct_oee_shift "
+            f"where ent_id = {GLASS_LINE.ent_id} and shift_start_utc = '{start}'"
+        )
+    }
 
 
 def _age(time: datetime) -> str:

@@ -20,6 +20,8 @@ from mes_curator.demo.folder import DemoFolder
 from mes_curator.demo.plant import Plant
 from mes_curator.errors import CuratorError
 from mes_curator.project import ProjectOptions, packaged_project
+from mes_curator.report.page import render
+from mes_curator.report.reading import read_report
 from mes_curator.results import CycleResult
 from mes_curator.run_options import RunOptions
 from mes_curator.service import on_duty
@@ -54,6 +56,7 @@ def run_demo(folder: DemoFolder) -> None:
         for happen in events.EVENTS:
             stage.play(happen(plant), lambda: plant.mes.save(database, at=events.utc_now()))
         stage.play(_REDO, lambda: redo_stand_in.queue_messages(queue))
+        folder.write(folder.report, render(read_report(session)))
         database.execute("checkpoint")
 
 

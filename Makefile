@@ -1,0 +1,55 @@
+# Each target sets up what it needs, in .venv and .tools. None needs root.
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# For example: make test ARGS="tests/behaviour -k deletes"
+ARGS ?=
+
+.PHONY: demo test lint soak bench senzing-sdks
+
+demo: .venv/.run
+	$(BIN)/curator demo $(ARGS)
+
+test: .venv/.dev senzing-sdks
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint models
+
+soak: .venv/.dev
+	PYTHONPATH=tests $(BIN)/python -m failover.soak $(ARGS)
+
+bench: .venv/.dev .tools/bench/.ready
+	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
+
+senzing-sdks: .tools/senzing3 .tools/senzing-ce .tools/senzing4
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or newer is needed. Name it: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml | $(BIN)/python
+	@echo "Installing MES Curator in .venv. This takes a minute or two."
+	$(PIP) --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	@echo "Installing MES Curator and its test tools in .venv. This takes a minute or two."
+	$(PIP) --editable ".[dev]"
+	@touch $@ .venv/.run
+
+# All of Senzing's SDKs import as `senzing`, so each has a folder of its own.
+.tools/senzing3: | $(BIN)/python
+	$(PIP) --target $@ senzing==3.0.1
+.tools/senzing-ce: | $(BIN)/python
+	$(PIP) --target $@ senzing-ce==3.3.0
+.tools/senzing4: | $(BIN)/python
+	$(PIP) --target $@ "senzing>=4.1,<5" "senzing-core>=1.0.3,<2"
+
+.tools/bench/.ready: benchmarks/requirements.txt
+	$(PYTHON) -m venv .tools/bench
+	.tools/bench/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@

@@ -1,0 +1,136 @@
+"""A PostgreSQL server with a generated MES, and contenders that copy it, each in its own process."""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import psutil
+import psycopg2
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "tests"))
+from support.generated_mes import COLUMNS, KEYS, GeneratedMes  # noqa: E402
+from support.postgres import PostgresServer  # noqa: E402
+
+OTHER_ROWS = 1_000
+BUSY_ROWS = 3_000
+# Each round adds a minute's rows, and the curator reads six minutes back. The median of the seven
+# rounds that count is the sixth, so it meets the window of a plant that is always this busy.
+WARM_UP_ROUNDS, ROUNDS = 2, 7
+
+
+def start_server() -> PostgresServer:
+    return PostgresServer(fsync="on", timezone="UTC", shared_buffers="1GB", max_wal_size="16GB")
+
+
+class Database:
+    """A database with `rows` rows of item_prod, and a tenth as many old entries in the delete log."""
+
+    def __init__(self, server: PostgresServer, name: str, rows: int) -> None:
+        self.output = server.output(dbname=name)
+        _cursor(server.output()).execute(f"create database {name}")
+        self._cursor = _cursor(self.output)
+        sizes = dict.fromkeys(KEYS, OTHER_ROWS) | {"item_prod": rows}
+        self.mes = GeneratedMes(self.execute, sizes, log_entries=rows // 10)
+        self.settle()
+
+    def execute(self, sql: str) -> list[Any]:
+        self._cursor.execute(sql)
+        return self._cursor.fetchall() if self._cursor.description else []
+
+    def settle(self) -> None:
+        """Do now what autovacuum and the checkpointer would do during someone else's turn."""
+        self.execute("vacuum (analyze)")
+        self.execute("checkpoint")
+
+    def drop(self, schema: str) -> None:
+        """A contender's schema, and those that it has named after it."""
+        for (name,) in self.execute(f"select nspname from pg_namespace where nspname ~ '{schema}'"):
+            self.execute(f"drop schema {name} cascade")
+
+    def check_copy(self, schema: str) -> None:
+        """Exit unless every type has MES's count of rows, and the same hash of all their values."""
+        for name in KEYS:
+            if self._fingerprint(schema, name) != self._fingerprint("dbo", name):
+                sys.exit(f"{schema}.{name} does not have the rows of MES.")
+
+    def _fingerprint(self, schema: str, name: str) -> list[Any]:
+        row = ", ".join(f"{c}::timestamp" if k == "timestamp" else c for c, k in COLUMNS[name].items())
+        return self.execute(
+            f"select count(*), sum(hash_record_extended(row({row}), 0)) from {schema}.{name}"
+        )
+
+
+class Contender:
+    def __init__(self, process: "subprocess.Popen[str]", folder: Path) -> None:
+        self._process, self.folder = process, folder
+        self._answer()
+
+    def cycle(self) -> float:
+        """The seconds that the next cycle takes. The first is the first load."""
+        print(file=self._process.stdin, flush=True)
+        return float(self._answer()["seconds"])
+
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self._process.pid}/status").read_text(encoding="utf-8")
+        return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+
+    def _answer(self) -> Any:
+        assert self._process.stdout
+        if line := self._process.stdout.readline():
+            return json.loads(line)
+        log = (self.folder / "log").read_text(encoding="utf-8")
+        sys.exit(f"{self._process.args!r} stopped:\n{log[-4000:]}")
+
+
+@contextmanager
+def start(database: Database, schema: str, python: str, script: str, *options: str) -> Iterator[Contender]:
+    job = {"output": database.output | {"schema": schema}, "keys": KEYS, "columns": COLUMNS}
+    with tempfile.TemporaryDirectory(prefix="curator-bench-") as name:
+        folder = Path(name)
+        (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
+        with (
+            (folder / "log").open("w") as log,
+            subprocess.Popen(
+                [python, HERE / "contenders" / script, *options],
+                cwd=folder,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            ) as process,
+        ):
+            yield Contender(process, folder)
+
+
+def machine(database: Database) -> str:
+    ((version,),) = database.execute("show server_version")
+    return (
+        f"{os.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, "
+        f"Python {platform.python_version()}, PostgreSQL {version.split()[0]}"
+    )
+
+
+def load_average() -> str:
+    return ", ".join(f"{load:.2f}" for load in os.getloadavg())
+
+
+def judge(label: str, value: float, least: float = 0, most: float = float("inf")) -> bool:
+    is_met = least <= value < most
+    target = f"at least {least:g}" if least else f"under {most:g}"
+    print(f"{label}: {value:.2f} ({target}{'' if is_met else ': MISSED'})")
+    return is_met
+
+
+def _cursor(output: dict[str, Any]) -> Any:
+    login = {name: output[name] for name in ("host", "port", "user", "password", "dbname")}
+    connection = psycopg2.connect(**login)
+    connection.autocommit = True
+    return connection.cursor()

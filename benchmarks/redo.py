@@ -1,0 +1,187 @@
+"""Measures the redo drain against the plain loop, and a long queue against a short one.
+
+    python benchmarks/redo.py [--postgres postgresql://user:password@host:5432:database]
+
+The engine is the tests' stand-in under Senzing's version 3 SDK, and takes 5 ms a message.
+Each case has a process and a queue of its own. The three run during the same seconds, so that
+other load on the machine falls on them alike. Exit 1 on a miss.
+"""
+
+import argparse
+import json
+import math
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import ExitStack
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from mes_curator.redo import Redo, RedoSettings
+from mes_curator.redo.connection import parse_connection
+from mes_curator.redo.engine import start_engine
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "redo"))
+import native
+from tables import Queue, failure_table
+
+ENGINE_MS = 5
+SHORT, LONG = 10_000, 1_000_000
+CASES = [("plain", SHORT), ("drain", SHORT), ("drain", LONG)]
+ROUNDS, SECONDS = 7, 6
+MESSAGE = json.dumps({"REASON": "deferred", "DATA_SOURCE": "SUPPLIERS", "RECORD_ID": "x" * 140})
+
+
+def wait_for_the_others() -> float:
+    print("ready", flush=True)
+    input()
+    return time.monotonic()
+
+
+def drain(configuration: str, _table: str) -> tuple[int, float, float]:
+    """Rows, their seconds, and the seconds of the count of the queue with which a drain ends."""
+    state = sa.create_engine("duckdb:///:memory:")
+    redo = Redo(configuration, failure_table(state), state, RedoSettings())
+    if problems := redo.check():
+        sys.exit(problems[0])
+    started = last_block_ended = wait_for_the_others()
+
+    def keep_going() -> bool:
+        nonlocal last_block_ended
+        last_block_ended = time.monotonic()
+        return last_block_ended < started + SECONDS
+
+    result = redo.drain(None, keep_going)
+    counting = time.monotonic() - last_block_ended
+    redo.close()
+    if result.error or result.failed or not result.remaining:
+        sys.exit(f"The drain fell short: {result}")
+    return result.processed, last_block_ended - started, counting
+
+
+def plain(configuration: str, table: str) -> tuple[int, float, float]:
+    """Select, process, delete, straight on the driver and the primary key."""
+    address = parse_connection(json.loads(configuration)["SQL"]["CONNECTION"])
+    connection = sa.create_engine(address.url).raw_connection()
+    cursor, engine = connection.cursor(), start_engine(configuration)
+    rows, started = 0, wait_for_the_others()
+    while (seconds := time.monotonic() - started) < SECONDS:
+        cursor.execute(f"select MSG_ID, MSG from {table} order by MSG_ID limit 1")
+        ((number, message),) = cursor.fetchall()
+        engine.process(message)
+        cursor.execute(f"delete from {table} where MSG_ID = {number:d}")
+        connection.commit()
+        rows += 1
+    return rows, seconds, 0
+
+
+def fill(folder: Path, postgres: str | None, rows: int, clean_up: ExitStack) -> Queue:
+    name = f"redo_benchmark_{uuid.uuid4().hex[:8]}"
+    if postgres:
+        joint = "&" if "?" in postgres else "?"
+        url = parse_connection(postgres).url
+        queue = Queue(url, f"{postgres}{joint}schema={name}", schema=name)
+        clean_up.callback(queue.execute, f"drop schema {name} cascade")
+    else:
+        queue = Queue.in_sqlite(folder / f"{name}.db")
+        queue.execute("pragma journal_mode = wal")  # The mode in which a commit costs least.
+    top_up(queue, 0, rows)
+    queue.execute(f"analyze {queue.name}")
+    return queue
+
+
+def top_up(queue: Queue, after: int, rows: int) -> None:
+    queue.execute(
+        f"insert into {queue.name} (MSG_ID, LENS_CODE, ETYPE_CODE, DSRC_CODE, ENT_SRC_KEY, MSG)"
+        " with recursive numbers (n) as"
+        " (select :after + 1 union all select n + 1 from numbers where n < :after + :rows)"
+        " select n, 'DEFAULT', 'GENERIC', 'SUPPLIERS', 'key-' || n, :message from numbers",
+        {"after": after, "rows": rows, "message": MESSAGE},
+    )
+
+
+def measure(queues: list[Queue], environment: dict[str, str]) -> list[tuple[float, ...]]:
+    """One round: each case's rate, megabytes and closing count. Its rows are put back."""
+    with ExitStack() as stack:
+        processes = []
+        for (case, _), queue in zip(CASES, queues, strict=True):
+            process = subprocess.Popen(
+                [sys.executable, __file__, "--case", case],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+                env=os.environ | environment,
+            )
+            processes.append(stack.enter_context(process))
+            print(json.dumps([queue.configuration(), queue.name]), file=process.stdin, flush=True)
+        if not all(process.stdout.readline() for process in processes):
+            sys.exit("A case did not start.")
+        for process in processes:
+            print(file=process.stdin, flush=True)
+        answers = [json.loads(process.communicate()[0]) for process in processes]
+    for queue, (rows, *_) in zip(queues, answers, strict=True):
+        ((last,),) = queue.execute(f"select max(MSG_ID) from {queue.name}")
+        top_up(queue, last, rows)
+    return [(rows / seconds, megabytes, count) for rows, seconds, count, megabytes in answers]
+
+
+def compare(folder: Path, postgres: str | None) -> bool:
+    engine = native.Native(folder / "native")
+    engine.set("delay_ms", ENGINE_MS)
+    environment = native.sdk_environment("senzing3", native.build_library(folder))
+    environment["STAND_IN_FOLDER"] = str(engine.folder)
+    with ExitStack() as clean_up:
+        queues = [fill(folder, postgres, rows, clean_up) for _, rows in CASES]
+        rounds = [measure(queues, environment) for _ in range(ROUNDS)]
+    print(f"{'PostgreSQL' if postgres else 'SQLite'}, {os.cpu_count()} cores, ", end="")
+    print(f"load {os.getloadavg()[0]:.1f}, median of {ROUNDS} rounds")
+    for (case, rows), results in zip(CASES, zip(*rounds, strict=True), strict=True):
+        rate, megabytes, count = map(statistics.median, zip(*results, strict=True))
+        print(f"{case}  {rows:>9,} queued  {rate:4.0f} rows/s  {megabytes:4.0f} MB", end="")
+        print(f"  closing count {count * 1000:.0f} ms" if case == "drain" else "")
+    return all(
+        [
+            meets("drain / plain loop", [short[0] / loop[0] for loop, short, _ in rounds], 3),
+            meets("long / short, rate", [long[0] / short[0] for _, short, long in rounds], 0.9),
+            meets(
+                "long / short, memory", [long[1] / short[1] for _, short, long in rounds], 0, 1.1
+            ),
+        ]
+    )
+
+
+def meets(name: str, ratios: list[float], least: float = 0, most: float = math.inf) -> bool:
+    ratio = statistics.median(ratios)
+    target = f"at least {least}" if least else f"at most {most}"
+    print(f"{name:21} {ratio:.2f}  ({min(ratios):.2f} to {max(ratios):.2f}; {target})")
+    return least <= ratio <= most
+
+
+def peak_megabytes() -> float:
+    """From /proc, since getrusage would count the memory of the process that started this one."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--postgres", help="a scratch database for the queue, in Senzing's form")
+    parser.add_argument("--case", choices=["plain", "drain"], help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.case:
+        figures = {"plain": plain, "drain": drain}[arguments.case](*json.loads(input()))
+        print(json.dumps([*figures, peak_megabytes()]))
+        return
+    if missing := native.what_is_missing():
+        sys.exit(f"The benchmark cannot run: {missing}.")
+    with tempfile.TemporaryDirectory() as folder:
+        sys.exit(0 if compare(Path(folder), arguments.postgres) else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,171 @@
+"""Reads a report from the marts and the state tables. It writes nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, timedelta
+
+import sqlalchemy as sa
+
+from mes_curator.errors import SetupError
+from mes_curator.messages import database_error
+from mes_curator.report import scope
+from mes_curator.report.content import Freshness, Line, Loss, Period, Report, Span, Timeline, Totals
+from mes_curator.report.queries import COLUMNS, SUMS, Queries
+from mes_curator.report.scope import Entity
+from mes_curator.schedule import in_order
+from mes_curator.session import Session
+from mes_curator.status import recent_error, type_status
+
+MOST_LINES = 24
+TIMELINE_DAYS = 3
+MOST_SPANS = 20_000
+
+Rows = Sequence[sa.RowMapping]
+
+
+def read_report(
+    session: Session,
+    first: date | None = None,
+    last: date | None = None,
+    typed_entities: Sequence[str] = (),
+) -> Report:
+    queries, read = Queries(_marts(session)), session.state.read
+    now = session.state.now()
+    held = {row["ent_id"]: row for row in read(queries.days_held(now))}
+    # A shift can belong to an entity that MES no longer has.
+    entities = {ent_id: Entity(ent_id) for ent_id in held}
+    entities |= {row["ent_id"]: Entity(**row) for row in read(queries.entities())}
+    chosen = set(entities)
+    if typed_entities:
+        chosen = scope.chosen_entities(list(entities.values()), typed_entities)
+    days = [held[each][end] for each in chosen & set(held) for end in ("first_day", "last_day")]
+    period = scope.chosen_period(first, last, max(days, default=now.date()))
+
+    totals = {row["ent_id"]: _totals(row) for row in read(queries.totals(period))}
+    worked = sorted(chosen & set(totals), key=lambda x: (-totals[x].downtime_seconds, x))
+    shown = worked[:MOST_LINES]
+    lines = _lines(
+        [entities[ent_id] for ent_id in shown],
+        read(queries.totals_by_day(period, shown)),
+        read(queries.totals(period.previous)),
+    )
+    last_worked = max((day for line in lines for day in line.days), default=period.last)
+    recent = Period(max(period.first, last_worked - timedelta(TIMELINE_DAYS - 1)), last_worked)
+    freshness = _freshness(session, now)
+
+    cautions = []
+    if not lines:
+        whose = " for these entities" if typed_entities else ""
+        has = f"run from {Period(min(days), max(days))}" if days else "hold none at all"
+        cautions.append(f"No shift with activity began in this period. The marts{whose} {has}.")
+    if len(worked) > len(shown):
+        cautions.append(
+            f"Only the {len(shown)} entities with the most downtime are shown, of {len(worked)}. "
+            "Choose others with --entity."
+        )
+    if recent_error(session, "marts", now):
+        cautions.append("The marts failed to build lately, and can be behind. See curator status.")
+    return Report(
+        written_at=now,
+        period=period,
+        lines=lines,
+        downtime=_losses(read(queries.downtime(period, shown))),
+        scrap=_losses(read(queries.scrap(period, shown))),
+        timeline=_timeline(read(queries.newest_events(recent, shown, MOST_SPANS + 1))),
+        freshness=freshness,
+        cautions=[*cautions, *_doubts(lines, freshness)],
+    )
+
+
+def _marts(session: Session) -> dict[str, sa.TableClause]:
+    nodes = {node.name: node for node in session.dbt.manifest.nodes.values()}
+    tables = {}
+    for name, columns in COLUMNS.items():
+        if name not in nodes:
+            raise SetupError(
+                f"The report reads the mart {name}, which this project lacks. "
+                "Copy it from a new `curator init`."
+            )
+        node = nodes[name]
+        schema = sa.quoted_name(node.schema, True)
+        if session.engine.name == "duckdb":
+            schema = sa.quoted_name(f'"{node.database}"."{node.schema}"', None)
+        tables[name] = sa.table(node.alias, *map(sa.column, columns), schema=schema)
+        try:
+            session.state.read(sa.select(tables[name].alias(name)).where(sa.false()))
+        except sa.exc.DBAPIError as error:
+            raise SetupError(
+                f"Cannot read the mart {name}. If the marts are not built yet, run "
+                f"`curator run --once`. The database said: {database_error(error)}"
+            ) from error
+    return tables
+
+
+def _totals(row: sa.RowMapping) -> Totals:
+    return Totals(*(float(row[name] or 0) for name in SUMS))
+
+
+def _lines(entities: list[Entity], by_day: Rows, before: Rows) -> list[Line]:
+    names, previous = scope.labels(entities), {row["ent_id"]: _totals(row) for row in before}
+    lines = {
+        x.ent_id: Line(x.ent_id, names[x.ent_id], x.target, {}, previous.get(x.ent_id, Totals()))
+        for x in entities
+    }
+    for row in by_day:
+        lines[row["ent_id"]].days[row["shift_day"]] = _totals(row)
+    return sorted(lines.values(), key=lambda line: (line.name.casefold(), line.ent_id))
+
+
+def _reason(row: sa.RowMapping) -> str:
+    unnamed = "No reason given" if row["reas_cd"] is None else f"Reason {row['reas_cd']}"
+    return (row["reas_desc"] or "").strip() or unnamed
+
+
+def _losses(rows: Rows) -> list[Loss]:
+    """By name, since each line can have a code of its own for one reason."""
+    amounts: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+    stops: Counter[str] = Counter()
+    for row in rows:
+        amounts[_reason(row)][row["ent_id"]] += float(row["amount"])
+        stops[_reason(row)] += row.get("stops", 0)
+    losses = [Loss(reason, dict(by_line), stops[reason]) for reason, by_line in amounts.items()]
+    return sorted(losses, key=lambda loss: (-loss.total, loss.reason))
+
+
+def _timeline(newest_first: Rows) -> Timeline:
+    """On one clock, that of the newest shift, so that a daylight-saving night keeps its length."""
+    local = (row for row in newest_first if row["shift_start_local"])
+    offset = next((row["shift_start_local"] - row["shift_start_utc"] for row in local), timedelta())
+    spans = [
+        Span(x["ent_id"], x["start_utc"] + offset, x["end_utc"] + offset, _kind(x), _reason(x))
+        for x in newest_first[:MOST_SPANS]
+    ]
+    return Timeline(spans, offset, is_cut=len(newest_first) > MOST_SPANS)
+
+
+def _kind(event: sa.RowMapping) -> str:
+    if not event["is_downtime"]:
+        return "Running" if event["is_runtime"] else "Outside OEE"
+    return "Failure" if event["is_failure"] else "Set-up" if event["is_setup"] else "Other downtime"
+
+
+def _freshness(session: Session, now: datetime) -> list[Freshness]:
+    types = []
+    for type_ in in_order(session.state.types()):
+        status = type_status(type_, now)
+        verdict = status["problem"] or ("never read" if type_.is_new else "current")
+        verdict = verdict if type_.is_enabled else "disabled"
+        types.append(Freshness(type_.name, status["lag_seconds"], verdict))
+    return types
+
+
+def _doubts(lines: list[Line], freshness: list[Freshness]) -> Iterator[str]:
+    if behind := [each.type for each in freshness if each.verdict not in ("current", "disabled")]:
+        which = ", ".join(behind) if len(behind) <= 5 else f"{len(behind)} types"
+        yield f"The latest changes in MES can be missing: the curator is behind on {which}."
+    for line in lines:
+        if seconds := line.totals.unrated_seconds:
+            yield (
+                f"{line.name} ran for {seconds / 3600:,.1f} h with no rate in MES, "
+                "so its performance is too high or missing."
+            )

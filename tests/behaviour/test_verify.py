@@ -1,0 +1,148 @@
+"""`curator verify` and its repair."""
+
+import json
+
+from support.site import ago
+
+KINDS = ("missing", "different", "wrongly_live", "wrongly_deleted", "unlogged")
+
+
+def verify(site, *arguments, table="item_prod"):
+    """The exit code, and the sample keys of each kind of drift that was found."""
+    run = site.command("verify", "--json", "--select", table, *arguments)
+    (result,) = json.loads(run.stdout)["types"]
+    assert result["error"] is None
+    return run.exit_code, {kind: result[kind]["sample"] for kind in KINDS if result[kind]["rows"]}
+
+
+def load(site, days_by_key):
+    for key, days in days_by_key.items():
+        site.insert("item_prod", row_id=key, qty_prod=1, last_edit_at=ago(days=days))
+    site.curate("item_prod")
+
+
+def test_purges_uncurated_deletes_and_pending_changes_are_no_drift(site):
+    site.insert("job_event", row_id=1)
+    load(site, {1: 400, 2: 300, 3: 9, 4: 8, 5: 7, 6: 6})
+    site.curate("job_event")
+    site.sql("delete from mes.job_event")
+    site.sql("delete from mes.item_prod where row_id = 1")
+    site.delete("item_prod", 2, "purge", at=ago(days=2))
+    site.delete("item_prod", 4)
+    site.update("item_prod", "row_id = 5", qty_prod=2)
+    site.insert("item_prod", row_id=7)
+    rows, marks = site.rows("curated.item_prod"), site.marks("item_prod")
+
+    run = site.command("verify", "-s", "item_prod", "-s", "job_event", "-s", "wo")
+
+    assert run.exit_code == 0 and "No drift." in run.stdout and "not curated" in run.stdout
+    assert (site.rows("curated.item_prod"), site.marks("item_prod")) == (rows, marks)
+
+
+def test_each_kind_of_drift_is_found_and_repaired(site):
+    load(site, {1: 30, 2: 9, 3: 9, 4: 9, 5: 400})
+    site.delete("item_prod", 5, "purge")
+    site.insert("item_prod", row_id=6, last_edit_at=ago(days=3))
+    site.sql("update mes.item_prod set qty_prod = 2 where row_id = 2")
+    site.delete("item_prod", 3, at=ago(days=2))
+    site.sql("update curated.item_prod set is_deleted = :yes where row_id = 4", yes=True)
+    site.sql("update curated.item_prod set deleted_at_utc = :at where row_id = 4", at=ago(days=2))
+    rows = site.rows("curated.item_prod")
+    drift = {"missing": ["6"], "different": ["2"], "wrongly_live": ["3"], "wrongly_deleted": ["4"]}
+
+    assert verify(site) == (1, drift)
+    assert site.rows("curated.item_prod") == rows
+    assert "1 in MES and not curated. Keys: 6" in site.command("verify", "-s", "item_prod").stdout
+
+    assert verify(site, "--repair") == (0, drift)
+    assert verify(site) == (0, {})
+    assert site.live("item_prod") == [1, 2, 4, 5, 6]
+    assert site.value("select qty_prod from curated.item_prod where row_id = 2") == 2
+    assert site.value("select count(*) from curated.staging_run_log where status = 'repaired'") == 1
+
+
+def test_composite_keys_and_edits_of_case_alone(site):
+    job = {"wo_id": "W", "oper_id": "fill", "seq_no": 3}
+    site.insert("job", **job, item_id="cola", last_edit_at=ago(days=1))
+    site.curate("job")
+    site.sql("update mes.job set item_id = 'Cola'")
+
+    assert verify(site, "--repair", table="job") == (0, {"different": ["W/fill/3"]})
+    assert site.value("select item_id from curated.job") == "Cola"
+
+
+def test_a_purge_taken_for_deletes_is_seen_by_doctor_and_undone_by_repair(site):
+    load(site, {1: 400, 2: 380, 3: 1, 4: 1})
+    site.delete("item_prod", 1, "DB maintenance")
+    site.delete("item_prod", 2, "DB maintenance")
+    site.delete("item_prod", 3)
+    assert site.curate("item_prod") == (0, 3)
+
+    seen = site.command("doctor").stdout
+    assert "Context 'DB maintenance': 2 rows, 380 to 400 days old, taken for deletes. Every" in seen
+    assert "Context 'MES Client': 1 rows, 1 to 1 days old" in seen
+
+    # The rows' own flags are enough, once the log has been trimmed.
+    site.sql("delete from mes.staging_db_deleted_log where key_value = '1'")
+    site.configure(purge_context="%maintenance%")
+    assert verify(site, "--repair")[0] == 0
+    assert site.live("item_prod") == [1, 2, 4]
+
+
+def test_rows_lost_in_a_restore_are_marked_only_when_accepted(site):
+    load(site, {1: 400, 2: 30, 3: 2, 4: 1})
+    site.sql("delete from mes.item_prod where row_id <> 2")
+    lost = {"unlogged": ["3", "4"]}
+
+    assert verify(site) == (1, lost)
+    assert verify(site, "--repair") == (1, lost)
+    assert site.live("item_prod") == [1, 2, 3, 4]
+
+    assert verify(site, "--repair", "--accept-deletes", "item_prod") == (0, lost)
+    assert verify(site) == (0, {})
+    assert site.live("item_prod") == [1, 2]
+    assert len(site.rows("curated.item_prod")) == 4
+
+
+def test_the_purge_age_says_which_unlogged_rows_are_drift(site):
+    site.configure(purge_age_days=90)
+    load(site, {1: 400, 2: 100, 3: 80})
+    site.sql("delete from mes.item_prod where row_id > 1")
+
+    assert verify(site) == (1, {"unlogged": ["3"]})
+
+
+def test_a_log_trimmed_past_the_mark_is_named_and_recovered_from(site):
+    load(site, {1: 30, 2: 20, 3: 20})
+    site.last_ran("item_prod", days=9)
+    site.delete("item_prod", 2, at=ago(days=8))
+    site.delete("item_prod", 3, at=ago(days=1))
+    site.sql("delete from mes.staging_db_deleted_log where row_id = 1")
+
+    run = site.command("doctor")
+    assert run.exit_code == 1 and "item_prod: The delete log has been trimmed" in run.stdout
+    site.curate("item_prod")
+    assert "1 live rows have left MES with no entry" in site.command("doctor").stdout
+
+    assert verify(site, "--repair", "--accept-deletes", "item_prod")[0] == 0
+    assert site.live("item_prod") == [1]
+
+
+def test_verify_in_compare_mode(site):
+    site.configure(delete_source="compare", purge_age_days=90)
+    load(site, {1: 400, 2: 9, 3: 9})
+    site.sql("delete from mes.item_prod where row_id < 3")
+    site.sql("update mes.item_prod set qty_prod = 2")
+
+    # The next compare will take row 2.
+    assert verify(site) == (1, {"different": ["3"]})
+    assert verify(site, "--repair")[0] == 0
+    assert site.live("item_prod") == [1, 3]
+
+
+def test_a_type_that_cannot_be_verified_fails(site):
+    site.sql("drop table mes.wo")
+
+    run = site.command("verify", "-s", "wo")
+
+    assert run.exit_code == 1 and "wo failed" in run.stdout and "No drift" not in run.stdout

@@ -1,0 +1,219 @@
+"""Every batch that the real adapter and the real runner send, through Microsoft's parser."""
+
+from contextlib import closing
+
+import mssql_python
+import pytest
+
+from support import scriptdom
+from support.backend import Backend
+from support.recording import RecordingServer
+from support.site import Site
+
+PROFILE = {
+    "type": "sqlserver",
+    "backend": "mssql-python",
+    "server": "127.0.0.1",
+    "database": "mes_curated",
+    "schema": "curated",
+    "user": "curator",
+    "password": "never-sent",
+    "threads": 1,
+}
+
+
+@pytest.fixture(scope="module")
+def server():
+    # Skips, when the parser is not installed, before the project is parsed.
+    scriptdom.syntax_errors("select 1")
+    server = RecordingServer()
+    server.mes["item_prod"] |= {"mod_id": "rowversion", "notes": "ntext", "it's ?": "money"}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(mssql_python, "connect", server.connect)
+        yield server
+
+
+@pytest.fixture(scope="module")
+def recorded_backend(server, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recorded")
+    with closing(Backend(PROFILE, folder, vars={"mes_database": "MES"})) as backend:
+        yield backend
+
+
+@pytest.fixture
+def plant(server, recorded_backend):
+    server.curated.clear()
+    server.answers.clear()
+    with closing(Site(recorded_backend)) as site:
+        yield site
+
+
+@pytest.fixture
+def check(server):
+    """Parses what was sent since the last check, which has to hold each of `expected`."""
+
+    def check(*expected):
+        batches, server.batches = server.batches, []
+        assert [error for sql in set(batches) for error in scriptdom.syntax_errors(sql)] == []
+        sent = " ".join(" ".join(batches).split())
+        assert [text for text in expected if text not in sent] == []
+
+    return check
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select * from t limit 1",
+        "select a from t where true",
+        "select a = b as same from t",
+        "select a || b from t",
+        "select * from t where a is distinct from b",
+        "select * from (with c as (select 1 as a) select * from c) as d",
+        "select * from (select a from t order by a) as d",
+        "select * from (select a from t)",
+        "create table if not exists t (a int)",
+        "alter table t add column a int",
+        "select 1; create view v as select 1 as a",
+        "select 1\ngo\nselect 2",
+        "update t set a = ? where b = ? returning a",
+        "exec(N'create view v as select ''it'' as a from t limit 1')",
+        "/* it's */ EXEC('exec (''select * from'')')",
+        "set @sql = N'grant select on ' + quotename(@t) + N' too ' + @who",
+    ],
+)
+def test_the_check_rejects_bad_t_sql(sql):
+    assert scriptdom.syntax_errors(sql)
+
+
+def test_first_load_incremental_run_and_marts(plant, check):
+    cycle = plant.cycle(marts=True)
+    assert {each["status"] for each in cycle["types"]} == {"curated"}
+    assert (cycle["marts"] or {}).get("error") is None
+    check(
+        "sp_getapplock",
+        'create table "mes_curated"."curated"."staging_write_status"',
+        'create table "mes_curated"."curated"."job"',
+        "create unique clustered index",
+        "OUTPUT inserted.holder_id",
+        "INSERT INTO [curated].staging_run_log",
+    )
+
+    cycle = plant.cycle(marts=True)
+    assert {each["status"] for each in cycle["types"]} == {"curated"}
+    assert (cycle["marts"] or {}).get("error") is None
+    check(
+        "as t24",
+        "into #curator_changes",
+        'update "mes_curated"."curated"."job"',
+        "is_deleted = case",
+        "COMMIT TRANSACTION",
+    )
+
+
+def test_a_type_is_written_and_marked_in_one_transaction(plant, server):
+    plant.curate("item_prod")
+    server.batches.clear()
+
+    plant.curate("item_prod")
+
+    steps = ("BEGIN TRANSACTION", "__model_", "curated_through_utc = cast", "COMMIT TRANSACTION")
+    first = next(n for n, sql in enumerate(server.batches) if "= last_mes_polled_at_utc" in sql)
+    seen = [step for sql in server.batches[first - 1 :] for step in steps if step in sql]
+    in_order = [step for n, step in enumerate(seen) if step != seen[n - 1] or n == 0]
+    assert tuple(in_order[:4]) == steps
+
+
+def test_an_idle_cycle(plant, server, check):
+    plant.curate("job")
+    server.answers.append((r"as t0$", [(0,)]))
+
+    assert plant.curate("job") == (0, 0)
+    check("SET last_mes_polled_at_utc")
+
+
+def test_a_schema_change(plant, server, check, monkeypatch):
+    plant.cycle("job", "item_prod")
+    changes = {"wo_id": "nvarchar(80)", "seq_no": "bigint", "photo": "varbinary(max)"}
+    monkeypatch.setitem(server.mes, "job", server.mes["job"] | changes)
+    del server.curated["item_prod"]["is_deleted"]
+
+    plant.curate("job")
+    plant.curate("item_prod")
+
+    check('add "photo"', 'alter column "wo_id"', "drop index if exists", "with values")
+
+
+def test_compare_mode_in_a_local_time_zone_with_unstamped_rows(plant, server, check):
+    plant.configure(
+        delete_source="compare", purge_age_days=300, mes_time_zone="America/Chicago", brake_rows=0
+    )
+    server.answers.append((r"is null\) then 1 else 0 end as found", [(1,)]))
+    plant.cycle("item_prod", "item_inv")
+
+    assert "Brake" in plant.failure("item_prod")
+    plant.configure(brake_rows=10)
+    plant.curate("item_prod")
+    plant.curate("item_inv")
+
+    check("curator: missing from MES", "__changed_at", "9999-01-01", "ROLLBACK TRANSACTION")
+
+
+def test_verify_and_repair(plant, check):
+    types = ("--select", "item_prod,item_inv,job")
+    plant.cycle("item_prod", "item_inv", "job")
+    check()
+
+    assert "drift" in plant.command("verify", "--json", *types).stdout
+    check("as drifted")
+    assert "repaired" in plant.command("verify", "--json", "--repair", *types).stdout
+    check("curator_action in ('delete', 'restore')")
+
+
+def test_doctor_and_status(plant, check):
+    plant.cycle("item_prod", "job")
+    check()
+
+    assert "25 of 25" in plant.command("doctor").stdout
+    check("has_perms_by_name", "as unlogged", "as youngest", "as far_ahead", "as early")
+    assert plant.command("status").exit_code == 0
+    check("datediff_big", "SELECT TOP")
+
+
+def test_plain_dbt_with_every_data_test(plant, check):
+    result = plant.plain_dbt("build", "--select", "item_prod", "ent", "item", "item_reas")
+
+    assert result.success
+    check("testview_", "having count(*) > 1")
+
+
+def test_the_statements_that_only_a_failure_sends(plant, check):
+    from mes_curator.database import fetch
+    from mes_curator.redo.failures import FailureLog
+
+    fetch(plant.session.engine, plant.session.plan["sql"]["blockers"])
+    failures = FailureLog(plant.session.state.tables["staging_redo_failure"], plant.session.engine)
+    failures.ids()
+    failures.listing(5)
+    failures.release(["a", "b"])
+    failures.forget(["a", "b"])
+
+    check("open_transaction_count", "DELETE FROM [curated].staging_redo_failure")
+
+
+@pytest.mark.parametrize(
+    ("options", "built_as_text"),
+    [
+        (("--login", "PLANT\\O'Brien]$"), 11),
+        (("--existing-log",), 4),
+        (("--remove",), 5),
+    ],
+)
+def test_setup_sql(plant, server, options, built_as_text):
+    server.batches.clear()
+
+    script = plant.command("setup-sql", *options).stdout
+
+    assert scriptdom.syntax_errors(script) == []
+    assert len(scriptdom.dynamic_statements(script)) == built_as_text
+    assert server.batches == []

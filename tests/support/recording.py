@@ -1,0 +1,153 @@
+"""A stand-in for the SQL Server driver's connection, which keeps every batch and runs none.
+
+Its answers only have to lead the real macros and the real runner down each of their paths. They
+say nothing of what a server would do.
+"""
+
+import re
+
+from mssql_python.parameter_helper import detect_and_convert_parameters
+
+from support import scriptdom
+from support.backend import MES_SCHEMA
+from support.site import ago
+from support.sqlserver import to_tsql
+
+COLLATION = "Latin1_General_CI_AS"
+ACTIONS = ("insert", "update", "revive", "delete", "restore", "unlogged")
+FLAGS = {"is_deleted": "bit", "deleted_at_utc": "datetime2(6)", "delete_context": "nvarchar(max)"}
+# Queries that give one row whatever the tables hold.
+ONE_ROW = re.compile(r"\b(count|max|min)\(|\bexists \(|sysutcdatetime|schema_name\(\)", re.IGNORECASE)
+
+
+def mes_tables():
+    """{table: {column: type}}"""
+    schema = re.sub(r"--.*", "", to_tsql(MES_SCHEMA))
+    return {
+        table: dict(re.findall(r"^ +(?!primary)(\w+) (\w+(?:\(\d+\))?)", body, re.MULTILINE))
+        for table, body in re.findall(r"create table (\w+) \((.*?)\n\);", schema, re.DOTALL)
+    }
+
+
+class RecordingServer:
+    def __init__(self):
+        self.batches = []
+        self.mes, self.curated = mes_tables(), {}
+        # Tests put (pattern, rows) here to answer a query themselves.
+        self.answers = []
+        self._model = {}
+
+    def connect(self, *_, **__):
+        return Connection(self)
+
+    def run(self, sql):
+        """(column names, rows), or (None, []) for a batch with no query."""
+        self.batches.append(sql)
+        self._note_new_objects(sql)
+        if "OUTPUT inserted." in sql:
+            return ["holder_id"], [("taken",)]
+        names = scriptdom.result_columns(sql)
+        return names, self._rows(sql, names) if names else []
+
+    def _note_new_objects(self, sql):
+        for table, body in re.findall(r'create table "\w+"\."\w+"\."(\w+)" \((.*?)\);', sql, re.S):
+            columns = re.findall(r'(?:^|,)\s*"?(\w+)"? (\w+(?:\([\w,]+\))?)', body)
+            self.curated[table] = dict(columns)
+        if view := re.search(r'create view "\w+"\."(\w+)__model_', sql):
+            self._model = {
+                name: {"rowversion": "binary(8)", "ntext": "nvarchar(max)"}.get(kind, kind)
+                for name, kind in self.mes[view[1]].items()
+            }
+            if key := re.search(r'as "deleted_(\w+)"', sql):
+                self._model |= {f"deleted_{key[1]}": "int"} | FLAGS
+
+    def _rows(self, sql, names):
+        for pattern, rows in self.answers:
+            if re.search(pattern, sql):
+                return rows
+        if "@@version" in sql:
+            return [("Microsoft SQL Server 2016 (SP3) - 13.0.6300.2",)]
+        if "sys.system_views" in sql:
+            return [("dm_exec_sessions",)]
+        if "TRANSACTION_ISOLATION_LEVEL" in sql:
+            return [("READ COMMITTED",)]
+        if names[0] == "label":
+            return self._columns(sql)
+        if names[0] == "curator_action":
+            return [(action, late, 1) for action in ACTIONS for late in (0, 1)] + [("bad key", 0, 0)]
+        if "last_mes_polled_at_utc" in names:
+            asked = re.findall(r"staging_type_id = N'(\w+)'", sql) or self.mes
+            return [self._marks(name, names) for name in asked]
+        if names[0] == "failures":
+            return [(0, "false", "false")]
+        if ONE_ROW.search(sql) and "group by" not in sql:
+            return [tuple(self._value(name) for name in names)]
+        return []
+
+    def _columns(self, sql):
+        rows = []
+        for label, relation in re.findall(r"'(\w+)' as label.*?object_id\(N'(.*?)'\)", sql, re.S):
+            *_, schema, table = relation.replace('"', "").split(".")
+            tables = self.mes if schema == "dbo" else self.curated
+            rows += [
+                (label, name, kind, 1, COLLATION if re.search("char|text", kind) else "")
+                for name, kind in (self._model if label == "model" else tables.get(table, {})).items()
+            ]
+        return rows
+
+    def _marks(self, table, names):
+        mark = ago(minutes=1) if table in self.curated else None
+        known = {"staging_type_id": table, "now_utc": ago()}
+        return tuple(known.get(name, mark if name.endswith("_utc") else None) for name in names)
+
+    @staticmethod
+    def _value(name):
+        if re.fullmatch(r"now|\w+_utc|newest|oldest", name):
+            return ago()
+        return 1 if re.fullmatch(r"(can|is|has)_\w+|t\d+", name) else 0
+
+
+class Connection:
+    autocommit, timeout = True, 0
+
+    def __init__(self, server):
+        self._server = server
+
+    def cursor(self):
+        return Cursor(self._server)
+
+    def commit(self): ...
+    def rollback(self): ...
+    def close(self): ...
+
+
+class Cursor:
+    description, rowcount = None, -1
+
+    def __init__(self, server):
+        self._server, self._rows = server, []
+
+    def execute(self, sql, parameters=None):
+        if parameters:
+            sql, _ = detect_and_convert_parameters(sql, parameters)
+        names, rows = self._server.run(sql)
+        self._rows = list(rows)
+        self.description = names and [(name, str, *[None] * 5) for name in names]
+
+    def executemany(self, sql, rows):
+        self.execute(sql, rows[0])
+
+    def fetchall(self):
+        rows, self._rows = self._rows, []
+        return rows
+
+    def fetchmany(self, _size=None):
+        return self.fetchall()
+
+    def fetchone(self):
+        return self._rows.pop(0) if self._rows else None
+
+    def nextset(self):
+        return False
+
+    def close(self): ...

@@ -31,13 +31,13 @@ def start_server() -> PostgresServer:
 
 
 class Database:
-    """A database with `rows` rows of item_prod, and a tenth as many old entries in the delete log."""
+    """`rows` rows of item_prod, and a tenth as many old entries in the delete log."""
 
-    def __init__(self, server: PostgresServer, name: str, rows: int) -> None:
+    def __init__(self, server: PostgresServer, name: str, rows: int, other_rows: int = OTHER_ROWS) -> None:
         self.output = server.output(dbname=name)
         _cursor(server.output()).execute(f"create database {name}")
         self._cursor = _cursor(self.output)
-        sizes = dict.fromkeys(KEYS, OTHER_ROWS) | {"item_prod": rows}
+        sizes = dict.fromkeys(KEYS, other_rows) | {"item_prod": rows}
         self.mes = GeneratedMes(self.execute, sizes, log_entries=rows // 10)
         self.settle()
 
@@ -75,8 +75,12 @@ class Contender:
 
     def cycle(self) -> float:
         """The seconds that the next cycle takes. The first is the first load."""
+        return float(self.result()["seconds"])
+
+    def result(self) -> Any:
+        """All that the next cycle reports."""
         print(file=self._process.stdin, flush=True)
-        return float(self._answer()["seconds"])
+        return self._answer()
 
     def peak_megabytes(self) -> float:
         status = Path(f"/proc/{self._process.pid}/status").read_text(encoding="utf-8")

@@ -1,6 +1,6 @@
 """Times a first load, a busy cycle and an idle cycle, against SQLMesh, dlt and dbt under cron.
 
-    python benchmarks/peers.py --peers-python .tools/peers/bin/python
+    python benchmarks/peers.py --peers-python .tools/bench/bin/python
 
 The contenders take turns on one server and one MES. Exit 1 on a missed target, or when a
 contender ends with other rows than MES has. docs/performance.md has the method.

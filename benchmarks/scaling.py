@@ -1,0 +1,81 @@
+"""The curator against itself, with 10,000, 1,000,000 and 10,000,000 rows of item_prod.
+
+    python benchmarks/scaling.py
+
+Cycles and memory should not follow the history. Also times `curator verify` and `curator --help`.
+Exit 1 on a missed target. docs/performance.md has the method.
+"""
+
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+
+import harness
+from harness import BUSY_ROWS, ROUNDS, WARM_UP_ROUNDS, Database
+
+SMALL, USUAL, LARGE = SIZES = 10_000, 1_000_000, 10_000_000
+SCHEMA = "curated"
+CURATOR = Path(sys.executable).with_name("curator")
+
+
+def seconds_of(*arguments: str, folder: Path | None = None) -> float:
+    started = time.perf_counter()
+    subprocess.run([CURATOR, *arguments], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - started
+
+
+def measure(databases: dict[int, Database]) -> dict[int, dict[str, float]]:
+    samples: dict[int, dict[str, list[float]]] = {rows: defaultdict(list) for rows in databases}
+    with ExitStack() as stack:
+        runners = {}
+        for rows, database in databases.items():
+            runner = harness.start(database, SCHEMA, sys.executable, "mes_curator_run.py")
+            runners[rows] = stack.enter_context(runner)
+            samples[rows]["First load"].append(runners[rows].cycle())
+            database.settle()
+        for number in range(WARM_UP_ROUNDS + ROUNDS):
+            for rows, runner in runners.items():
+                databases[rows].mes.add(BUSY_ROWS)
+                for kind in ("Busy", "Idle"):
+                    seconds = runner.cycle()
+                    if number >= WARM_UP_ROUNDS:
+                        samples[rows][kind].append(seconds)
+        for rows, runner in runners.items():
+            samples[rows]["Peak MB"].append(runner.peak_megabytes())
+            samples[rows]["Verify"].append(seconds_of("verify", folder=runner.folder))
+    return {rows: {k: median(v) for k, v in kinds.items()} for rows, kinds in samples.items()}
+
+
+def main() -> int:
+    help_seconds = median(seconds_of("--help") for _ in range(ROUNDS))
+    with harness.start_server() as server:
+        databases = {rows: Database(server, f"mes_{rows}", rows) for rows in SIZES}
+        print(f"{harness.machine(databases[SMALL])}; load {harness.load_average()}", flush=True)
+        figures = measure(databases)
+        for database in databases.values():
+            database.check_copy(SCHEMA)
+
+    print("| Rows |", " | ".join(figures[SMALL]), "|")
+    print("| --- " * (len(figures[SMALL]) + 1) + "|")
+    for rows, kinds in figures.items():
+        print(f"| {rows:,} |", " | ".join(f"{value:.3g}" for value in kinds.values()), "|")
+    small, usual, large = figures.values()
+    verdicts = [
+        *(
+            harness.judge(f"{kind}, ten times the rows", large[kind] / usual[kind], most=most)
+            for kind, most in {"First load": 12, "Busy": 1.5, "Idle": 1.5}.items()
+        ),
+        harness.judge("Memory, 100 times the rows", usual["Peak MB"] / small["Peak MB"], most=1.1),
+        harness.judge("Most memory, MB", max(x["Peak MB"] for x in figures.values()), most=300),
+        harness.judge("Verify of 1,000,000 rows, seconds", usual["Verify"], most=30),
+        harness.judge("curator --help, seconds", help_seconds, most=0.3),
+    ]
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,20 @@
+# From the repository's root: docker build --file deploy/Dockerfile --tag mes-curator .
+FROM python:3.11-slim-bookworm
+
+# What Microsoft's driver links to.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends libltdl7 libkrb5-3 libgssapi-krb5-2 \
+    && rm -rf /var/lib/apt/lists/*
+
+COPY pyproject.toml README.md dbt_project.yml profiles.example.yml /src/
+COPY macros /src/macros
+COPY models /src/models
+COPY runner /src/runner
+RUN pip install --no-cache-dir /src && rm -rf /src
+
+RUN useradd --create-home curator
+USER curator
+# Mount the folder with profiles.yml, and your copy of the project, here.
+WORKDIR /plant
+ENTRYPOINT ["curator"]
+CMD ["run"]

@@ -41,3 +41,7 @@ models:
       +schema: marts
       +materialized: table
       +as_columnstore: false
+
+# dbt-sqlserver cannot run them: T-SQL has no `with` inside a subquery.
+unit_tests:
+  +enabled: "{{ (target.type != 'sqlserver') | as_bool }}"

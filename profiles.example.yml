@@ -18,8 +18,6 @@ mes_curator:
       encrypt: true
       trust_cert: false
       login_timeout: 15
-      # More would send a failed statement again, outside its transaction.
-      retries: 1
       threads: 1
 
     # MES and the curated schema share one database. Needs the extra `postgres`.

@@ -24,4 +24,6 @@ def draw(samples: dict[str, dict[str, list[float]]]) -> Figure:
 
 if __name__ == "__main__":
     rcParams["svg.fonttype"] = "none"
-    draw(json.loads(Path(sys.argv[1]).read_text("utf-8"))).savefig(sys.argv[2], metadata={"Date": None})
+    draw(json.loads(Path(sys.argv[1]).read_text("utf-8"))).savefig(
+        sys.argv[2], metadata={"Date": None}
+    )

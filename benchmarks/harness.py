@@ -1,4 +1,4 @@
-"""A PostgreSQL server with a generated MES, and contenders that copy it, each in its own process."""
+"""A PostgreSQL server with a generated MES, and contenders that copy it, a process each."""
 
 import json
 import os
@@ -33,7 +33,9 @@ def start_server() -> PostgresServer:
 class Database:
     """`rows` rows of item_prod, and a tenth as many old entries in the delete log."""
 
-    def __init__(self, server: PostgresServer, name: str, rows: int, other_rows: int = OTHER_ROWS) -> None:
+    def __init__(
+        self, server: PostgresServer, name: str, rows: int, other_rows: int = OTHER_ROWS
+    ) -> None:
         self.output = server.output(dbname=name)
         _cursor(server.output()).execute(f"create database {name}")
         self._cursor = _cursor(self.output)
@@ -62,7 +64,9 @@ class Database:
                 sys.exit(f"{schema}.{name} does not have the rows of MES.")
 
     def _fingerprint(self, schema: str, name: str) -> list[Any]:
-        row = ", ".join(f"{c}::timestamp" if k == "timestamp" else c for c, k in COLUMNS[name].items())
+        row = ", ".join(
+            f"{c}::timestamp" if k == "timestamp" else c for c, k in COLUMNS[name].items()
+        )
         return self.execute(
             f"select count(*), sum(hash_record_extended(row({row}), 0)) from {schema}.{name}"
         )
@@ -95,7 +99,9 @@ class Contender:
 
 
 @contextmanager
-def start(database: Database, schema: str, python: str, script: str, *options: str) -> Iterator[Contender]:
+def start(
+    database: Database, schema: str, python: str, script: str, *options: str
+) -> Iterator[Contender]:
     job = {"output": database.output | {"schema": schema}, "keys": KEYS, "columns": COLUMNS}
     with tempfile.TemporaryDirectory(prefix="curator-bench-") as name:
         folder = Path(name)

@@ -32,7 +32,9 @@ def main() -> int:
             database = Database(server, f"mes_{days}", 0, other_rows=0)
             database.execute(HISTORY.replace(":days", str(days)))
             database.settle()
-            start = harness.start(database, "curated", sys.executable, "mes_curator_run.py", "--marts")
+            start = harness.start(
+                database, "curated", sys.executable, "mes_curator_run.py", "--marts"
+            )
             plants[days] = database, stack.enter_context(start)
             first[days] = marts_seconds(plants[days][1])
             database.settle()

@@ -44,7 +44,9 @@ def measure(database: Database, peers_python: str, loads: int) -> Samples:
             for name, (schema, *command) in CONTENDERS.items():
                 python = peers_python if name in IN_PEERS_ENVIRONMENT else sys.executable
                 database.drop(schema)
-                running[name] = stack.enter_context(harness.start(database, schema, python, *command))
+                running[name] = stack.enter_context(
+                    harness.start(database, schema, python, *command)
+                )
                 samples[name]["First load"].append(running[name].cycle())
                 database.settle()
         for number in range(WARM_UP_ROUNDS + ROUNDS):

@@ -45,7 +45,9 @@ gateway = GatewayConfig(
 )
 context = Context(
     paths=".",
-    config=Config(gateways={"bench": gateway}, model_defaults=ModelDefaultsConfig(dialect="postgres")),
+    config=Config(
+        gateways={"bench": gateway}, model_defaults=ModelDefaultsConfig(dialect="postgres")
+    ),
 )
 
 

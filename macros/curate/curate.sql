@@ -88,7 +88,8 @@
 {% macro raise_mark(type) %}
     {%- set now = timestamp_literal(type.window.now) %}
     update {{ state_table('staging_write_status') }}
-    set last_mes_polled_at_utc = {{ now }}, curated_through_utc = {{ now }}
+    set last_mes_polled_at_utc = {{ now }}, curated_through_utc = {{ now }},
+        model_checksum = {{ text_literal(model.checksum.checksum) }}
         {%- if type.window.is_sweep %}, last_swept_at_utc = {{ now }}{% endif %}
         {%- if is_comparing(type) %}, last_compared_at_utc = {{ now }}{% endif %}
     where staging_type_id = {{ text_literal(type.name) }};

@@ -21,7 +21,9 @@
     {% set types = {} %}
     {% for node in type_nodes() %}
         {% set type = describe_type(node, chosen) %}
-        {% do types.update({type.name: {'table': type.table | string, 'key': type.key, 'deletes': type.deletes}}) %}
+        {% do types.update({type.name: {
+            'table': type.table | string, 'key': type.key, 'deletes': type.deletes, 'checksum': node.checksum.checksum,
+        }}) %}
     {% endfor %}
 
     {% do answer({

@@ -20,7 +20,7 @@ deletes as (
 
 )
 
--- A changed row is upserted. A delete only sets the flags of the curated row, which keeps its values.
+-- A changed row is upserted. A delete only sets the curated row's flags, and its values stay.
 select
     changed.*,
     deletes.*

@@ -38,7 +38,8 @@ places as (
     select
         ancestors.ent_id,
         max(ancestors.depth) as depth,
-        max(case when ancestors.steps = ancestors.depth then ancestors.ancestor_id end) as root_ent_id,
+        max(case when ancestors.steps = ancestors.depth then ancestors.ancestor_id end)
+            as root_ent_id,
         {{ dbt.listagg(
             own_text("coalesce(named.ent_name, '?')"), "' / '", 'order by ancestors.steps desc'
         ) }} as ent_path

@@ -22,11 +22,24 @@ runs as (
 -- A shift is cut wherever a job starts or ends. Between two cuts the same jobs run, or none.
 cuts as (
 
-    select ent_id, shift_start_utc, shift_start_utc as cut_utc from shifts
+    select
+        ent_id,
+        shift_start_utc,
+        shift_start_utc as cut_utc
+    from shifts
     union
-    select ent_id, shift_start_utc, start_utc as cut_utc from runs
+    select
+        ent_id,
+        shift_start_utc,
+        start_utc as cut_utc
+    from runs
     union
-    select ent_id, shift_start_utc, end_utc as cut_utc from runs where end_utc is not null
+    select
+        ent_id,
+        shift_start_utc,
+        end_utc as cut_utc
+    from runs
+    where end_utc is not null
 
 ),
 

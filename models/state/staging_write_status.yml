@@ -21,3 +21,6 @@ models:
       - name: last_compared_at_utc
         data_type: timestamp
         description: "When `delete_source: compare` last looked for missing keys."
+      - name: model_checksum
+        data_type: varchar(64)
+        description: Identifies the model's SQL at its last build. An edited model is built whatever the scan says.

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from mes_curator.database import fetch
-from mes_curator.messages import brief, is_lock_timeout
+from mes_curator.messages import brief, is_invalid_key, is_lock_timeout
 from mes_curator.results import TypeResult
 from mes_curator.session import Session
 
@@ -61,13 +61,24 @@ class Builder:
         run = runs.get(self._models[name].unique_id)
         if run is None or run.status != "success":
             cause = brief((run and run.message) or failure or _why_skipped(runs))
+            if is_invalid_key(cause):
+                # A first load leaves this check to the index, which spares it a pass over the rows.
+                cause += (
+                    " Nothing was written. If the key is null or repeated, correct unique_key in "
+                    f"{name}.yml, or the join that repeats rows."
+                )
             return TypeResult(name, "failed", error=self._with_blockers(cause))
         details = json.loads(run.adapter_response["code"])
         upserted, deleted = details.pop("upserted"), details.pop("deleted")
-        status = "curated" if upserted or deleted or details.get("is_reshaped") else "unchanged"
+        has_written = upserted or deleted or details.get("is_reshaped")
         result = TypeResult(
-            name, status, upserted, deleted, None, run.execution_time, None, details
-        )  # type: ignore[arg-type]
+            name,
+            "curated" if has_written else "unchanged",
+            upserted,
+            deleted,
+            seconds=run.execution_time,
+            details=details,
+        )
         return self._with_tests(result, runs)
 
     def _with_tests(self, result: TypeResult, runs: dict[str, Any]) -> TypeResult:

@@ -127,7 +127,7 @@ class Curator:
 
     def _build_marts(self, result: CycleResult) -> None:
         if self.options.marts and not self.options.select and self.may_begin("the marts"):
-            result.marts = self._marts.build(result.types, self._request)
+            result.marts = self._marts.build(self._request)
             if result.marts and result.marts.error:
                 self._journal.record_failure("marts", result.marts.error)
 

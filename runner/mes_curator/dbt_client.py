@@ -48,7 +48,7 @@ class Dbt:
         on_event: Callable[[Any], None] | None = None,
         by_runner: bool = True,
     ) -> Any:
-        """Run a dbt command. Macros see `request` as runner_request(), or nothing as in plain dbt."""
+        """Run a dbt command. Macros see `request` as runner_request(), unless as plain dbt."""
         variables = dict(self.vars)
         if by_runner:
             variables["curator_request"] = {"by_runner": True, **(request or {})}

@@ -33,7 +33,7 @@ class Marts:
         self._seen: dict[str, datetime | None] | None = None
         self._with_open_shifts: set[str] = set()
 
-    def build(self, _types: object, request: dict[str, Any]) -> MartsResult | None:
+    def build(self, request: dict[str, Any]) -> MartsResult | None:
         """None when the project has no marts."""
         if not self._models:
             return None

@@ -48,6 +48,12 @@ def is_lock_timeout(message: str) -> bool:
     return re.search(r"lock timeout|lock request time out", message, re.IGNORECASE) is not None
 
 
+def is_invalid_key(message: str) -> bool:
+    """Whether a unique index or a not-null key refused a row, in any of the databases' words."""
+    words = r"duplicate|not.null constraint|does not allow nulls"
+    return re.search(words, message, re.IGNORECASE) is not None
+
+
 def is_outage(message: str) -> bool:
     """Whether the same settings may work later: the server is down, starting or busy."""
     passing = (

@@ -20,6 +20,7 @@ class TypeState:
     frequency_minutes: float = 0
     is_enabled: bool = True
     delete_source: str | None = None
+    is_edited: bool = False
     polled_at: datetime | None = None
     curated_through: datetime | None = None
     swept_at: datetime | None = None
@@ -32,14 +33,15 @@ class TypeState:
     failures: int = 0
 
     @classmethod
-    def from_row(cls, row: Mapping[str, Any], delete_source: str | None) -> "TypeState":
+    def from_row(cls, row: Mapping[str, Any], model: Mapping[str, Any]) -> "TypeState":
         return cls(
             name=row["staging_type_id"],
             is_reference=row["is_reference_type"],
             order=row["processing_order"],
             frequency_minutes=row["curate_frequency"],
             is_enabled=row["is_enabled"],
-            delete_source=delete_source,
+            delete_source=model["deletes"],
+            is_edited=row.get("model_checksum") != model["checksum"],
             polled_at=row.get("last_mes_polled_at_utc"),
             curated_through=row.get("curated_through_utc"),
             swept_at=row.get("last_swept_at_utc"),
@@ -115,7 +117,7 @@ def scan_start(
 ) -> datetime | None:
     """Where the type's window starts, or None when it has to be built whatever a scan says."""
     polled, through = type_.polled_at, type_.curated_through
-    if polled is None or through is None or type_.failures:
+    if polled is None or through is None or type_.failures or type_.is_edited:
         return None
     is_set_back_or_ahead = polled < through or through > now
     if (

@@ -74,7 +74,7 @@ class State:
                 **marks.get(name, {}),
                 **results.get(name, {}),
             }
-            states.append(TypeState.from_row(row, self._plan["types"][name]["deletes"]))
+            states.append(TypeState.from_row(row, self._plan["types"][name]))
         return states
 
     def differences_from_yaml(self) -> list[str]:

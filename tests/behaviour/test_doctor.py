@@ -1,4 +1,4 @@
-"""`curator doctor`. What it says of the delete log is tested with the repairs, in test_verify.py."""
+"""`curator doctor`. What it says of the delete log is tested in test_verify.py."""
 
 import json
 from datetime import datetime

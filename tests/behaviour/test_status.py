@@ -2,8 +2,6 @@
 
 import json
 
-from support.site import ago
-
 
 def status(site):
     run = site.command("status", "--json")

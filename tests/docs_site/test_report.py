@@ -45,7 +45,7 @@ def test_the_numbers_and_the_choice_of_days_and_entities(site, plant):
     assert [(loss.reason, loss.total) for loss in whole.scrap] == [("No reason given", 100)]
     assert [line.totals.oee for line in first_day.lines] == [pytest.approx(1 / 2)]
     assert "No shift with activity" in read_report(site.session, date(2030, 1, 1)).cautions[0]
-    with pytest.raises(SetupError, match="no entity 'Line 3'.*'Line 2'"):
+    with pytest.raises(SetupError, match=r"no entity 'Line 3'.*'Line 2'"):
         read_report(site.session, typed_entities=["Line 3"])
 
 

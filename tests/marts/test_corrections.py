@@ -77,7 +77,9 @@ class Corrections:
         self._site.update(table, f"{column} = '{self._any(table, column)}'", **values)
 
     def _any(self, table, column):
-        return self._random.choice(self._site.sql(f"select {column} from mes.{table} order by 1"))[0]
+        return self._random.choice(self._site.sql(f"select {column} from mes.{table} order by 1"))[
+            0
+        ]
 
     def _line(self):
         return self._random.choice(LINES)
@@ -140,7 +142,9 @@ def differences_from_a_rebuild(site):
     found = {}
     for node in incremental:
         held, whole = (
-            sorted((tuple(map(rounded, row)) for row in site.sql(sql.replace(":", r"\:"))), key=repr)
+            sorted(
+                (tuple(map(rounded, row)) for row in site.sql(sql.replace(":", r"\:"))), key=repr
+            )
             for sql in (f"select * from {node.relation_name}", node.compiled_code)
         )
         if held != whole:

@@ -19,7 +19,7 @@ def test_plain_dbt_builds_everything_on_an_empty_schema_and_every_test_passes(si
 
     runs = result.result.results
     assert {r.node.name: r.message for r in runs if r.status not in ("success", "pass")} == {}
-    assert sum(run.node.resource_type == "unit_test" for run in runs) == 5
+    assert sum(run.node.resource_type == "unit_test" for run in runs) == 6
 
 
 @pytest.mark.on("postgres")

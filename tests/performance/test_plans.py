@@ -53,7 +53,9 @@ def logs(postgres_server, tmp_path_factory):
 @pytest.mark.parametrize("cycle", ["Busy", "Idle", "Edit and delete", "Sweep"])
 def test_no_large_table_is_read_whole(logs, cycle):
     large = "|".join((*LARGE, DELETE_LOG))
-    scans = re.findall(rf"(?:Scan|Scan Backward) (?:using \w+ )?on (?:{large})\b.*\n.*", logs[cycle])
+    scans = re.findall(
+        rf"(?:Scan|Scan Backward) (?:using \w+ )?on (?:{large})\b.*\n.*", logs[cycle]
+    )
 
     assert len(scans) >= len(LARGE)
     assert [scan for scan in scans if not re.search("(Index|Recheck) Cond", scan)] == []

@@ -202,7 +202,8 @@ def test_the_trim_takes_only_old_entries_of_its_own_log(site, dba):
     site.log_delete("item_prod", 7, at=ago(days=400))
     for days in (29, 31):
         dba.run(
-            "insert into curator_log.staging_db_deleted_log (deleted_time_utc, table_name, key_value) "
+            "insert into curator_log.staging_db_deleted_log "
+            "(deleted_time_utc, table_name, key_value) "
             f"values ('{ago(days=days).isoformat()}', 'item_prod', '{days}')"
         )
 

@@ -12,7 +12,11 @@ SIGN_INS = {
     "sql": ({"user": "curator", "password": "p@ss; w}rd"}, "PWD={p@ss; w}}rd}"),
     "windows": ({"windows_login": True}, "Trusted_Connection=yes"),
     "entra": (
-        {"authentication": "ActiveDirectoryServicePrincipal", "client_id": "a", "client_secret": "b"},
+        {
+            "authentication": "ActiveDirectoryServicePrincipal",
+            "client_id": "a",
+            "client_secret": "b",
+        },
         "Authentication=ActiveDirectoryServicePrincipal",
     ),
 }

@@ -27,7 +27,10 @@ def _read_schema():
     tables = {}
     for name, body in re.findall(r"create table (\w+) \((.*?)\n\);", MES_SCHEMA, re.DOTALL):
         key = re.search(r"primary key \((.*)\)", body) or re.search(r"(\w+) .*primary key", body)
-        tables[name] = dict(re.findall(r"^ +(?!primary)(\w+) (\w+)", body, re.M)), key[1].split(", ")
+        tables[name] = (
+            dict(re.findall(r"^ +(?!primary)(\w+) (\w+)", body, re.M)),
+            key[1].split(", "),
+        )
     del tables[DELETE_LOG]
     return tables
 
@@ -64,7 +67,9 @@ class GeneratedMes:
 
     def _insert(self, name, first, last, stamp):
         values = [
-            stamp if column == "last_edit_at" else (KEY_VALUES if column in KEYS[name] else VALUES)[kind]
+            stamp
+            if column == "last_edit_at"
+            else (KEY_VALUES if column in KEYS[name] else VALUES)[kind]
             for column, kind in COLUMNS[name].items()
         ]
         self._execute(

@@ -17,7 +17,9 @@ COLLATION = "Latin1_General_CI_AS"
 ACTIONS = ("insert", "update", "revive", "delete", "restore", "unlogged")
 FLAGS = {"is_deleted": "bit", "deleted_at_utc": "datetime2(6)", "delete_context": "nvarchar(max)"}
 # Queries that give one row whatever the tables hold.
-ONE_ROW = re.compile(r"\b(count|max|min)\(|\bexists \(|sysutcdatetime|schema_name\(\)", re.IGNORECASE)
+ONE_ROW = re.compile(
+    r"\b(count|max|min)\(|\bexists \(|sysutcdatetime|schema_name\(\)", re.IGNORECASE
+)
 
 
 def mes_tables():
@@ -35,7 +37,7 @@ class RecordingServer:
         self.mes, self.curated = mes_tables(), {}
         # Tests put (pattern, rows) here to answer a query themselves.
         self.answers = []
-        self._model = {}
+        self._model, self._checksums = {}, {}
 
     def connect(self, *_, **__):
         return Connection(self)
@@ -53,6 +55,8 @@ class RecordingServer:
         for table, body in re.findall(r'create table "\w+"\."\w+"\."(\w+)" \((.*?)\);', sql, re.S):
             columns = re.findall(r'(?:^|,)\s*"?(\w+)"? (\w+(?:\([\w,]+\))?)', body)
             self.curated[table] = dict(columns)
+        if mark := re.search(r"model_checksum = N'(\w+)'.*staging_type_id = N'(\w+)'", sql, re.S):
+            self._checksums[mark[2]] = mark[1]
         if view := re.search(r'create view "\w+"\."(\w+)__model_', sql):
             self._model = {
                 name: {"rowversion": "binary(8)", "ntext": "nvarchar(max)"}.get(kind, kind)
@@ -74,7 +78,9 @@ class RecordingServer:
         if names[0] == "label":
             return self._columns(sql)
         if names[0] == "curator_action":
-            return [(action, late, 1) for action in ACTIONS for late in (0, 1)] + [("bad key", 0, 0)]
+            return [(action, late, 1) for action in ACTIONS for late in (0, 1)] + [
+                ("bad key", 0, 0)
+            ]
         if "last_mes_polled_at_utc" in names:
             asked = re.findall(r"staging_type_id = N'(\w+)'", sql) or self.mes
             return [self._marks(name, names) for name in asked]
@@ -91,13 +97,19 @@ class RecordingServer:
             tables = self.mes if schema == "dbo" else self.curated
             rows += [
                 (label, name, kind, 1, COLLATION if re.search("char|text", kind) else "")
-                for name, kind in (self._model if label == "model" else tables.get(table, {})).items()
+                for name, kind in (
+                    self._model if label == "model" else tables.get(table, {})
+                ).items()
             ]
         return rows
 
     def _marks(self, table, names):
         mark = ago(minutes=1) if table in self.curated else None
-        known = {"staging_type_id": table, "now_utc": ago()}
+        known = {
+            "staging_type_id": table,
+            "now_utc": ago(),
+            "model_checksum": self._checksums.get(table),
+        }
         return tuple(known.get(name, mark if name.endswith("_utc") else None) for name in names)
 
     @staticmethod

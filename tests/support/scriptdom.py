@@ -14,7 +14,8 @@ OPAQUE = rf"""--[^\n]*|/\*.*?\*/|"[^"]*"|\[[^\]]*\]|{LITERAL}"""
 CALL = r"\w+\((?:[^()]|\([^()]*\))*\)"
 OPERAND = rf"case\b.*?\bend\b|{LITERAL}|{CALL}|[@\w.]+"
 STATEMENT = r"N?'\s*(?:create|alter|drop|grant|use) "
-# Text that is run as SQL: a literal in EXEC, or one that starts like a statement, and what is added to it.
+# Text that is run as SQL: a literal in EXEC, or one that starts like a statement,
+# and what is added to it.
 DYNAMIC = re.compile(
     rf"(?:\bexec(?:ute)?\s*\(\s*(?=N?')|(?={STATEMENT}))({LITERAL}(?:\s*\+\s*(?:{OPERAND}))*)|{OPAQUE}",
     re.IGNORECASE | re.DOTALL,
@@ -25,7 +26,9 @@ DYNAMIC = re.compile(
 def _parser():
     folder = os.environ.get("CURATOR_TEST_SCRIPTDOM")
     if not folder:
-        pytest.skip("No T-SQL was parsed: run .ci/install-scriptdom DIR, and set CURATOR_TEST_SCRIPTDOM.")
+        pytest.skip(
+            "No T-SQL was parsed: run .ci/install-scriptdom DIR, and set CURATOR_TEST_SCRIPTDOM."
+        )
     os.environ["DOTNET_ROOT"] = str(Path(folder, "runtime/lib/dotnet").resolve())
     os.environ["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1"
     # Otherwise .NET opens a socket for debuggers.
@@ -50,7 +53,7 @@ def _parse(sql):
 
 
 def as_the_server_gets_it(sql):
-    """The driver names each `?`. dbt-sqlserver's LABEL hint is valid, but unknown to this parser."""
+    """The driver names each `?`. dbt-sqlserver's LABEL is valid, but this parser lacks it."""
     numbers = count(1)
     sql = re.sub(
         rf"{OPAQUE}|\?",

@@ -51,7 +51,7 @@ def connect(output, database):
 
 
 def run_batch(connection, sql):
-    """The rows of the batch's last query. An error shows only once the results before it are read."""
+    """The rows of the batch's last query. An error shows only after the results before it."""
     rows = []
     with closing(connection.cursor()) as cursor:
         cursor.execute(sql)

@@ -92,7 +92,8 @@ def merge(plant: Plant) -> Event:
     plant.mes.delete("util_history", pause, CLIENT)
     return Event(
         "A merge of utilization events",
-        f"A stop of {minutes:.0f} minutes, {_age(stop['event_time_utc'])}, was really an early start "
+        f"A stop of {minutes:.0f} minutes, {_age(stop['event_time_utc'])}, "
+        "was really an early start "
         "of the break after it. MES corrects the first event, and deletes the second.",
         {
             **_reason_of(stop),

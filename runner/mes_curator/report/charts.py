@@ -28,7 +28,7 @@ _INK, _GRID = "#3c4654", "#e9ecf1"
 
 
 def colour(position: int) -> str:
-    return PALETTE[position % len(PALETTE)]
+    return str(PALETTE[position % len(PALETTE)])
 
 
 def figures(report: Report) -> dict[str, Figure]:

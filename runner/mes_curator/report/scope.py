@@ -47,7 +47,8 @@ def chosen_entities(entities: Sequence[Entity], typed: Iterable[str]) -> set[int
             close = difflib.get_close_matches(key, names, n=8, cutoff=0)
             raise SetupError(
                 f"There is no entity {text!r}. Give --entity a name, a path or an id from "
-                f"dim_entity. The nearest names: {', '.join(repr(names[x]) for x in close) or 'none'}."
+                "dim_entity. The nearest names: "
+                f"{', '.join(repr(names[x]) for x in close) or 'none'}."
             )
         chosen |= found
     while below := {x.ent_id for x in entities if x.parent_ent_id in chosen} - chosen:

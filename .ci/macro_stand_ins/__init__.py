@@ -1,0 +1,20 @@
+"""For sqlfluff: stand-ins of the right shape for the macros, which need dbt and a database."""
+
+from collections.abc import Callable
+from types import SimpleNamespace
+
+
+def _gives(value: object) -> Callable[..., object]:
+    return lambda *_arguments, **_options: value
+
+
+change_column = mes_columns = _gives("last_edit_at")
+live = mes_deletes = _gives("a_subquery")
+earlier = later = or_never = shift_start_by = utc_now = watermark = _gives("now()")
+duration = state_format_version = units_per_second = _gives("1")
+boolean_literal = is_stale = _gives("true")
+own_text = text_literal = _gives("'text'")
+oee_ratios = _gives("1 as oee")
+recursive = _gives("recursive")
+type_defaults = _gives([{"processing_order": 1, "curate_frequency": 1}] * 2)
+dbt = SimpleNamespace(date_trunc=_gives("now()"), listagg=_gives("max(1)"))

@@ -19,6 +19,15 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("backend", names, indirect=True)
 
 
+def pytest_collection_modifyitems(items):
+    """A test for none of this run's databases is not part of the run."""
+    items[:] = [
+        item
+        for item in items
+        if not (only := item.get_closest_marker("on")) or set(only.args) & set(DATABASES)
+    ]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """With CURATOR_TEST_NO_SKIP set, as in CI, a missing program fails its tests."""

@@ -1,6 +1,8 @@
 """What is due, and in what order."""
 
+import io
 import json
+import sys
 
 from support.site import ago
 
@@ -82,6 +84,21 @@ def test_the_run_log_has_work_and_failures_and_is_trimmed_by_age(site):
     site.cycle("wo")
 
     assert site.sql(log) == [("job", "failed", 0)]
+
+
+def test_a_first_load_on_a_terminal_shows_its_progress(site, monkeypatch):
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stderr", terminal)
+    monkeypatch.setenv("TERM", "xterm")
+
+    site.cycle("uom", "wo")
+    shown = terminal.getvalue()
+    site.insert("wo", wo_id="W")
+    site.cycle("uom", "wo")
+
+    assert "First load" in shown and "2/2" in shown
+    assert terminal.getvalue().count("First load") == shown.count("First load")
 
 
 def test_json_logs_and_one_status_line(site):

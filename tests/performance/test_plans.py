@@ -22,7 +22,7 @@ def logs(postgres_server, tmp_path_factory):
     with (
         PostgresServer(log_statement="all", autovacuum="off", **settings) as server,
         closing(Backend(server.output(), tmp_path_factory.mktemp("plans"))) as backend,
-        closing(Site(backend)) as site,
+        closing(Site(backend, first_log_id=10**6)) as site,
         backend.engine.connect() as connection,
     ):
 
@@ -40,7 +40,6 @@ def logs(postgres_server, tmp_path_factory):
         connection.exec_driver_sql("analyze")
         mes.add(3000)
         found = {"Busy": logged({"curated", "unchanged"}), "Idle": logged({"unchanged"})}
-        site._log_ids = iter([10**6])
         site.delete("item_prod", 5)
         site.update("item_prod", "row_id = 6", qty_prod=1)
         found["Edit and delete"] = logged({"curated", "unchanged"})

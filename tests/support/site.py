@@ -32,11 +32,11 @@ def key_of(table):
 class Site:
     """In SQL, `mes.` is the MES schema, `curated.` the target schema and `:name` a value."""
 
-    def __init__(self, backend):
+    def __init__(self, backend, first_log_id=1):
         self.backend, self.name, self.dbt = backend, backend.name, backend.dbt
         self.dbt.vars = dict(backend.vars)
         self._stack, self._session, self._curator = ExitStack(), None, None
-        self._log_ids = count(1)
+        self._log_ids = count(first_log_id)
 
     # SQL
 

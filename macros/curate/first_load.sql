@@ -14,7 +14,7 @@
         insert into {{ type.table }} ({{ data | join(', ', attribute='sql') }}, curated_at_utc)
         select {{ data | join(', ', attribute='sql') }}, {{ timestamp_literal(type.window.now) }}
         from {{ scratch('model') }} as batch;
-        {{ create_indexes(type) }}
+        {{ index_type(type) }}
         {{ update_statistics(type.table) }}
         select count(*) as row_count from {{ type.table }}
     {% endset %}
@@ -42,7 +42,7 @@
 
 
 {# Creates whichever is missing: the key, the change feed's index, and the index that a compare needs. #}
-{% macro create_indexes(type) %}
+{% macro index_type(type) %}
     {%- set name = type.table.identifier %}
     {{ create_index_if_missing(type.table, name ~ '__key', type.output.key | map(attribute='sql') | list, is_unique=true) }}
     {{ create_index_if_missing(type.table, name ~ '__curated_at', ['curated_at_utc']) }}

@@ -70,6 +70,7 @@
         {% do adapter.execute(
             (drop_mart(table) if mart.columns else '') ~ 'create table ' ~ table ~ ' (' ~ column_definitions(wanted) | join(', ') ~ ');'
         ) %}
+        {% do adapter.cache_dropped(table) %}
     {% endif %}
     {% set sql %}
         {{ join_by_index() if mart.key }}

@@ -49,7 +49,7 @@ unit_tests:
         2026-02-03,0.6151178451178451,1.0229317121033967,0.968724074995852,0.6095440018769767
         2026-03-31,0.45739433499719406,0.890332154109184,0.9666666666666667,0.39365845410354317
 
-  - name: a_shift_with_no_production_has_no_quality_and_no_oee
+  - name: no_production_gives_no_quality_or_oee
     model: fct_oee_shift
     given:
       - input: ref('dim_shift')
@@ -66,7 +66,7 @@ unit_tests:
       rows:
         - {availability: 0, performance: null, quality: null, oee: null}
 
-  - name: a_day_sums_its_shifts_and_does_not_average_their_ratios
+  - name: a_day_sums_its_shifts_not_their_ratios
     model: fct_oee_day
     given:
       - input: ref('fct_oee_shift')
@@ -79,7 +79,7 @@ unit_tests:
       rows:
         - {shift_count: 2, availability: 0.5, performance: 0.5, quality: 0.75, oee: 0.1875}
 
-  - name: an_event_is_cut_at_the_shift_change_and_a_deleted_one_does_not_count
+  - name: events_are_cut_at_shifts_unless_deleted
     model: fct_utilization
     given:
       - input: ref('dim_shift')

@@ -77,7 +77,7 @@ def build(site):
     """One cycle, which has to succeed. Returns the names of the marts that it built."""
     cycle = site.cycle(marts=True)
     assert [each for each in cycle["types"] if each["status"] == "failed"] == []
-    assert cycle["marts"]["error"] is None
+    assert cycle["marts"]["error"] is None, cycle["marts"]["error"]
     return set(cycle["marts"]["built"])
 
 

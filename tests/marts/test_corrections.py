@@ -181,6 +181,7 @@ def test_a_merge_changes_oee_and_a_purge_does_not(site, plant):
 @pytest.mark.on("duckdb", "postgres")
 def test_a_cycle_rewrites_only_the_shift_that_changed(site, plant):
     plant.event(1, at(0), RUN)
+    plant.made(1, 1)
     build(site)
     site.sql("update curated_marts.fct_oee_shift set oee = 9")
 
@@ -193,16 +194,27 @@ def test_a_cycle_rewrites_only_the_shift_that_changed(site, plant):
 @pytest.mark.on("duckdb", "postgres")
 def test_a_failed_mart_is_reported_holds_up_nothing_and_catches_up(site, plant):
     plant.event(1, at(0), RUN)
+    plant.made(1, 1, at(8))
     build(site)
-    site.sql("alter table curated_marts.fct_production add column in_the_way int")
+    site.sql("create unique index in_the_way on curated_marts.fct_production (ent_id)")
     plant.made(1, 14400)
 
     run = site.command("run", "--once")
 
     assert run.exit_code == 1 and "marts failed: fct_production" in run.output
-    assert site.value("select count(*) from curated.item_prod") == 1
+    assert site.value("select count(*) from curated.item_prod") == 2
     assert "The marts failed" in site.command("status").output
 
-    site.sql("alter table curated_marts.fct_production drop column in_the_way")
+    site.sql("drop index curated_marts.in_the_way")
     build(site)
     assert oee(site) == 0.5
+
+
+@pytest.mark.on("postgres")
+def test_a_mart_that_is_made_anew_gets_its_views_back(site, plant):
+    build(site)
+    views = site.tables("curated_marts")
+    site.sql("alter table curated_marts.fct_production add column left_over int")
+
+    assert site.command("run", "--once").exit_code == 0
+    assert site.tables("curated_marts") == views

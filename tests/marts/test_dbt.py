@@ -11,6 +11,7 @@ from mes_curator.project import copy_project
 from support.site import Site
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "marts.md").read_text(encoding="utf-8")
+FINE = ("success", "pass", "no-op")
 
 
 @pytest.mark.on("duckdb", "postgres")
@@ -18,7 +19,7 @@ def test_plain_dbt_builds_everything_on_an_empty_schema_and_every_test_passes(si
     result = site.plain_dbt("build")
 
     runs = result.result.results
-    assert {r.node.name: r.message for r in runs if r.status not in ("success", "pass")} == {}
+    assert {r.node.name: r.message for r in runs if r.status not in FINE} == {}
     assert sum(run.node.resource_type == "unit_test" for run in runs) == 6
 
 

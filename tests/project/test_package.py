@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
+import dbt.include
 import duckdb
 from hatchling.builders.wheel import WheelBuilder
 
@@ -50,3 +52,14 @@ def test_help_imports_no_heavy_library():
 
     assert "click" in imported and "verify" in run.stdout
     assert not imported & {"dbt", "sqlalchemy", "duckdb", "rich", "plotly", "senzing", "yaml"}
+
+
+def test_no_macro_replaces_one_of_dbts_by_accident():
+    def macros(*folders):
+        files = [path for folder in folders for path in Path(folder).rglob("*.sql")]
+        text = "".join(path.read_text(encoding="utf-8") for path in files)
+        return set(re.findall(r"{%-? *macro (\w+)", text))
+
+    replaced = macros(ROOT / "macros") & macros(*dbt.include.__path__)
+
+    assert replaced == {"generate_schema_name", "get_where_subquery"}

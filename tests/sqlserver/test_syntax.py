@@ -44,6 +44,7 @@ def recorded_backend(server, tmp_path_factory):
 def plant(server, recorded_backend):
     server.curated.clear()
     server.answers.clear()
+    server.batches.clear()
     with closing(Site(recorded_backend)) as site:
         yield site
 
@@ -89,7 +90,7 @@ def test_the_check_rejects_bad_t_sql(sql):
 def test_first_load_incremental_run_and_marts(plant, check):
     cycle = plant.cycle(marts=True)
     assert {each["status"] for each in cycle["types"]} == {"curated"}
-    assert (cycle["marts"] or {}).get("error") is None
+    assert cycle["marts"]["error"] is None, cycle["marts"]["error"]
     check(
         "sp_getapplock",
         'create table "mes_curated"."curated"."staging_write_status"',
@@ -101,12 +102,14 @@ def test_first_load_incremental_run_and_marts(plant, check):
 
     cycle = plant.cycle(marts=True)
     assert {each["status"] for each in cycle["types"]} == {"curated"}
-    assert (cycle["marts"] or {}).get("error") is None
+    assert cycle["marts"]["error"] is None, cycle["marts"]["error"]
     check(
         "as t24",
         "into #curator_changes",
         'update "mes_curated"."curated"."job"',
         "is_deleted = case",
+        "insert into #curator_changes exec(",
+        'insert into "mes_curated"."curated"."staging_mart_backlog"',
         "COMMIT TRANSACTION",
     )
 

@@ -16,6 +16,7 @@ from support.sqlserver import to_tsql
 COLLATION = "Latin1_General_CI_AS"
 ACTIONS = ("insert", "update", "revive", "delete", "restore", "unlogged")
 FLAGS = {"is_deleted": "bit", "deleted_at_utc": "datetime2(6)", "delete_context": "nvarchar(max)"}
+LABELLED = r"'([\w ]+)' as label.*?object_id\(N'(.*?)'\)"
 # Queries that give one row whatever the tables hold.
 ONE_ROW = re.compile(
     r"\b(count|max|min)\(|\bexists \(|sysutcdatetime|schema_name\(\)", re.IGNORECASE
@@ -37,7 +38,7 @@ class RecordingServer:
         self.mes, self.curated = mes_tables(), {}
         # Tests put (pattern, rows) here to answer a query themselves.
         self.answers = []
-        self._model, self._checksums = {}, {}
+        self._model, self._checksums, self._signatures = {}, {}, {}
 
     def connect(self, *_, **__):
         return Connection(self)
@@ -57,7 +58,12 @@ class RecordingServer:
             self.curated[table] = dict(columns)
         if mark := re.search(r"model_checksum = N'(\w+)'.*staging_type_id = N'(\w+)'", sql, re.S):
             self._checksums[mark[2]] = mark[1]
-        if view := re.search(r'create view "\w+"\."(\w+)__model_', sql):
+        if mart := re.search(r"signature\) values\s+\(N'(\w+)'.*?'(\w{32})'", sql, re.S):
+            self._signatures[mart[1]] = mart[2]
+        if 'create view "curated_marts"' in sql and "__model_" in sql:
+            query = scriptdom.dynamic_statements(sql)[0].partition(" as\n")[2]
+            self._model = dict.fromkeys(scriptdom.result_columns(query), "int")
+        elif view := re.search(r'create view "\w+"\."(\w+)__model_', sql):
             self._model = {
                 name: {"rowversion": "binary(8)", "ntext": "nvarchar(max)"}.get(kind, kind)
                 for name, kind in self.mes[view[1]].items()
@@ -81,6 +87,8 @@ class RecordingServer:
             return [(action, late, 1) for action in ACTIONS for late in (0, 1)] + [
                 ("bad key", 0, 0)
             ]
+        if names[0] == "place":
+            return self._progress(sql, names)
         if "last_mes_polled_at_utc" in names:
             asked = re.findall(r"staging_type_id = N'(\w+)'", sql) or self.mes
             return [self._marks(name, names) for name in asked]
@@ -92,7 +100,7 @@ class RecordingServer:
 
     def _columns(self, sql):
         rows = []
-        for label, relation in re.findall(r"'(\w+)' as label.*?object_id\(N'(.*?)'\)", sql, re.S):
+        for label, relation in re.findall(LABELLED, sql, re.S):
             *_, schema, table = relation.replace('"', "").split(".")
             tables = self.mes if schema == "dbo" else self.curated
             rows += [
@@ -112,9 +120,21 @@ class RecordingServer:
         }
         return tuple(known.get(name, mark if name.endswith("_utc") else None) for name in names)
 
+    def _progress(self, sql, names):
+        """Every input of a mart has changed since its last build."""
+        known = {
+            "signature": self._signatures.get(re.search(r"status.mart_id = N'(\w+)'", sql)[1]),
+            "read_through_utc": ago(minutes=2),
+            "oldest_utc": ago(days=1),
+        }
+        return [
+            (place, *(known.get(name, self._value(name)) for name in names[1:]))
+            for place in range(sql.count(" as place"))
+        ]
+
     @staticmethod
     def _value(name):
-        if re.fullmatch(r"now|\w+_utc|newest|oldest", name):
+        if re.fullmatch(r"now|max_1|\w+_utc|newest|oldest", name):
             return ago()
         return 1 if re.fullmatch(r"(can|is|has)_\w+|t\d+", name) else 0
 

@@ -13,9 +13,9 @@ LITERAL = r"N?'(?:[^']|'')*'"
 OPAQUE = rf"""--[^\n]*|/\*.*?\*/|"[^"]*"|\[[^\]]*\]|{LITERAL}"""
 CALL = r"\w+\((?:[^()]|\([^()]*\))*\)"
 OPERAND = rf"case\b.*?\bend\b|{LITERAL}|{CALL}|[@\w.]+"
-STATEMENT = r"N?'\s*(?:create|alter|drop|grant|use) "
+STATEMENT = r"N?'\s*(?-i:create|alter|drop|grant|use) "
 # Text that is run as SQL: a literal in EXEC, or one that starts like a statement,
-# and what is added to it.
+# and what is added to it. A permission's name, such as 'CREATE TABLE', is in capitals.
 DYNAMIC = re.compile(
     rf"(?:\bexec(?:ute)?\s*\(\s*(?=N?')|(?={STATEMENT}))({LITERAL}(?:\s*\+\s*(?:{OPERAND}))*)|{OPAQUE}",
     re.IGNORECASE | re.DOTALL,

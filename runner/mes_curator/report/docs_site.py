@@ -66,9 +66,9 @@ def _catalog(session: Session) -> dict[str, Any]:
 
 
 def _default_types(session: Session) -> list[TypeState]:
+    models = session.plan["types"]
     return [
-        TypeState.from_row(row, session.plan["types"][row["staging_type_id"]]["deletes"])
-        for row in session.plan["defaults"]
+        TypeState.from_row(row, models[row["staging_type_id"]]) for row in session.plan["defaults"]
     ]
 
 

@@ -1,11 +1,12 @@
 -- Each entity with itself and everything above it. The limit ends a loop of parents.
-with {{ recursive() }} climbs (ent_id, ancestor_id, parent_ent_id, steps) as (
+with {{ recursive() }} climbs (ent_id, ancestor_id, parent_ent_id, steps, ent_path) as (
 
     select
         entities.ent_id,
         entities.ent_id as ancestor_id,
         entities.parent_ent_id,
-        0 as steps
+        0 as steps,
+        {{ own_text("coalesce(entities.ent_name, '?')") }} as ent_path
     from {{ live('ent') }} as entities
 
     union all
@@ -14,38 +15,22 @@ with {{ recursive() }} climbs (ent_id, ancestor_id, parent_ent_id, steps) as (
         climbs.ent_id,
         parents.ent_id as ancestor_id,
         parents.parent_ent_id,
-        climbs.steps + 1 as steps
+        climbs.steps + 1 as steps,
+        concat({{ own_text("coalesce(parents.ent_name, '?')") }}, ' / ', climbs.ent_path)
+            as ent_path
     from climbs
     inner join {{ live('ent') }} as parents on climbs.parent_ent_id = parents.ent_id
     where climbs.steps < 32
 
 ),
 
-ancestors as (
+depths as (
 
     select
         ent_id,
-        ancestor_id,
-        min(steps) as steps,
-        max(min(steps)) over (partition by ent_id) as depth
+        count(distinct ancestor_id) - 1 as depth
     from climbs
-    group by ent_id, ancestor_id
-
-),
-
-places as (
-
-    select
-        ancestors.ent_id,
-        max(ancestors.depth) as depth,
-        max(case when ancestors.steps = ancestors.depth then ancestors.ancestor_id end)
-            as root_ent_id,
-        {{ dbt.listagg(
-            own_text("coalesce(named.ent_name, '?')"), "' / '", 'order by ancestors.steps desc'
-        ) }} as ent_path
-    from ancestors
-    inner join {{ live('ent') }} as named on ancestors.ancestor_id = named.ent_id
-    group by ancestors.ent_id
+    group by ent_id
 
 )
 
@@ -55,12 +40,13 @@ select
     entities.description,
     entities.parent_ent_id,
     parents.ent_name as parent_ent_name,
-    places.root_ent_id,
-    places.depth,
-    places.ent_path,
+    tops.ancestor_id as root_ent_id,
+    tops.steps as depth,
+    tops.ent_path,
     entities.can_track_oee,
     defaults.target_oee
 from {{ live('ent') }} as entities
-inner join places on entities.ent_id = places.ent_id
+inner join depths on entities.ent_id = depths.ent_id
+inner join climbs as tops on depths.ent_id = tops.ent_id and depths.depth = tops.steps
 left join {{ live('ent') }} as parents on entities.parent_ent_id = parents.ent_id
 left join {{ live('oee_exec') }} as defaults on entities.ent_id = defaults.ent_id

@@ -37,6 +37,8 @@ def server():
 def recorded_backend(server, tmp_path_factory):
     folder = tmp_path_factory.mktemp("recorded")
     with closing(Backend(PROFILE, folder, vars={"mes_database": "MES"})) as backend:
+        nodes = backend.dbt.manifest.nodes.values()
+        server.documented_columns = {node.name: node.columns for node in nodes}
         yield backend
 
 
@@ -188,6 +190,14 @@ def test_plain_dbt_with_every_data_test(plant, check):
 
     assert result.success
     check("testview_", "having count(*) > 1")
+
+
+def test_the_report(plant, check, tmp_path):
+    plant.cycle("job")
+    check()
+
+    assert plant.command("report", "--output", str(tmp_path / "report.html")).exit_code == 0
+    check("AS first_day", "AS stops", "rejected_qty", "SELECT TOP")
 
 
 def test_the_statements_that_only_a_failure_sends(plant, check):

@@ -19,7 +19,7 @@ FLAGS = {"is_deleted": "bit", "deleted_at_utc": "datetime2(6)", "delete_context"
 LABELLED = r"'([\w ]+)' as label.*?object_id\(N'(.*?)'\)"
 # Queries that give one row whatever the tables hold.
 ONE_ROW = re.compile(
-    r"\b(count|max|min)\(|\bexists \(|sysutcdatetime|schema_name\(\)", re.IGNORECASE
+    r"\b(count|max|min)\(|\bexists \(|sysutcdatetime|schema_name\(\)|has_perms", re.IGNORECASE
 )
 
 
@@ -36,6 +36,7 @@ class RecordingServer:
     def __init__(self):
         self.batches = []
         self.mes, self.curated = mes_tables(), {}
+        self.documented_columns = {}
         # Tests put (pattern, rows) here to answer a query themselves.
         self.answers = []
         self._model, self._checksums, self._signatures = {}, {}, {}
@@ -47,6 +48,8 @@ class RecordingServer:
         """(column names, rows), or (None, []) for a batch with no query."""
         self.batches.append(sql)
         self._note_new_objects(sql)
+        if "OUTPUT inserted.staging_type_id" in sql:
+            return ["staging_type_id"], [("job",)]
         if "OUTPUT inserted." in sql:
             return ["holder_id"], [("taken",)]
         names = scriptdom.result_columns(sql)
@@ -60,9 +63,8 @@ class RecordingServer:
             self._checksums[mark[2]] = mark[1]
         if mart := re.search(r"signature\) values\s+\(N'(\w+)'.*?'(\w{32})'", sql, re.S):
             self._signatures[mart[1]] = mart[2]
-        if 'create view "curated_marts"' in sql and "__model_" in sql:
-            query = scriptdom.dynamic_statements(sql)[0].partition(" as\n")[2]
-            self._model = dict.fromkeys(scriptdom.result_columns(query), "int")
+        if view := re.search(r'create view "curated_marts"\."(\w+)__model_', sql):
+            self._model = dict.fromkeys(self.documented_columns[view[1]], "int")
         elif view := re.search(r'create view "\w+"\."(\w+)__model_', sql):
             self._model = {
                 name: {"rowversion": "binary(8)", "ntext": "nvarchar(max)"}.get(kind, kind)
@@ -84,9 +86,8 @@ class RecordingServer:
         if names[0] == "label":
             return self._columns(sql)
         if names[0] == "curator_action":
-            return [(action, late, 1) for action in ACTIONS for late in (0, 1)] + [
-                ("bad key", 0, 0)
-            ]
+            possible = [action for action in ACTIONS if f"'{action}'" in sql]
+            return [(action, late, 1) for action in possible for late in (0, 1)]
         if names[0] == "place":
             return self._progress(sql, names)
         if "last_mes_polled_at_utc" in names:
@@ -94,7 +95,7 @@ class RecordingServer:
             return [self._marks(name, names) for name in asked]
         if names[0] == "failures":
             return [(0, "false", "false")]
-        if ONE_ROW.search(sql) and "group by" not in sql:
+        if names == ["row_count"] or (ONE_ROW.search(sql) and "group by" not in sql.lower()):
             return [tuple(self._value(name) for name in names)]
         return []
 

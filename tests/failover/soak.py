@@ -1,4 +1,4 @@
-"""The full soak: `PYTHONPATH=tests python -m failover.soak`. docs/soak.md gives the method."""
+"""The full soak: `PYTHONPATH=tests python -m failover.soak`. docs/testing.md gives the method."""
 
 import tempfile
 import time

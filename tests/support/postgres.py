@@ -38,7 +38,8 @@ class PostgresServer:
         if self._user:
             shutil.chown(self._folder, self._user)
         (self._folder / "password").write_text(PASSWORD)
-        options = ["-U", USER, "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8"]
+        # dbt connects anew for each model, and SCRAM would take a tenth of the tests' time.
+        options = ["-U", USER, "-A", "md5", "--pwfile=password", "-E", "UTF8"]
         self._run("initdb", *options, "--no-locale", "--no-sync")
         settings = {
             "port": self.port,

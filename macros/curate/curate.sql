@@ -11,7 +11,7 @@
 
     {% if pre_hooks and is_writing %}{% do run_hooks(pre_hooks, inside_transaction=false) %}{% endif %}
     {% set type = describe_type(model, settings()) %}
-    {% do adapter.execute(lock_type(type) if is_writing else session_settings(type.settings), auto_begin=true) %}
+    {% do begin_with(lock_type(type) if is_writing else session_settings(type.settings)) %}
     {% do type.update({'window': read_window(type)}) %}
     {% if pre_hooks and is_writing %}{% do run_hooks(pre_hooks) %}{% endif %}
 

@@ -64,6 +64,10 @@
     alter table {{ table }} add column {{ name }} {{ modules.re.sub(' null$', '', definition) }};
 {% endmacro %}
 
+{% macro default__begin_with(sql) %}
+    {% do adapter.execute(sql, auto_begin=true) %}
+{% endmacro %}
+
 {% macro default__lock_state() %}{% endmacro %}
 
 {% macro default__create_schema_statement(name) %}

@@ -108,6 +108,11 @@
     {{ return(adapter.dispatch('widen_column', 'mes_curator')(type, column)) }}
 {% endmacro %}
 
+{# Opens a transaction, and runs `sql` in it. adapter.commit() ends it. #}
+{% macro begin_with(sql) %}
+    {% do adapter.dispatch('begin_with', 'mes_curator')(sql) %}
+{% endmacro %}
+
 {# Makes those who create the state tables take turns, until the commit. #}
 {% macro lock_state() %}
     {{ return(adapter.dispatch('lock_state', 'mes_curator')()) }}

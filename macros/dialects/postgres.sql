@@ -112,6 +112,14 @@
     alter table {{ type.table }} alter column {{ column.sql }} type {{ column.type }};
 {% endmacro %}
 
+{#
+    dbt-postgres leaves "begin" to psycopg2, and sends "commit" as text, which psycopg2 does not
+    notice. So after a connection's first commit, each statement would commit by itself.
+#}
+{% macro postgres__begin_with(sql) %}
+    {% do adapter.execute('commit; begin;' ~ sql, auto_begin=true) %}
+{% endmacro %}
+
 {# A process that froze with this lock would otherwise keep every other from starting. #}
 {% macro postgres__lock_state() %}
     set local idle_in_transaction_session_timeout = '60s';

@@ -15,7 +15,7 @@
         {% if kind == 'mart' %}{% do locks.update({node.name: false}) %}{% endif %}
     {% endfor %}
     {% do locks.update({model.name: true}) %}
-    {% do adapter.execute(session_settings(settings()) ~ lock_marts(dict(locks | dictsort)), auto_begin=true) %}
+    {% do begin_with(session_settings(settings()) ~ lock_marts(dict(locks | dictsort))) %}
 
     {% set found = read_columns(relations) %}
     {% do store_result('input_columns', response=found) %}

@@ -32,7 +32,7 @@
     {% for node in state_nodes() %}
         {% do tables.update({node.name: state_table(node.name)}) %}
     {% endfor %}
-    {% do adapter.execute(session_settings(settings()) ~ lock_state(), auto_begin=true) %}
+    {% do begin_with(session_settings(settings()) ~ lock_state()) %}
     {% set found = read_columns(tables) %}
     {% if found.staging_curator_format %}
         {% do check_state_format() %}

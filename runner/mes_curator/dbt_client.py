@@ -35,12 +35,11 @@ class Dbt:
         self._flags = self._common_flags(options)
         self.manifest: Any = None
 
-        parsed = self.invoke(["parse"])
-        self.credentials = self._load_credentials(parsed.exception)
-        if not parsed.success:
-            problem = logs.scrubbed(str(parsed.exception)).strip()
-            raise SetupError(f"dbt cannot parse the project in {self.project_dir}:\n{problem}")
-        self.manifest = parsed.result
+        try:
+            self._parse()
+        except BaseException:
+            self.close()
+            raise
 
     def invoke(
         self,
@@ -92,6 +91,14 @@ class Dbt:
 
     def close(self) -> None:
         self._scratch.cleanup()
+
+    def _parse(self) -> None:
+        parsed = self.invoke(["parse"])
+        self.credentials = self._load_credentials(parsed.exception)
+        if not parsed.success:
+            problem = logs.scrubbed(str(parsed.exception)).strip()
+            raise SetupError(f"dbt cannot parse the project in {self.project_dir}:\n{problem}")
+        self.manifest = parsed.result
 
     def _common_flags(self, options: ProjectOptions) -> list[str]:
         flags = ["--project-dir", str(self.project_dir), "--no-send-anonymous-usage-stats"]

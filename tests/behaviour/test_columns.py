@@ -31,12 +31,13 @@ def test_mes_gains_a_column_in_a_cycle_with_deletes(site):
     assert [row["Spare %s 1"] for row in site.rows("curated.item_prod")] == ["x", None, "x"]
 
 
-def test_a_new_column_is_seen_though_its_row_keeps_its_stamp(site):
+def test_the_sweep_finds_a_new_column_whose_row_keeps_its_stamp(site):
     site.insert("uom", uom_id=1)
     site.curate("uom")
     site.curate("uom")
     site.sql("alter table mes.uom add factor int")
     site.sql("update mes.uom set factor = 7")
+    site.set_marks("uom", last_swept_at_utc=ago(hours=2))
 
     assert site.curate("uom") == (1, 0)
     assert site.value("select factor from curated.uom") == 7

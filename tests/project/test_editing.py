@@ -25,6 +25,7 @@ models:
       - name: item_id
         data_tests: [not_null]
 """
+HOOKS = "{{ config(pre_hook=before_begin('select 1'), post_hook='select * from curated.gate') }}"
 
 
 def block_after(words):
@@ -46,6 +47,7 @@ def edit(folder):
         assert old in text
         (events / name).write_text(text.replace(old, new, 1))
     (events / "wo.yml").write_text(TESTS_OF_WO)
+    (uom := models / "reference" / "uom.sql").write_text(HOOKS + uom.read_text())
     project = folder / "dbt_project.yml"
     project.write_text(project.read_text() + "\nvars:\n  purge_age_days: 300\n")
     # They only make the parse slower.
@@ -128,6 +130,19 @@ def test_data_tests_see_only_new_rows_and_only_the_keys_fail_a_type(edited):
     assert first["status"] == "curated" and "not_null_wo_item_id" in first["warnings"][0]
     assert second == {"type": "wo", "status": "curated", "upserted": 1, "deleted": 0}
     assert "accepted_values_wo_wo_id" in edited.failure("wo")
+
+
+def test_rows_and_mark_roll_back_together_after_a_hook_has_committed(site, edited):
+    site.curate("uom")
+    site.close()
+    marks = site.marks("uom")
+    site.insert("uom", uom_id=1)
+
+    assert "gate" in edited.failure("uom")
+    assert (site.rows("curated.uom"), site.marks("uom")) == ([], marks)
+
+    site.sql("create table curated.gate (n int)")
+    assert edited.curate("uom") == (1, 0)
 
 
 def test_init_overwrites_nothing(tmp_path):

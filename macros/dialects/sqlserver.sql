@@ -128,8 +128,21 @@
     drop view {{ scratch('model') }}; drop table if exists #curator_batch; drop table if exists #curator_changes;
 {% endmacro %}
 
+{# An index on the same columns counts, whatever a DBA has named it. #}
 {% macro sqlserver__create_index_if_missing(table, name, columns, is_unique) %}
-    if not exists (select 1 from sys.indexes where object_id = object_id({{ text_literal(table | string) }}) and name = {{ text_literal(name) }})
+    {%- set names = [] %}
+    {%- for column in columns %}
+        {%- do names.append(text_literal(column[1:-1] | replace('""', '"') if column[0] == '"' else column)) %}
+    {%- endfor %}
+    if not exists (
+        select 1
+        from sys.indexes as i
+        inner join sys.index_columns as c on c.object_id = i.object_id and c.index_id = i.index_id and c.key_ordinal > 0
+        where i.object_id = object_id({{ text_literal(table | string) }}){{ ' and i.is_unique = 1' if is_unique }}
+        group by i.index_id
+        having count(*) = {{ names | length }}
+            and min(case when col_name(c.object_id, c.column_id) in ({{ names | join(', ') }}) then 1 else 0 end) = 1
+    )
         create {{ 'unique clustered ' if is_unique }}index {{ quote_name(name) }} on {{ table }} ({{ columns | join(', ') }});
 {% endmacro %}
 

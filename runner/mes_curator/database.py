@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from dbt.adapters.contracts.connection import Connection
 from dbt.adapters.factory import get_adapter_class_by_name
 
+from mes_curator.engines import create_engine
 from mes_curator.errors import SetupError
 from mes_curator.messages import connection_problem
 
@@ -38,11 +39,10 @@ def open_engine(credentials: Any) -> sa.Engine:
     for setting in ("connect_timeout", "login_timeout"):
         if hasattr(credentials, setting) and not getattr(credentials, setting):
             setattr(credentials, setting, CONNECT_TIMEOUT_SECONDS)
-    engine = sa.create_engine(
+    engine = create_engine(
         url,
         creator=lambda: _connect(credentials),
         poolclass=sa.QueuePool,
-        pool_pre_ping=True,
         hide_parameters=True,
         **({} if credentials.type == "duckdb" else {"isolation_level": "AUTOCOMMIT"}),
     )

@@ -77,8 +77,6 @@ class RecordingServer:
         for pattern, rows in self.answers:
             if re.search(pattern, sql):
                 return rows
-        if "@@version" in sql:
-            return [("Microsoft SQL Server 2016 (SP3) - 13.0.6300.2",)]
         if "sys.system_views" in sql:
             return [("dm_exec_sessions",)]
         if "TRANSACTION_ISOLATION_LEVEL" in sql:

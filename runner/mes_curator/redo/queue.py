@@ -10,6 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from mes_curator.engines import create_engine
 from mes_curator.errors import CuratorError
 from mes_curator.redo.configuration import VARIABLE
 from mes_curator.redo.connection import Address
@@ -41,9 +42,7 @@ class RedoQueue:
         self._backend = address.url.get_backend_name()
         timeout = "connect_timeout" if self._backend == "postgresql" else "timeout"
         try:
-            self._database = sa.create_engine(
-                address.url, connect_args={timeout: TIMEOUT_SECONDS}, pool_pre_ping=True
-            )
+            self._database = create_engine(address.url, connect_args={timeout: TIMEOUT_SECONDS})
         except ImportError as error:
             fix = "mes-curator[postgres]" if self._backend == "postgresql" else "unixODBC"
             raise CuratorError(

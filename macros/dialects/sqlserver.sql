@@ -128,7 +128,7 @@
     drop view {{ scratch('model') }}; drop table if exists #curator_batch; drop table if exists #curator_changes;
 {% endmacro %}
 
-{# An index on the same columns counts, whatever a DBA has named it. #}
+{# An index on the same columns counts, whatever a DBA has named it. One of this name on other columns is stale. #}
 {% macro sqlserver__create_index_if_missing(table, name, columns, is_unique) %}
     {%- set names = [] %}
     {%- for column in columns %}
@@ -142,8 +142,10 @@
         group by i.index_id
         having count(*) = {{ names | length }}
             and min(case when col_name(c.object_id, c.column_id) in ({{ names | join(', ') }}) then 1 else 0 end) = 1
-    )
+    ) begin
+        drop index if exists {{ quote_name(name) }} on {{ table.include(database=false) }};
         create {{ 'unique clustered ' if is_unique }}index {{ quote_name(name) }} on {{ table }} ({{ columns | join(', ') }});
+    end;
 {% endmacro %}
 
 {% macro sqlserver__add_column(table, name, definition) %}
@@ -153,7 +155,7 @@
 {% macro sqlserver__widen_column(type, column) %}
     {%- set is_key = column in type.output.key %}
     {%- if is_key or column.name | lower == type.change_column | lower %}
-    drop index if exists {{ quote_name(type.table.identifier ~ ('__key' if is_key else '__changed_at')) }} on {{ type.table }};
+    drop index if exists {{ quote_name(type.table.identifier ~ ('__key' if is_key else '__changed_at')) }} on {{ type.table.include(database=false) }};
     {%- endif %}
     alter table {{ type.table }} alter column {{ column.sql }} {{ column_definition(column, is_key) }};
 {% endmacro %}

@@ -67,7 +67,9 @@ exec ({{ text_literal(trim_log) }});
             N'application=', app_name(), N'; login=', original_login(),
             N'; session=', cast(session_context(N'mes_curator') as nvarchar(400))
         );
-        declare @info nvarchar(128) = replace(cast(context_info() as varchar(128)) collate Latin1_General_BIN2, char(0), '');
+        declare @info nvarchar(128);
+        if context_info() is not null
+            set @info = replace(cast(context_info() as varchar(128)) collate Latin1_General_BIN2, char(0), '');
         insert into {{ log }} (deleted_time_utc, table_name, key_value, context)
         select sysutcdatetime(), {{ text_literal(name) }}, cast({{ bracketed(key) }} as nvarchar(450)), concat(@context, N'; info=', @info)
         from deleted;

@@ -11,8 +11,7 @@ import os
 import sys
 from dataclasses import asdict
 
-import sqlalchemy as sa
-
+from mes_curator.engines import create_engine
 from mes_curator.errors import CuratorError
 from mes_curator.redo import VARIABLE, RedoSettings, open_redo
 from mes_curator.redo.failures import FailureLog
@@ -22,7 +21,7 @@ from tables import failure_table
 class Commands:
     def open(self, configuration, folder, state_url, settings):
         os.environ.update({VARIABLE: configuration, "STAND_IN_FOLDER": folder})
-        self.database = sa.create_engine(state_url)
+        self.database = create_engine(state_url)
         self.table = failure_table(self.database)
         self.log = FailureLog(self.table, self.database)
         self.redo = open_redo(self.table, self.database, RedoSettings(**settings))

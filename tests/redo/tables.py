@@ -6,6 +6,8 @@ from pathlib import Path
 import sqlalchemy as sa
 import yaml
 
+from mes_curator.engines import create_engine
+
 # Schemas 2 and 3 share a layout. "no id" has only the columns that a drain needs.
 KEYS = {
     "3": ["ENT_SRC_KEY", "DSRC_CODE", "ETYPE_CODE", "LENS_CODE"],
@@ -18,7 +20,7 @@ class Queue:
     """Plays Senzing's loaders: it creates the queue, and writes to it."""
 
     def __init__(self, url, connection_string, layout="3", schema=None):
-        self.database = sa.create_engine(url, poolclass=sa.NullPool)
+        self.database = create_engine(url, poolclass=sa.NullPool)
         self.connection_string = connection_string
         self.name = f"{schema}.SYS_EVAL_QUEUE" if schema else "SYS_EVAL_QUEUE"
         self._columns = [*([] if layout == "no id" else ["MSG_ID"]), *KEYS[layout], "MSG"]

@@ -5,11 +5,16 @@ from contextlib import closing
 
 import pytest
 
+from support import dbt_tuning
 from support.backend import Backend
 from support.postgres import PostgresServer, find_programs
 from support.site import Site
 
 DATABASES = ["sqlserver"] if os.environ.get("CURATOR_TEST_SQLSERVER") else ["duckdb", "postgres"]
+
+
+def pytest_configure():
+    dbt_tuning.tune()
 
 
 def pytest_generate_tests(metafunc):

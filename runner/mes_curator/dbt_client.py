@@ -13,7 +13,7 @@ from dbt.config.runtime import load_profile
 from dbt.flags import get_flags
 from dbt_common.exceptions import DbtRuntimeError
 
-from mes_curator import dbt_tuning, logs
+from mes_curator import logs
 from mes_curator.errors import CuratorError, SetupError
 from mes_curator.messages import brief, profile_problem
 from mes_curator.project import ProjectOptions, find_project
@@ -26,7 +26,6 @@ class Dbt:
     """One call at a time: dbt keeps its state in globals."""
 
     def __init__(self, options: ProjectOptions) -> None:
-        dbt_tuning.tune()
         self.project_dir = find_project(options.project_dir)
         self.vars = options.vars
         # Two runners may share a project, and the packaged one may be read-only.

@@ -1,8 +1,14 @@
 -- A run that MES left open ends when the next one starts in its position.
+-- Distinct changes no row: it keeps PostgreSQL from repeating the subqueries for every shift.
 with runs as (
 
-    select
-        history.*,
+    select distinct
+        history.ent_id,
+        history.wo_id,
+        history.oper_id,
+        history.seq_no,
+        history.item_id,
+        history.job_start_utc,
         {{ shift_start_by('history.ent_id', 'history.job_start_utc') }} as first_shift_utc,
         coalesce(history.job_end_utc, (
             select min(followers.job_start_utc)

@@ -28,7 +28,7 @@ def seconds_of(*arguments: str, folder: Path | None = None) -> float:
     return time.perf_counter() - started
 
 
-def measure(databases: dict[int, Database]) -> dict[int, dict[str, float]]:
+def measure(databases: dict[int, Database]) -> tuple[dict[int, dict[str, float]], float]:
     samples: dict[int, dict[str, list[float]]] = {rows: defaultdict(list) for rows in databases}
     with ExitStack() as stack:
         runners = {}
@@ -46,8 +46,9 @@ def measure(databases: dict[int, Database]) -> dict[int, dict[str, float]]:
                         samples[rows][kind].append(seconds)
         for rows, runner in runners.items():
             samples[rows]["Peak MB"].append(runner.peak_megabytes())
-            samples[rows]["Verify"].append(seconds_of("verify", folder=runner.folder))
-    return {rows: {k: median(v) for k, v in kinds.items()} for rows, kinds in samples.items()}
+        verify_seconds = seconds_of("verify", folder=runners[USUAL].folder)
+    medians = {rows: {k: median(v) for k, v in kinds.items()} for rows, kinds in samples.items()}
+    return medians, verify_seconds
 
 
 def main() -> int:
@@ -55,7 +56,7 @@ def main() -> int:
     with harness.start_server() as server:
         databases = {rows: Database(server, f"mes_{rows}", rows) for rows in SIZES}
         print(f"{harness.machine(databases[SMALL])}; load {harness.load_average()}", flush=True)
-        figures = measure(databases)
+        figures, verify_seconds = measure(databases)
         for database in databases.values():
             database.check_copy(SCHEMA)
 
@@ -71,7 +72,7 @@ def main() -> int:
         ),
         harness.judge("Memory, 100 times the rows", usual["Peak MB"] / small["Peak MB"], most=1.1),
         harness.judge("Most memory, MB", max(x["Peak MB"] for x in figures.values()), most=300),
-        harness.judge("Verify of 1,000,000 rows, seconds", usual["Verify"], most=30),
+        harness.judge("Verify of 1,000,000 rows, seconds", verify_seconds, most=30),
         harness.judge("curator --help, seconds", help_seconds, most=0.3),
     ]
     return 0 if all(verdicts) else 1

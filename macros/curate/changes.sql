@@ -15,9 +15,6 @@
     {% set has_flags = 'is_deleted' in type.columns %}
     {% set was_deleted = 'curated.is_deleted = ' ~ boolean_literal(true) if has_flags else '1 = 0' %}
     {% set is_missing = 'batch.delete_context = ' ~ text_literal(missing_context()) %}
-    {# A report reads all of MES and writes nothing, so a copy of the model's rows would only cost time. #}
-    {% set is_report = runner_request().get('verify') == 'report' %}
-    {% set batch = scratch('model' if is_report else 'batch') %}
     {% set compared, stamp = [], [] %}
     {% for column in output.data if column.name | lower in type.columns %}
         {% do compared.append(column) %}
@@ -56,7 +53,7 @@
                     when {{ 'batch.' ~ stamp[0] ~ ' < ' ~ timestamp_literal(window.usual_local) if stamp else '1 = 1' }} then 1
                     else 0
                 end as curator_is_late
-            from {{ batch }} as batch
+            from {{ scratch('batch') }} as batch
             left join {{ type.table }} as curated on
                 {%- for column in output.key %}
                 {{ 'and ' if not loop.first }}curated.{{ column.sql }} =
@@ -67,16 +64,14 @@
     {% endset %}
 
     {% set sql %}
-        {%- if not is_report %}
-        {{ create_scratch_table(batch, 'select * from ' ~ scratch('model')) }}
-        {{ prefer_key_lookups(type.table, batch) }}
-        {%- endif %}
+        {{ create_scratch_table(scratch('batch'), 'select * from ' ~ scratch('model')) }}
+        {{ prefer_key_lookups(type.table, scratch('batch')) }}
         {{ create_scratch_table(scratch('changes'), changes) }}
         select curator_action, curator_is_late, count(*) as row_count
         from {{ scratch('changes') }}
         group by curator_action, curator_is_late
         union all
-        select 'bad key', 0, count(*) from ({{ invalid_keys(batch, output.key | map(attribute='sql') | list, output.is_upsert) }}) as bad
+        select 'bad key', 0, count(*) from ({{ invalid_keys(scratch('batch'), output.key | map(attribute='sql') | list, output.is_upsert) }}) as bad
     {% endset %}
 
     {% set counts = {} %}

@@ -76,6 +76,11 @@
 {% macro setup_heading(plan, trim_statement) -%}
 -- Prepares the MES database {{ plan.database }} for MES Curator. It changes no row of MES, and can be
 -- run again. `curator setup-sql --remove` prints the script that undoes it.
+{%- if target.type == 'sqlserver' and plan.database == target.database %}
+--
+-- CHECK FIRST: that is also the profile's database. If MES is in another, set the var mes_database,
+-- and print this script again.
+{%- endif %}
 --
 -- Run it while the plant is quiet: writes to a table can wait while its index is built. If the plant
 -- holds a lock for 10 seconds, the script gives up rather than make others queue behind it.

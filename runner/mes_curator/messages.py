@@ -77,13 +77,18 @@ def connection_problem(error: Exception) -> str:
 def profile_problem(error: BaseException, profiles_dir: str) -> str:
     """Never quotes the file or one of its values, which could be a password."""
     text = str(error)
+    if unset := re.search(r"Env var required but not provided: '(\w+)'", text):
+        return (
+            f"Cannot use the profile in {profiles_dir}: it reads the environment variable "
+            f"{unset[1]}, which is not set. Set it, or choose another --target."
+        )
     if line := re.search(r"Syntax error near line \d+", text):
         cause = f"{line.group()}. Quote a value that has special characters"
     elif wrong := re.search(r"(Credentials .*? invalid): .* (is not (of type|valid) .*)", text):
         cause = f"{wrong[1]}: a value {wrong[2]}. Quote a password, but not a port"
     elif "Could not find adapter type postgres" in text:
         cause = "the PostgreSQL adapter is not installed. Install the extra `postgres`"
-    elif re.search(r"\{\{|\{%|\{#|Could not render", text) and "Env var required" not in text:
+    elif re.search(r"\{\{|\{%|\{#|Could not render", text):
         cause = "a value is not valid Jinja. Read a password with env_var(), as in the example"
     else:
         cause = brief(text).rstrip(".")

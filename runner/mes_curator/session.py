@@ -61,7 +61,8 @@ def connect(dbt: Dbt, create_state: bool = True) -> Iterator[Session]:
             plan = dbt.ask("runner_plan", with_state=create_state)
         except CuratorError as error:
             raise SetupError(str(error)) from error
-        _warn_of_misspelt_vars(dbt.vars, plan["settings"])
+        for message in misspelt_vars(dbt.vars, plan["settings"]):
+            log.warning("%s", message)
         apply_to_sessions(engine, plan["sql"]["session"])
         try:
             yield Session(dbt, engine, plan, State(engine, plan, dbt.credentials.database))
@@ -69,8 +70,8 @@ def connect(dbt: Dbt, create_state: bool = True) -> Iterator[Session]:
             raise CuratorError(f"The database failed: {database_error(error)}") from error
 
 
-def _warn_of_misspelt_vars(given: Iterable[str], known: dict[str, Any]) -> None:
+def misspelt_vars(given: Iterable[str], known: dict[str, Any]) -> Iterator[str]:
     """Only a warning, since an edited project can have vars of its own."""
     for name in given:
         if name not in known and (close := difflib.get_close_matches(name, known, 1, 0.8)):
-            log.warning("The curator has no var %s. Did you mean %s?", name, close[0])
+            yield f"The curator has no var {name}. Did you mean {close[0]}?"

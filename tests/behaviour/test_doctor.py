@@ -90,3 +90,12 @@ def test_missing_rights(site, tmp_path):
     assert run.returncode == 1
     assert "rights: This login cannot create tables in curated" in run.stdout
     assert "uom: This login may not read" in run.stdout and "wo: This login" not in run.stdout
+
+
+@pytest.mark.on("duckdb")
+def test_a_misspelt_var_is_a_warning(site):
+    site.configure(purge_contxt="x")
+
+    found = site.command("doctor").stdout
+
+    assert "vars: The curator has no var purge_contxt. Did you mean purge_context?" in found

@@ -14,5 +14,5 @@ def init(project: ProjectOptions, folder: Path) -> None:
     copy_project(folder)
     click.echo(
         f"The dbt project is in {folder}. There, copy profiles.example.yml to profiles.yml and "
-        "fill it in, then run `curator doctor` and `curator run`."
+        "fill it in, then run `curator setup-sql`, `curator doctor` and `curator run`."
     )

@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # For example: make test ARGS="tests/behaviour -k deletes"
 ARGS ?=
 
-.PHONY: demo test lint soak bench bench-peers bench-scaling bench-marts bench-redo senzing-sdks
+.PHONY: demo test lint soak bench bench-peers bench-scaling bench-verify bench-marts bench-redo senzing-sdks
 
 demo: .venv/.run
 	$(BIN)/curator demo $(ARGS)
@@ -24,13 +24,13 @@ soak: .venv/.dev
 
 # One at a time, and a missed target does not stop the others.
 bench:
-	$(MAKE) --keep-going --jobs 1 bench-peers bench-scaling bench-marts bench-redo
+	$(MAKE) --keep-going --jobs 1 bench-peers bench-scaling bench-verify bench-marts bench-redo
 
 bench-peers: .venv/.dev .tools/bench/.ready
 	$(BIN)/python benchmarks/peers.py --peers-python .tools/bench/bin/python --json .tools/peers.json $(ARGS)
 	.tools/bench/bin/python benchmarks/chart.py .tools/peers.json .tools/peers.svg
 
-bench-scaling bench-marts bench-redo: bench-%: .venv/.dev senzing-sdks
+bench-scaling bench-verify bench-marts bench-redo: bench-%: .venv/.dev senzing-sdks
 	$(BIN)/python benchmarks/$*.py $(ARGS)
 
 senzing-sdks: .tools/senzing3 .tools/senzing-ce .tools/senzing4

@@ -27,7 +27,9 @@ WARM_UP_ROUNDS, ROUNDS = 2, 7
 
 
 def start_server() -> PostgresServer:
-    return PostgresServer(fsync="on", timezone="UTC", shared_buffers="1GB", max_wal_size="16GB")
+    return PostgresServer(
+        "scram-sha-256", fsync="on", timezone="UTC", shared_buffers="1GB", max_wal_size="16GB"
+    )
 
 
 class Database:

@@ -2,7 +2,7 @@
 
     python benchmarks/scaling.py
 
-Cycles and memory should not follow the history. Also times `curator verify` and `curator --help`.
+Cycles and memory should not follow the history. Also times `curator --help`.
 Exit 1 on a missed target. docs/performance.md has the method.
 """
 
@@ -17,18 +17,18 @@ from statistics import median
 import harness
 from harness import BUSY_ROWS, ROUNDS, WARM_UP_ROUNDS, Database
 
-SMALL, USUAL, LARGE = SIZES = 10_000, 1_000_000, 10_000_000
+SIZES = 10_000, 1_000_000, 10_000_000
 SCHEMA = "curated"
 CURATOR = Path(sys.executable).with_name("curator")
 
 
-def seconds_of(*arguments: str, folder: Path | None = None) -> float:
+def seconds_of_help() -> float:
     started = time.perf_counter()
-    subprocess.run([CURATOR, *arguments], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run([CURATOR, "--help"], stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - started
 
 
-def measure(databases: dict[int, Database]) -> tuple[dict[int, dict[str, float]], float]:
+def measure(databases: dict[int, Database]) -> dict[int, dict[str, float]]:
     samples: dict[int, dict[str, list[float]]] = {rows: defaultdict(list) for rows in databases}
     with ExitStack() as stack:
         runners = {}
@@ -46,22 +46,20 @@ def measure(databases: dict[int, Database]) -> tuple[dict[int, dict[str, float]]
                         samples[rows][kind].append(seconds)
         for rows, runner in runners.items():
             samples[rows]["Peak MB"].append(runner.peak_megabytes())
-        verify_seconds = seconds_of("verify", folder=runners[USUAL].folder)
-    medians = {rows: {k: median(v) for k, v in kinds.items()} for rows, kinds in samples.items()}
-    return medians, verify_seconds
+    return {rows: {k: median(v) for k, v in kinds.items()} for rows, kinds in samples.items()}
 
 
 def main() -> int:
-    help_seconds = median(seconds_of("--help") for _ in range(ROUNDS))
+    help_seconds = median(seconds_of_help() for _ in range(ROUNDS))
     with harness.start_server() as server:
         databases = {rows: Database(server, f"mes_{rows}", rows) for rows in SIZES}
-        print(f"{harness.machine(databases[SMALL])}; load {harness.load_average()}", flush=True)
-        figures, verify_seconds = measure(databases)
+        print(f"{harness.machine(databases[SIZES[0]])}; load {harness.load_average()}", flush=True)
+        figures = measure(databases)
         for database in databases.values():
             database.check_copy(SCHEMA)
 
-    print("| Rows |", " | ".join(figures[SMALL]), "|")
-    print("| --- " * (len(figures[SMALL]) + 1) + "|")
+    print("| Rows |", " | ".join(figures[SIZES[0]]), "|")
+    print("| --- " * (len(figures[SIZES[0]]) + 1) + "|")
     for rows, kinds in figures.items():
         print(f"| {rows:,} |", " | ".join(f"{value:.3g}" for value in kinds.values()), "|")
     small, usual, large = figures.values()
@@ -72,7 +70,6 @@ def main() -> int:
         ),
         harness.judge("Memory, 100 times the rows", usual["Peak MB"] / small["Peak MB"], most=1.1),
         harness.judge("Most memory, MB", max(x["Peak MB"] for x in figures.values()), most=300),
-        harness.judge("Verify of 1,000,000 rows, seconds", verify_seconds, most=30),
         harness.judge("curator --help, seconds", help_seconds, most=0.3),
     ]
     return 0 if all(verdicts) else 1

@@ -8,10 +8,13 @@
         unlogged         a delete that only verify knows of
 
     curator_is_late is 1 when a cycle with the usual lookback would not have seen the change.
+    A report writes nothing, so it spares itself the copy and reads the model's view.
     Returns {action: [count in the usual window, count outside it]}.
 #}
 {% macro find_changes(type) %}
     {% set output, window = type.output, type.window %}
+    {% set is_report = runner_request().get('verify') == 'report' %}
+    {% set batch = scratch('model' if is_report else 'batch') %}
     {% set has_flags = 'is_deleted' in type.columns %}
     {% set was_deleted = 'curated.is_deleted = ' ~ boolean_literal(true) if has_flags else '1 = 0' %}
     {% set is_missing = 'batch.delete_context = ' ~ text_literal(missing_context()) %}
@@ -53,7 +56,7 @@
                     when {{ 'batch.' ~ stamp[0] ~ ' < ' ~ timestamp_literal(window.usual_local) if stamp else '1 = 1' }} then 1
                     else 0
                 end as curator_is_late
-            from {{ scratch('batch') }} as batch
+            from {{ batch }} as batch
             left join {{ type.table }} as curated on
                 {%- for column in output.key %}
                 {{ 'and ' if not loop.first }}curated.{{ column.sql }} =
@@ -64,14 +67,21 @@
     {% endset %}
 
     {% set sql %}
-        {{ create_scratch_table(scratch('batch'), 'select * from ' ~ scratch('model')) }}
-        {{ prefer_key_lookups(type.table, scratch('batch')) }}
+        {{ make_room_for_all_rows() if window.is_full }}
+        {%- if not is_report %}
+        {{ create_scratch_table(batch, 'select * from ' ~ scratch('model')) }}
+        {{ prefer_key_lookups(type.table, batch) }}
+        {%- endif %}
         {{ create_scratch_table(scratch('changes'), changes) }}
         select curator_action, curator_is_late, count(*) as row_count
         from {{ scratch('changes') }}
         group by curator_action, curator_is_late
         union all
-        select 'bad key', 0, count(*) from ({{ invalid_keys(scratch('batch'), output.key | map(attribute='sql') | list, output.is_upsert) }}) as bad
+        select 'bad key', 0, count(*) from ({{ invalid_keys(batch, output.key | map(attribute='sql') | list, output.is_upsert) }}) as bad
+        {%- if is_report %}
+        {#- That runs the model again. Of two unlike rows with one key, at least one is a change. #}
+        where exists (select 1 from {{ scratch('changes') }} where curator_is_late = 1 and curator_action in ('insert', 'update'))
+        {%- endif %}
     {% endset %}
 
     {% set counts = {} %}

@@ -58,6 +58,8 @@
 
 {% macro default__prefer_key_lookups(table, batch) %}{% endmacro %}
 
+{% macro default__make_room_for_all_rows() %}{% endmacro %}
+
 {% macro default__update_statistics(table) %}{% endmacro %}
 
 {% macro default__add_column(table, name, definition) %}

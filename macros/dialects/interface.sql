@@ -89,6 +89,11 @@
     {{ return(adapter.dispatch('prefer_key_lookups', 'mes_curator')(table, batch)) }}
 {% endmacro %}
 
+{# Gives this transaction the memory to sort and join whole tables. #}
+{% macro make_room_for_all_rows() %}
+    {{ return(adapter.dispatch('make_room_for_all_rows', 'mes_curator')()) }}
+{% endmacro %}
+
 {% macro update_statistics(table) %}
     {{ return(adapter.dispatch('update_statistics', 'mes_curator')(table)) }}
 {% endmacro %}

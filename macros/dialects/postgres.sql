@@ -80,6 +80,10 @@
     where oid = {{ text_literal(table | string) }}::regclass and reltuples > 1000 + 10 * (select count(*) from {{ batch }});
 {% endmacro %}
 
+{% macro postgres__make_room_for_all_rows() %}
+    select set_config('work_mem', '64MB', true) where pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('64MB');
+{% endmacro %}
+
 {% macro postgres__update_statistics(table) %}
     analyze {{ table }} (curated_at_utc);
 {% endmacro %}

@@ -17,11 +17,10 @@
     {% set request = runner_request() %}
     {% set searches = [] %}
     {% if type.columns and type.source_columns %}
-        {% if type.deletes == 'log' %}
-            {% do searches.append(logged_keys(type, timestamp_literal(type.window.since))) %}
-        {% endif %}
         {% if request.get('verify') or is_comparing(type) %}
-            {% do searches.append(unlogged_keys(type, request.get('verify'))) %}
+            {% do searches.append(unlogged_keys(type, request.get('verify'), with_logged=true)) %}
+        {% elif type.deletes == 'log' %}
+            {% do searches.append(logged_keys(type, timestamp_literal(type.window.since))) %}
         {% endif %}
     {% endif %}
     {{ return(judged_keys(type, searches or [no_keys(type)])) }}
@@ -125,10 +124,31 @@
 
 
 {#
-    Keys that the log does not account for: live rows that MES no longer has and that are too young
-    for the purge, and deleted rows, which are judged again. A compare looks at young rows alone.
+    The suspects that the log does not account for and, `with_logged`, the logged keys too.
+    The two are sorted together. With `not exists`, a planner that expects one suspect reads the
+    whole log for each: hours, after a restore of MES has lost some thousand rows.
 #}
-{% macro unlogged_keys(type, is_verify) %}
+{% macro unlogged_keys(type, is_verify, with_logged=false) %}
+    {%- if type.deletes != 'log' %}{{ return(suspect_keys(type, is_verify)) }}{% endif %}
+    {%- set key = key_columns(type)[0].sql -%}
+    select {{ key }}, last_edit_at, deleted_at_utc, delete_context
+    from (
+        select mixed.*, row_number() over (partition by {{ key }} order by curator_is_logged desc) as curator_place
+        from (
+            select logged.*, 1 as curator_is_logged from ({{ logged_keys(type, timestamp_literal(type.window.since)) }}) as logged
+            union all
+            select suspects.*, 0 from ({{ suspect_keys(type, is_verify) }}) as suspects
+        ) as mixed
+    ) as sorted
+    where curator_place = 1{{ ' and curator_is_logged = 0' if not with_logged }}
+{%- endmacro %}
+
+
+{#
+    Live rows that MES no longer has and that are too young for the purge, and deleted rows, which
+    are judged again. A compare looks at young rows alone.
+#}
+{% macro suspect_keys(type, is_verify) %}
     {%- set key = key_columns(type) -%}
     {%- set has_flags = 'is_deleted' in type.columns -%}
     {%- set was_deleted = 'curated.is_deleted = ' ~ boolean_literal(true) if has_flags else '1 = 0' -%}
@@ -153,12 +173,6 @@
         {{ own_text(context) }} as delete_context
     from {{ type.table }} as curated
     where {{ condition }}
-        {%- if type.deletes == 'log' %}
-        and not exists (
-            select 1 from ({{ log_entries(type, timestamp_literal(type.window.since)) }}) as entry
-            where entry.key_value = curated.{{ key[0].sql }}
-        )
-        {%- endif %}
     {%- endfor %}
 {%- endmacro %}
 

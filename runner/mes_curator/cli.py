@@ -1,5 +1,6 @@
 """The `curator` command."""
 
+import gc
 import logging
 from typing import Any
 
@@ -35,6 +36,8 @@ class Curator(click.Group):
 @click.version_option(package_name="mes-curator")
 def main() -> None:
     """Keep an analytics copy of an AVEVA MES database current, and drain Senzing's redo queue."""
+    # dbt makes millions of objects, and Python's default looks for garbage after every 700.
+    gc.set_threshold(10_000)
 
 
 main.add_command(demo)

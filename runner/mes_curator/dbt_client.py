@@ -1,5 +1,6 @@
 """dbt in this process, on a manifest that is parsed once."""
 
+import gc
 import json
 import os
 import tempfile
@@ -16,6 +17,7 @@ from dbt_common.exceptions import DbtRuntimeError
 from mes_curator import logs
 from mes_curator.errors import CuratorError, SetupError
 from mes_curator.messages import brief, profile_problem
+from mes_curator.parse_cache import kept_parse
 from mes_curator.project import ProjectOptions, find_project
 
 ANSWER = "curator answer: "
@@ -35,7 +37,8 @@ class Dbt:
         self.manifest: Any = None
 
         try:
-            self._parse()
+            with kept_parse(self.project_dir, options, self.scratch_dir / "target"):
+                self._parse()
         except BaseException:
             self.close()
             raise
@@ -98,6 +101,8 @@ class Dbt:
             problem = logs.scrubbed(str(parsed.exception)).strip()
             raise SetupError(f"dbt cannot parse the project in {self.project_dir}:\n{problem}")
         self.manifest = parsed.result
+        # dbt's modules and the manifest last as long as the process: spare each collection them.
+        gc.freeze()
 
     def _common_flags(self, options: ProjectOptions) -> list[str]:
         flags = ["--project-dir", str(self.project_dir), "--no-send-anonymous-usage-stats"]

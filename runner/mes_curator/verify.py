@@ -17,9 +17,11 @@ def verify_types(session: Session, select: Sequence[str], repair: bool) -> list[
         if (type_.name in select if select else type_.is_enabled)
     )
     builder, request = Builder(session), {"verify": "repair" if repair else "report"}
+    # A report writes nothing, so it needs no order, and small types can pass while a large one runs.
+    groups = schedule.groups(types) if repair or not types else [types]
     return [
         result
-        for group in schedule.groups(types)
+        for group in groups
         for result in builder.build([type_.name for type_ in group], request)
     ]
 

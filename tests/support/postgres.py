@@ -27,8 +27,11 @@ def free_port():
 
 
 class PostgresServer:
-    def __init__(self, **settings):
-        """`settings` go to postgresql.conf."""
+    def __init__(self, sign_in="md5", **settings):
+        """`settings` go to postgresql.conf.
+
+        dbt connects anew for each model, and SCRAM would take a tenth of the tests' time.
+        """
         self.port = free_port()
         self._programs = find_programs()
         self._folder = Path(tempfile.mkdtemp(prefix="curator-postgres-"))
@@ -38,8 +41,7 @@ class PostgresServer:
         if self._user:
             shutil.chown(self._folder, self._user)
         (self._folder / "password").write_text(PASSWORD)
-        # dbt connects anew for each model, and SCRAM would take a tenth of the tests' time.
-        options = ["-U", USER, "-A", "md5", "--pwfile=password", "-E", "UTF8"]
+        options = ["-U", USER, "-A", sign_in, "--pwfile=password", "-E", "UTF8"]
         self._run("initdb", *options, "--no-locale", "--no-sync")
         settings = {
             "port": self.port,

@@ -81,7 +81,7 @@
 {% endmacro %}
 
 {% macro postgres__make_room_for_all_rows() %}
-    select set_config('work_mem', '64MB', true) where pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('64MB');
+    select set_config('work_mem', '128MB', true) where pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('128MB');
 {% endmacro %}
 
 {% macro postgres__update_statistics(table) %}

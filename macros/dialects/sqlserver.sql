@@ -139,6 +139,7 @@
         from sys.indexes as i
         inner join sys.index_columns as c on c.object_id = i.object_id and c.index_id = i.index_id and c.key_ordinal > 0
         where i.object_id = object_id({{ text_literal(table | string) }}){{ ' and i.is_unique = 1' if is_unique }}
+            and i.has_filter = 0 and i.is_disabled = 0
         group by i.index_id
         having count(*) = {{ names | length }}
             and min(case when col_name(c.object_id, c.column_id) in ({{ names | join(', ') }}) then 1 else 0 end) = 1

@@ -20,12 +20,12 @@
         {% if newest %}{% do stamps.append(newest) %}{% endif %}
         {% if ahead %}
             {% do findings.append(finding('problem', type.name,
-                ahead ~ ' rows are stamped in the future, by up to %.1f hours. ' | format((newest - now) / minute / 60) ~ zone_fix
+                counted(ahead, 'row is', 'rows are') ~ ' stamped in the future, by up to %.1f hours. ' | format((newest - now) / minute / 60) ~ zone_fix
             )) %}
         {% endif %}
         {% if far_ahead %}
             {% do findings.append(finding('warning', type.name,
-                far_ahead ~ ' rows are stamped far in the future. They are curated, but each cycle reads them again until MES corrects them.'
+                counted(far_ahead, 'row is', 'rows are') ~ ' stamped far in the future. Such rows are curated, but each cycle reads them again until MES corrects them.'
             )) %}
         {% endif %}
         {% if newest and 'created_at_utc' in type.source_columns %}

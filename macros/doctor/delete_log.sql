@@ -39,8 +39,8 @@
         )]) }}
     {% elif unlogged %}
         {{ return([finding('problem', type.name,
-            unlogged ~ ' live rows have left MES with no entry in the delete log. The log was trimmed before they were read, '
-            ~ 'a trigger was missing, or MES was restored. ' ~ way_out ~ ' If the purge took them, set purge_age_days.'
+            counted(unlogged, 'live row has', 'live rows have') ~ ' left MES with no entry in the delete log. '
+            ~ 'The log was trimmed before it was read, a trigger was missing, or MES was restored. ' ~ way_out ~ ' If the purge took them, set purge_age_days.'
         )]) }}
     {% endif %}
     {{ return([]) }}
@@ -70,7 +70,7 @@
             order by place
         {% endset %}
         {% for context, count, purged, youngest, oldest in query_rows(sql) %}
-            {% set message = 'Context ' ~ ('null' if context is none else "'" ~ context ~ "'") ~ ': ' ~ count ~ ' rows, '
+            {% set message = 'Context ' ~ ('null' if context is none else "'" ~ context ~ "'") ~ ': ' ~ counted(count, 'row', 'rows') ~ ', '
                 ~ '%.0f to %.0f days old' | format([youngest or 0, 0] | max, [oldest or 0, 0] | max) ~ ', taken for '
                 ~ ('a purge.' if purged == count else 'deletes.' if not purged else 'deletes, but for ' ~ purged ~ ' old ones.') %}
             {% if type.purge_by_age and not purged and (youngest or 0) >= 30 %}

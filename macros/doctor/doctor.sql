@@ -18,6 +18,11 @@
 {% endmacro %}
 
 
+{% macro counted(count, one, several) %}
+    {{ return(count ~ ' ' ~ (one if count == 1 else several)) }}
+{% endmacro %}
+
+
 {# The enabled types, each with its columns, its window, what the catalog says, and why it cannot be built. #}
 {% macro surveyed_types(chosen, state) %}
     {% set enabled = {} %}

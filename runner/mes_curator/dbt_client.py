@@ -18,7 +18,7 @@ from mes_curator import logs
 from mes_curator.errors import CuratorError, SetupError
 from mes_curator.messages import brief, profile_problem
 from mes_curator.parse_cache import kept_parse
-from mes_curator.project import ProjectOptions, find_project
+from mes_curator.project import ProjectOptions, find_project, project_var_names
 
 ANSWER = "curator answer: "
 SECRET_FIELDS = ("password", "PWD", "client_secret", "access_token")
@@ -101,6 +101,7 @@ class Dbt:
             problem = logs.scrubbed(str(parsed.exception)).strip()
             raise SetupError(f"dbt cannot parse the project in {self.project_dir}:\n{problem}")
         self.manifest = parsed.result
+        self.project_var_names = project_var_names(self.project_dir)
         # dbt's modules and the manifest last as long as the process: spare each collection them.
         gc.freeze()
 

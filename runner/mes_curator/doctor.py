@@ -6,7 +6,7 @@ from contextlib import closing
 from mes_curator.errors import CuratorError
 from mes_curator.project import ProjectOptions
 from mes_curator.redo import VARIABLE, RedoSettings, open_redo
-from mes_curator.session import Session, misspelt_vars, open_session
+from mes_curator.session import Session, open_session
 
 Finding = dict[str, str]
 
@@ -16,7 +16,7 @@ def examine(project: ProjectOptions) -> Iterator[Finding]:
         with open_session(project, create_state=False) as session:
             dbt = session.dbt
             yield _finding("ok", "project", f"{dbt.project_dir} parses.")
-            for message in misspelt_vars(dbt.vars, session.plan["settings"]):
+            for message in session.var_warnings:
                 yield _finding("warning", "vars", message)
             where = f"{dbt.credentials.type} database {dbt.credentials.database}"
             yield _finding("ok", "connection", f"The profile reaches the {where}.")

@@ -77,12 +77,14 @@ def connection_problem(error: Exception) -> str:
 def profile_problem(error: BaseException, profiles_dir: str) -> str:
     """Never quotes the file or one of its values, which could be a password."""
     text = str(error)
+    fix = (
+        "`curator init DIR` writes a profiles.example.yml to copy to profiles.yml, "
+        "and --profiles-dir says where that is."
+    )
     if unset := re.search(r"Env var required but not provided: '(\w+)'", text):
-        return (
-            f"Cannot use the profile in {profiles_dir}: it reads the environment variable "
-            f"{unset[1]}, which is not set. Set it, or choose another --target."
-        )
-    if line := re.search(r"Syntax error near line \d+", text):
+        cause = f"it reads the environment variable {unset[1]}, which is not set"
+        fix = "Set it, or choose another --target."
+    elif line := re.search(r"Syntax error near line \d+", text):
         cause = f"{line.group()}. Quote a value that has special characters"
     elif wrong := re.search(r"(Credentials .*? invalid): .* (is not (of type|valid) .*)", text):
         cause = f"{wrong[1]}: a value {wrong[2]}. Quote a password, but not a port"
@@ -92,8 +94,4 @@ def profile_problem(error: BaseException, profiles_dir: str) -> str:
         cause = "a value is not valid Jinja. Read a password with env_var(), as in the example"
     else:
         cause = brief(text).rstrip(".")
-    return (
-        f"Cannot use the profile in {profiles_dir}: {cause}. "
-        "`curator init DIR` writes a profiles.example.yml to copy to profiles.yml, "
-        "and --profiles-dir says where that is."
-    )
+    return f"Cannot use the profile in {profiles_dir}: {cause}. {fix}"

@@ -1,7 +1,7 @@
 """Keeps dbt's parse between commands, which otherwise is most of the time that a start takes.
 
 dbt itself rejects a parse that is damaged, or was made for another connection or dbt release. It
-would patch the parse of an edited project. Here an edit changes the file's name, so it is parsed anew.
+would patch the parse of an edited project, so here an edit changes the kept file's name.
 """
 
 import hashlib

@@ -38,6 +38,15 @@ def find_project(chosen: Path | None) -> Path:
     return chosen.resolve()
 
 
+def project_var_names(project_dir: Path) -> list[str]:
+    """Those that dbt_project.yml sets, at the top of `vars:` or under the project's name."""
+    import yaml
+
+    project = yaml.safe_load((project_dir / "dbt_project.yml").read_bytes())
+    found = project.get("vars") or {}
+    return [str(name) for name in (*found, *(found.get(project["name"]) or ()))]
+
+
 def copy_project(folder: Path) -> None:
     """Copy out the packaged project, overwriting nothing."""
     taken = [part for part in PROJECT_PARTS if (folder / part).exists()]

@@ -26,6 +26,7 @@ class Session:
     # What the macro runner_plan() answers.
     plan: dict[str, Any]
     state: State
+    var_warnings: tuple[str, ...] = ()
 
     def chosen_types(self, typed: Iterable[str]) -> tuple[str, ...]:
         """The types that an option names, however they are spaced or capitalised."""
@@ -61,11 +62,15 @@ def connect(dbt: Dbt, create_state: bool = True) -> Iterator[Session]:
             plan = dbt.ask("runner_plan", with_state=create_state)
         except CuratorError as error:
             raise SetupError(str(error)) from error
-        for message in misspelt_vars(dbt.vars, plan["settings"]):
+        given = dict.fromkeys([*dbt.project_var_names, *dbt.vars])
+        warnings = tuple(misspelt_vars(given, plan["settings"]))
+        for message in warnings:
             log.warning("%s", message)
         apply_to_sessions(engine, plan["sql"]["session"])
         try:
-            yield Session(dbt, engine, plan, State(engine, plan, dbt.credentials.database))
+            yield Session(
+                dbt, engine, plan, State(engine, plan, dbt.credentials.database), warnings
+            )
         except sa.exc.SQLAlchemyError as error:
             raise CuratorError(f"The database failed: {database_error(error)}") from error
 
@@ -73,5 +78,5 @@ def connect(dbt: Dbt, create_state: bool = True) -> Iterator[Session]:
 def misspelt_vars(given: Iterable[str], known: dict[str, Any]) -> Iterator[str]:
     """Only a warning, since an edited project can have vars of its own."""
     for name in given:
-        if name not in known and (close := difflib.get_close_matches(name, known, 1, 0.8)):
+        if name not in known and (close := difflib.get_close_matches(name.lower(), known, 1, 0.8)):
             yield f"The curator has no var {name}. Did you mean {close[0]}?"

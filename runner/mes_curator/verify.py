@@ -17,7 +17,7 @@ def verify_types(session: Session, select: Sequence[str], repair: bool) -> list[
         if (type_.name in select if select else type_.is_enabled)
     )
     builder, request = Builder(session), {"verify": "repair" if repair else "report"}
-    # A report writes nothing, so it needs no order, and small types can pass while a large one runs.
+    # A report writes nothing, so it needs no order, and small types can pass a large one.
     groups = schedule.groups(types) if repair or not types else [types]
     return [
         result

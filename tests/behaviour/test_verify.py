@@ -80,7 +80,7 @@ def test_a_purge_taken_for_deletes_is_seen_by_doctor_and_undone_by_repair(site):
 
     seen = site.command("doctor").stdout
     assert "Context 'DB maintenance': 2 rows, 380 to 400 days old, taken for deletes. Every" in seen
-    assert "Context 'MES Client': 1 rows, 1 to 1 days old" in seen
+    assert "Context 'MES Client': 1 row, 1 to 1 days old" in seen
 
     # The rows' own flags are enough, once the log has been trimmed.
     site.sql("delete from mes.staging_db_deleted_log where key_value = '1'")
@@ -95,6 +95,8 @@ def test_rows_lost_in_a_restore_are_marked_only_when_accepted(site):
     lost = {"unlogged": ["3", "4"]}
 
     assert verify(site) == (1, lost)
+    said = site.command("verify", "-s", "item_prod").stdout
+    assert "--repair --accept-deletes item_prod" in said and "mends the drift" not in said
     assert verify(site, "--repair") == (1, lost)
     assert site.live("item_prod") == [1, 2, 3, 4]
 
@@ -122,7 +124,7 @@ def test_a_log_trimmed_past_the_mark_is_named_and_recovered_from(site):
     run = site.command("doctor")
     assert run.exit_code == 1 and "item_prod: The delete log has been trimmed" in run.stdout
     site.curate("item_prod")
-    assert "1 live rows have left MES with no entry" in site.command("doctor").stdout
+    assert "1 live row has left MES with no entry" in site.command("doctor").stdout
 
     assert verify(site, "--repair", "--accept-deletes", "item_prod")[0] == 0
     assert site.live("item_prod") == [1]
@@ -138,6 +140,19 @@ def test_verify_in_compare_mode(site):
     assert verify(site) == (1, {"different": ["3"]})
     assert verify(site, "--repair")[0] == 0
     assert site.live("item_prod") == [1, 3]
+
+
+def test_a_key_that_mes_has_twice_is_named_and_not_called_drift(site):
+    site.sql("drop table mes.uom")
+    site.sql("create table mes.uom (uom_id int, factor int, last_edit_at timestamp)")
+    site.insert("uom", uom_id=1, factor=1, last_edit_at=ago(days=9))
+    site.curate("uom")
+    site.insert("uom", uom_id=1, factor=2, last_edit_at=ago(days=8))
+
+    for options in ((), ("--repair",)):
+        run = site.command("verify", "-s", "uom", *options)
+        assert run.exit_code == 1 and "null or repeated" in run.stdout
+    assert site.value("select factor from curated.uom") == 1
 
 
 def test_a_type_that_cannot_be_verified_fails(site):

@@ -12,13 +12,15 @@ from support.postgres import PostgresServer
 from support.site import Site
 
 LARGE = ("item_prod", "util_history")
+LOST_ROWS = 17
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 
 
 @pytest.fixture(scope="module")
 def logs(postgres_server, tmp_path_factory):
-    """What the server logs of a busy cycle, an idle one and a sweep: statements and their plans."""
+    """What the server logs of each kind of work: its statements, and their plans."""
     settings = {"session_preload_libraries": "auto_explain", "auto_explain.log_min_duration": 0}
+    settings |= {"auto_explain.log_analyze": "on", "auto_explain.log_timing": "off"}
     with (
         PostgresServer(log_statement="all", autovacuum="off", **settings) as server,
         closing(Backend(server.output(), tmp_path_factory.mktemp("plans"))) as backend,
@@ -46,6 +48,11 @@ def logs(postgres_server, tmp_path_factory):
         for name in BUSY_TYPES:
             site.last_ran(name, hours=2)
         found["Sweep"] = logged({"unchanged"})
+        site.sql(f"delete from mes.item_prod where row_id between 501 and {500 + LOST_ROWS}")
+        for command in (("verify", "--select", "item_prod"), ("doctor",)):
+            start = server.log.stat().st_size
+            assert f": {LOST_ROWS} " in site.command(*command).stdout
+            found[command[0]] = server.log.read_bytes()[start:].decode()
         return found
 
 
@@ -58,6 +65,13 @@ def test_no_large_table_is_read_whole(logs, cycle):
 
     assert len(scans) >= len(LARGE)
     assert [scan for scan in scans if not re.search("(Index|Recheck) Cond", scan)] == []
+
+
+@pytest.mark.parametrize("command", ["verify", "doctor"])
+def test_the_delete_log_is_not_read_again_for_each_row_that_mes_lost(logs, command):
+    loops = re.findall(rf"Scan .*on {DELETE_LOG}\b.* loops=(\d+)", logs[command])
+
+    assert loops and max(map(int, loops)) < LOST_ROWS
 
 
 @pytest.mark.parametrize("cycle", ["Busy", "Idle"])

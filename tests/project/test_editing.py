@@ -25,6 +25,13 @@ models:
       - name: item_id
         data_tests: [not_null]
 """
+VARS = """
+vars:
+  purge_age_days: 300
+  purge_contxt: x
+  site_name: north
+  mes_curator: {LOOKBACK_MINUTES: 9}
+"""
 HOOKS = "{{ config(pre_hook=before_begin('select 1'), post_hook='select * from curated.gate') }}"
 
 
@@ -49,7 +56,7 @@ def edit(folder):
     (events / "wo.yml").write_text(TESTS_OF_WO)
     (uom := models / "reference" / "uom.sql").write_text(HOOKS + uom.read_text())
     project = folder / "dbt_project.yml"
-    project.write_text(project.read_text() + "\nvars:\n  purge_age_days: 300\n")
+    project.write_text(project.read_text() + VARS)
     # They only make the parse slower.
     shutil.rmtree(models / "marts")
     (models / "exposures.yml").unlink()
@@ -152,3 +159,11 @@ def test_init_overwrites_nothing(tmp_path):
 
     assert result.exit_code == 2 and "already has dbt_project.yml" in result.output
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.on("duckdb")
+def test_a_misspelt_var_in_the_projects_file_is_a_warning(edited):
+    assert edited.session.var_warnings == (
+        "The curator has no var purge_contxt. Did you mean purge_context?",
+        "The curator has no var LOOKBACK_MINUTES. Did you mean lookback_minutes?",
+    )

@@ -35,6 +35,16 @@ def test_a_profile_with_bad_yaml_is_not_quoted(tmp_path):
     assert "line 2" in message and "hunter2" not in message
 
 
+def test_a_profile_that_reads_an_unset_variable(tmp_path):
+    write_profile(tmp_path, DUCKDB | {"path": "{{ env_var('PLANT_FILE') }}"})
+
+    assert "variable PLANT_FILE, which is not set. Set it" in refusal(tmp_path)
+
+
+def test_seconds_with_a_unit(tmp_path):
+    assert "'5m' is not a valid number of seconds" in refusal(tmp_path, "--interval", "5m")
+
+
 def test_an_unreachable_database(tmp_path, postgres_server):
     write_profile(tmp_path, postgres_server.output(port=free_port()))
 

@@ -230,3 +230,11 @@ def test_setup_sql(plant, server, options, built_as_text):
     assert scriptdom.syntax_errors(script) == []
     assert len(scriptdom.dynamic_statements(script)) == built_as_text
     assert server.batches == []
+
+
+def test_setup_sql_warns_when_mes_is_taken_to_be_in_the_profiles_database(plant):
+    assert "CHECK FIRST" not in plant.command("setup-sql").stdout
+
+    plant.configure(mes_database="mes_curated")
+
+    assert "CHECK FIRST" in plant.command("setup-sql").stdout

@@ -18,10 +18,13 @@ LONGEST_HOST = 255
 
 
 class Seconds(click.FloatRange):
-    name = "seconds"
+    name = "number of seconds"
 
     def __init__(self, least: float) -> None:
         super().__init__(least, 1_000_000)
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return "SECONDS"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         seconds = super().convert(value, param, ctx)

@@ -71,7 +71,11 @@ def _lines(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
         yield from map(printable, _details(each))
     statuses = {each["status"] for each in types}
     if "drift" in statuses and not repair:
-        yield "Nothing was changed. `curator verify --repair` mends the drift."
+        found = {kind for each in types for kind in KINDS if each.get(kind, {}).get("rows")}
+        yield "Nothing was changed."
+        if found - {"unlogged"}:
+            but = ", but for the rows with no log entry" if "unlogged" in found else ""
+            yield f"`curator verify --repair` mends the drift{but}."
     elif not statuses & {"drift", "failed"}:
         yield "The drift is repaired." if "repaired" in statuses else "No drift."
 

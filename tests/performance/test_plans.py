@@ -12,7 +12,7 @@ from support.postgres import PostgresServer
 from support.site import Site
 
 LARGE = ("item_prod", "util_history")
-LOST_ROWS = 17
+LARGE_ROWS, LOST_ROWS = 100_000, 17
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 
 
@@ -34,7 +34,7 @@ def logs(postgres_server, tmp_path_factory):
             assert {each["status"] for each in cycle["types"]} == status
             return server.log.read_bytes()[start:].decode()
 
-        sizes = dict.fromkeys(KEYS, 10) | dict.fromkeys(LARGE, 100_000)
+        sizes = dict.fromkeys(KEYS, 10) | dict.fromkeys(LARGE, LARGE_ROWS)
         mes = GeneratedMes(connection.exec_driver_sql, sizes, log_entries=50_000)
         site.cycle()
         mes.add(3000)
@@ -51,7 +51,7 @@ def logs(postgres_server, tmp_path_factory):
         site.sql(f"delete from mes.item_prod where row_id between 501 and {500 + LOST_ROWS}")
         for command in (("verify", "--select", "item_prod"), ("doctor",)):
             start = server.log.stat().st_size
-            assert f": {LOST_ROWS} " in site.command(*command).stdout
+            assert f"item_prod: {LOST_ROWS} " in site.command(*command).stdout
             found[command[0]] = server.log.read_bytes()[start:].decode()
         return found
 
@@ -69,9 +69,9 @@ def test_no_large_table_is_read_whole(logs, cycle):
 
 @pytest.mark.parametrize("command", ["verify", "doctor"])
 def test_the_delete_log_is_not_read_again_for_each_row_that_mes_lost(logs, command):
-    loops = re.findall(rf"Scan .*on {DELETE_LOG}\b.* loops=(\d+)", logs[command])
+    steps = re.findall(r"actual rows=([\d.]+) loops=(\d+)", logs[command])
 
-    assert loops and max(map(int, loops)) < LOST_ROWS
+    assert LARGE_ROWS <= max(float(rows) * int(loops) for rows, loops in steps) < 2 * LARGE_ROWS
 
 
 @pytest.mark.parametrize("cycle", ["Busy", "Idle"])

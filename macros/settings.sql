@@ -81,3 +81,8 @@
 {% macro refuse(message) %}
     {% do exceptions.raise_compiler_error(message) %}
 {% endmacro %}
+
+
+{% macro counted(count, one, several) %}
+    {{ return(count ~ ' ' ~ (one if count == 1 else several)) }}
+{% endmacro %}

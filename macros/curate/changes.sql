@@ -8,13 +8,14 @@
         unlogged         a delete that only verify knows of
 
     curator_is_late is 1 when a cycle with the usual lookback would not have seen the change.
-    A report writes nothing, so it spares itself the copy and reads the model's view.
+    A report writes nothing, so it reads the model once, with no copy, and keeps only keys: those
+    that differ, and those that repeat.
     Returns {action: [count in the usual window, count outside it]}.
 #}
 {% macro find_changes(type) %}
     {% set output, window = type.output, type.window %}
     {% set is_report = runner_request().get('verify') == 'report' %}
-    {% set batch = scratch('model' if is_report else 'batch') %}
+    {% set key = output.key | map(attribute='sql') | list %}
     {% set has_flags = 'is_deleted' in type.columns %}
     {% set was_deleted = 'curated.is_deleted = ' ~ boolean_literal(true) if has_flags else '1 = 0' %}
     {% set is_missing = 'batch.delete_context = ' ~ text_literal(missing_context()) %}
@@ -27,7 +28,12 @@
     {% set changes %}
         select * from (
             select
+                {%- if is_report %}
+                {% for column in output.key + output.deleted_key %}batch.{{ column.sql }}, {% endfor %}
+                count(*) over (partition by batch.{{ key | join(', batch.') }}) as curator_copies,
+                {%- else %}
                 batch.*,
+                {%- endif %}
                 case
                     {%- if type.deletes %}
                     when not {{ output.is_upsert }} then case
@@ -50,38 +56,36 @@
                     when {{ is_missing }} and not {{ output.is_upsert }} then 1
                     {%- endif %}
                     {%- if type.deletes %}
-                    when batch.deleted_at_utc >= {{ timestamp_literal(window.usual) }} then 0
+                    when batch.deleted_at_utc >= {{ timestamp_literal(window.usual) }}
+                        {{ 'and ' ~ next_cycle_judges(type, was_deleted) if runner_request().get('verify') }} then 0
                     when not {{ output.is_upsert }} then 1
                     {%- endif %}
                     when {{ 'batch.' ~ stamp[0] ~ ' < ' ~ timestamp_literal(window.usual_local) if stamp else '1 = 1' }} then 1
                     else 0
                 end as curator_is_late
-            from {{ batch }} as batch
+            from {{ scratch('model' if is_report else 'batch') }} as batch
             left join {{ type.table }} as curated on
                 {%- for column in output.key %}
                 {{ 'and ' if not loop.first }}curated.{{ column.sql }} =
                     {{ 'coalesce(batch.' ~ column.sql ~ ', batch.' ~ output.deleted_key[loop.index0].sql ~ ')' if type.deletes else 'batch.' ~ column.sql }}
                 {%- endfor %}
         ) as compared
-        where curator_action is not null
+        where curator_action is not null{{ ' or curator_copies > 1' if is_report }}
     {% endset %}
 
     {% set sql %}
         {{ make_room_for_all_rows() if window.is_full }}
         {%- if not is_report %}
-        {{ create_scratch_table(batch, 'select * from ' ~ scratch('model')) }}
-        {{ prefer_key_lookups(type.table, batch) }}
+        {{ create_scratch_table(scratch('batch'), 'select * from ' ~ scratch('model')) }}
+        {{ prefer_key_lookups(type.table, scratch('batch')) }}
         {%- endif %}
         {{ create_scratch_table(scratch('changes'), changes) }}
         select curator_action, curator_is_late, count(*) as row_count
         from {{ scratch('changes') }}
+        where curator_action is not null
         group by curator_action, curator_is_late
         union all
-        select 'bad key', 0, count(*) from ({{ invalid_keys(batch, output.key | map(attribute='sql') | list, output.is_upsert) }}) as bad
-        {%- if is_report %}
-        {#- That runs the model again. Of two unlike rows with one key, at least one is a change. #}
-        where exists (select 1 from {{ scratch('changes') }} where curator_is_late = 1 and curator_action in ('insert', 'update'))
-        {%- endif %}
+        select 'bad key', 0, count(*) from ({{ invalid_keys(scratch('changes' if is_report else 'batch'), key, output.is_upsert) }}) as bad
     {% endset %}
 
     {% set counts = {} %}
@@ -95,8 +99,8 @@
     {% set bad_keys = counts.pop('bad key')[0] %}
     {% if bad_keys %}
         {% do refuse(
-            'The model ' ~ type.name ~ ' gives ' ~ bad_keys ~ ' keys (' ~ type.key | join(', ')
-            ~ ') that are null or repeated, so nothing was written. Correct unique_key in its YAML, or the join that repeats rows.'
+            'The model ' ~ type.name ~ ' gives ' ~ counted(bad_keys, 'key', 'keys') ~ ' (' ~ type.key | join(', ')
+            ~ ') that ' ~ ('is' if bad_keys == 1 else 'are') ~ ' null or repeated, so nothing was written. Correct unique_key in its YAML, or the join that repeats rows.'
         ) %}
     {% endif %}
     {{ return(counts) }}

@@ -9,6 +9,27 @@
 {% endmacro %}
 
 
+{#
+    Whether a cycle would make the change that a recently deleted key needs. A cycle only sets the
+    flags of such a row, and looks at a marked one again only while the log has its entry: a restore
+    of MES brings the row back, and takes the entry away.
+#}
+{% macro next_cycle_judges(type, was_deleted) -%}
+    case
+        when {{ was_deleted }} then case
+            {%- if type.deletes == 'log' %}
+            when curated.{{ type.output.key[0].sql }} in (
+                select key_value from ({{ log_entries(type, timestamp_literal(type.window.usual)) }}) as entry
+            ) then 1
+            {%- else %}
+            when {{ type.output.is_upsert }} then 1
+            {%- endif %}
+        end
+        when not {{ type.output.is_upsert }} then 1
+    end = 1
+{%- endmacro %}
+
+
 {% macro drift_summary(type, counts) %}
     {% set drift = {} %}
     {% for kind, actions in {

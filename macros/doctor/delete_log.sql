@@ -29,7 +29,8 @@
             ) as unlogged
     {% endset %}
     {% set oldest, first_id, unlogged = query_rows(sql)[0] %}
-    {% set way_out = '`curator verify` lists what is wrong, and `curator verify --repair --accept-deletes ' ~ type.name ~ '` mends it.' %}
+    {% set way_out = '`curator verify` lists what is wrong, and `curator verify --repair --accept-deletes '
+        ~ type.name ~ ' --select ' ~ type.name ~ '` mends it.' %}
     {# A log that was rightly trimmed to nothing also starts after the mark, until the next cycle. #}
     {% set is_behind = (type.window.now - type.window.polled).total_seconds() > 600 %}
     {% if oldest and oldest > type.window.polled and first_id > 1 and (is_behind or unlogged) %}

@@ -18,11 +18,6 @@
 {% endmacro %}
 
 
-{% macro counted(count, one, several) %}
-    {{ return(count ~ ' ' ~ (one if count == 1 else several)) }}
-{% endmacro %}
-
-
 {# The enabled types, each with its columns, its window, what the catalog says, and why it cannot be built. #}
 {% macro surveyed_types(chosen, state) %}
     {% set enabled = {} %}
@@ -58,7 +53,10 @@
 {% macro table_problems(type) %}
     {% set problems = [] %}
     {% for relation, facts in ((type.source, type.facts), (type.log, type.log_facts)) if facts and not facts.can_read %}
-        {% do problems.append('This login may not read ' ~ relation ~ '. Have a DBA run the grants of `curator setup-sql`.') %}
+        {% do problems.append(
+            'This login may not read ' ~ relation ~ '. Have a DBA run the grants of `curator setup-sql`.'
+            ~ (' If that script made a log of its own, set the var delete_log_schema as its heading says.' if relation == type.log else '')
+        ) %}
     {% endfor %}
     {# A model may compute its key, and then the curated table has it. #}
     {% for name in type.key if name | lower not in type.source_columns and name | lower not in type.columns %}
@@ -88,7 +86,9 @@
         {% endif %}
     {% endfor %}
     {% set usable = types | rejectattr('problems') | list %}
-    {% do findings.append(finding('ok', 'MES', usable | length ~ ' of ' ~ types | length ~ ' enabled types have their table, key and change column.')) %}
+    {% do findings.append(finding('ok' if usable | length == types | length else 'warning', 'MES',
+        usable | length ~ ' of ' ~ types | length ~ ' enabled types have their table, key and change column.'
+    )) %}
     {% if unindexed %}
         {% do findings.append(finding('warning', 'indexes',
             'No index starts with the change column of ' ~ unindexed | unique | join(', ')

@@ -1,13 +1,14 @@
 """Keeps dbt's parse between commands, which otherwise is most of the time that a start takes.
 
-dbt itself rejects a parse that is damaged, or was made for another connection or dbt release. It
-would patch the parse of an edited project, so here an edit changes the kept file's name.
+dbt itself rejects a parse that was made for another connection or dbt release. It would patch the
+parse of an edited project, so here an edit changes the kept file's name.
+The file is compressed, for the checksum that comes with that.
 """
 
 import hashlib
 import os
 import re
-import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,15 +24,17 @@ MOST_KEPT = 8
 def kept_parse(project_dir: Path, options: ProjectOptions, target_dir: Path) -> Iterator[None]:
     """Around a `dbt parse` into `target_dir`. An account that can keep no file is only slower."""
     folder = platformdirs.user_cache_path("mes-curator", appauthor=False)
-    kept = folder / f"{_fingerprint(project_dir, options)}.msgpack"
+    kept = folder / f"{_fingerprint(project_dir, options)}.zlib"
     working = target_dir / "partial_parse.msgpack"
     target_dir.mkdir()
-    with suppress(OSError):
-        shutil.copyfile(kept, working)
+    with suppress(OSError, zlib.error):
+        working.write_bytes(zlib.decompress(kept.read_bytes()))
     yield
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        shutil.copyfile(working, kept.with_suffix(f".{os.getpid()}")).replace(kept)
+        draft = kept.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(zlib.compress(working.read_bytes(), level=1))
+        draft.replace(kept)
         for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-MOST_KEPT]:
             old.unlink()
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from support.site import ago
 
 KINDS = ("missing", "different", "wrongly_live", "wrongly_deleted", "unlogged")
@@ -106,6 +108,44 @@ def test_rows_lost_in_a_restore_are_marked_only_when_accepted(site):
     assert len(site.rows("curated.item_prod")) == 4
 
 
+def test_a_recent_delete_is_pending_only_if_the_next_cycle_will_set_it_right(site):
+    load(site, {1: 30, 2: 9, 3: 9, 4: 9})
+    rows = site.rows("mes.item_prod")
+    site.delete("item_prod", 2)
+    site.delete("item_prod", 3)
+    site.curate("item_prod")
+    # 2 is back from a backup, which has no entry for it. 3 is back, and still in the log.
+    site.insert("item_prod", **rows[1])
+    site.sql("delete from mes.staging_db_deleted_log where key_value = '2'")
+    site.insert("item_prod", **rows[2])
+    # 4 has left and come back between two cycles, with other values and its old stamp.
+    site.delete("item_prod", 4)
+    site.insert("item_prod", **rows[3] | {"qty_prod": 2})
+    drift = {"wrongly_deleted": ["2"], "different": ["4"]}
+
+    assert verify(site) == (1, drift)
+    site.curate("item_prod")
+    assert site.live("item_prod") == [1, 3, 4]
+
+    assert verify(site, "--repair") == (0, drift)
+    assert site.live("item_prod") == [1, 2, 3, 4]
+
+
+def test_changes_that_wait_behind_a_failure_are_shown(site):
+    site.configure(brake_rows=1)
+    load(site, {1: 30, 2: 9, 3: 9})
+    site.delete("item_prod", 2)
+    site.delete("item_prod", 3)
+    site.failure("item_prod")
+
+    said = site.command("verify", "-s", "item_prod").stdout
+    assert "2 recent changes waiting" in said and "do not purge yet. Brake" in said
+
+    site.sql("update mes.item_prod set qty_prod = 2")
+    said = site.command("verify", "-s", "item_prod", "--repair", "--accept-deletes", "item_prod")
+    assert "2 recent changes curated too" in said.stdout and "now mended. Keys: 1" in said.stdout
+
+
 def test_the_purge_age_says_which_unlogged_rows_are_drift(site):
     site.configure(purge_age_days=90)
     load(site, {1: 400, 2: 100, 3: 80})
@@ -142,12 +182,14 @@ def test_verify_in_compare_mode(site):
     assert site.live("item_prod") == [1, 3]
 
 
-def test_a_key_that_mes_has_twice_is_named_and_not_called_drift(site):
+@pytest.mark.parametrize("other_factor", [1, 2])
+def test_a_key_that_mes_has_twice_is_named_and_not_called_drift(site, other_factor):
     site.sql("drop table mes.uom")
     site.sql("create table mes.uom (uom_id int, factor int, last_edit_at timestamp)")
-    site.insert("uom", uom_id=1, factor=1, last_edit_at=ago(days=9))
+    row = {"uom_id": 1, "last_edit_at": ago(days=9)}
+    site.insert("uom", **row, factor=1)
     site.curate("uom")
-    site.insert("uom", uom_id=1, factor=2, last_edit_at=ago(days=8))
+    site.insert("uom", **row, factor=other_factor)
 
     for options in ((), ("--repair",)):
         run = site.command("verify", "-s", "uom", *options)

@@ -59,7 +59,7 @@ def is_kept(project, variables=None):
     return found
 
 
-def test_dbt_uses_the_kept_parse_unless_it_is_damaged_or_for_another_schema(start, project, cache):
+def test_dbt_uses_the_kept_parse_unless_it_is_for_another_schema(start, project, cache):
     assert start() == ("curated.wo", True)
     assert start() == ("curated.wo", False)
     assert os.name == "nt" or cache.stat().st_mode & 0o077 == 0
@@ -67,10 +67,15 @@ def test_dbt_uses_the_kept_parse_unless_it_is_damaged_or_for_another_schema(star
     write_profile(project, DUCKDB | {"schema": "other"})
     assert start() == ("other.wo", True)
 
+
+def test_a_damaged_parse_is_replaced(project, cache):
+    is_kept(project)
     (kept,) = cache.iterdir()
-    kept.write_bytes(kept.read_bytes()[:1000])
-    assert start() == ("other.wo", True)
-    assert start() == ("other.wo", False)
+    whole = kept.read_bytes()
+
+    for damaged in (b"", whole[:-1], whole[:5] + bytes([whole[5] ^ 1]) + whole[6:]):
+        kept.write_bytes(damaged)
+        assert [is_kept(project), is_kept(project)] == [False, True]
 
 
 @pytest.mark.parametrize("name", ["dbt_project.yml", "models/wo.sql", "models/new.yml"])

@@ -47,7 +47,16 @@ def verify(
         if repair:
             journal = Journal(session.state, options.DEFAULTS.host, settings["run_log_days"])
             journal.record_repairs(results)
-    types = [verdict(result, repair, result.name in accepted) for result in results]
+        last_errors = {
+            type_.name: type_.last_error
+            for type_ in session.state.types()
+            if type_.last_status == "failed"
+        }
+    types = [
+        verdict(result, repair, result.name in accepted)
+        | {"last_cycle_error": last_errors.get(result.name)}
+        for result in results
+    ]
     is_ok = not any(each["status"] in ("drift", "failed") for each in types)
     if as_json:
         click.echo(json.dumps({"ok": is_ok, "types": types}))
@@ -68,7 +77,7 @@ def _lines(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
     yield table(("type", "result", *(kind.replace("_", " ") for kind in KINDS)), rows)
     yield ""
     for each in types:
-        yield from map(printable, _details(each))
+        yield from map(printable, _details(each, repair))
     statuses = {each["status"] for each in types}
     if "drift" in statuses and not repair:
         found = {kind for each in types for kind in KINDS if each.get(kind, {}).get("rows")}
@@ -80,7 +89,7 @@ def _lines(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
         yield "The drift is repaired." if "repaired" in statuses else "No drift."
 
 
-def _details(type_: dict[str, Any]) -> Iterator[str]:
+def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
     name = type_["type"]
     if type_["error"]:
         yield f"{name} failed: {type_['error']}"
@@ -88,9 +97,17 @@ def _details(type_: dict[str, Any]) -> Iterator[str]:
         if count := type_.get(kind, {}).get("rows"):
             sample = type_[kind]["sample"]
             keys = ", ".join(sample) + (", ..." if count > len(sample) else "")
-            yield f"{name}: {count:,} {meaning}. Keys: {keys}"
-            if kind == "unlogged" and type_["status"] == "drift":
+            is_left = kind == "unlogged" and type_["status"] == "drift"
+            mended = ", now mended" if repair and not is_left else ""
+            yield f"{name}: {count:,} {meaning}{mended}. Keys: {keys}"
+            if is_left:
                 yield (
                     f"{name}: those stay live. If they were deleted, and not purged or lost in a "
-                    f"restore, run `curator verify --repair --accept-deletes {name}`."
+                    f"restore, run `curator verify --repair --accept-deletes {name} "
+                    f"--select {name}`."
                 )
+    if pending := type_["pending"]:
+        state = "curated too" if repair else "waiting for the next cycle"
+        yield f"{name}: {pending:,} recent change{'' if pending == 1 else 's'} {state}."
+        if type_["last_cycle_error"] and not repair:
+            yield f"{name}: its last build failed, so do not purge yet. {type_['last_cycle_error']}"

@@ -24,6 +24,7 @@
         {% do compared.append(column) %}
         {% if column.name | lower == type.change_column | lower %}{% do stamp.append(column.sql) %}{% endif %}
     {% endfor %}
+    {% set has_other_values = rows_differ('batch', 'curated', compared) %}
 
     {% set changes %}
         select * from (
@@ -47,7 +48,7 @@
                     {%- endif %}
                     when curated.{{ output.key[0].sql }} is null then 'insert'
                     when {{ was_deleted }} then 'revive'
-                    when {{ rows_differ('batch', 'curated', compared) }} then 'update'
+                    when {{ has_other_values }} then 'update'
                 end as curator_action,
                 case
                     {#- Verify takes no lock, so a cycle may have written the row since. #}
@@ -57,7 +58,7 @@
                     {%- endif %}
                     {%- if type.deletes %}
                     when batch.deleted_at_utc >= {{ timestamp_literal(window.usual) }}
-                        {{ 'and ' ~ next_cycle_judges(type, was_deleted) if runner_request().get('verify') }} then 0
+                        {{ 'and ' ~ next_cycle_judges(type, was_deleted, has_other_values) if runner_request().get('verify') }} then 0
                     when not {{ output.is_upsert }} then 1
                     {%- endif %}
                     when {{ 'batch.' ~ stamp[0] ~ ' < ' ~ timestamp_literal(window.usual_local) if stamp else '1 = 1' }} then 1

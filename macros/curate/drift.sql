@@ -14,8 +14,9 @@
     flags of such a row, and looks at a marked one again only while the log has its entry: a restore
     of MES brings the row back, and takes the entry away.
 #}
-{% macro next_cycle_judges(type, was_deleted) -%}
+{% macro next_cycle_judges(type, was_deleted, has_other_values) -%}
     case
+        when {{ type.output.is_upsert }} and {{ has_other_values }} then 0
         when {{ was_deleted }} then case
             {%- if type.deletes == 'log' %}
             when curated.{{ type.output.key[0].sql }} in (
@@ -31,6 +32,10 @@
 
 
 {% macro drift_summary(type, counts) %}
+    {% set is_braked = brake_stops(type, counts['delete'] | sum) %}
+    {% if is_braked %}
+        {% set counts = dict(counts, delete=[0, counts['delete'] | sum]) %}
+    {% endif %}
     {% set drift = {} %}
     {% for kind, actions in {
         'missing': ['insert'],
@@ -41,13 +46,27 @@
     }.items() %}
         {% set late = [] %}
         {% for action in actions %}{% do late.append(counts[action][1]) %}{% endfor %}
-        {% do drift.update({kind: {'rows': late | sum, 'sample': sample_keys(type, actions) if late | sum else []}}) %}
+        {% set lateness = [0, 1] if is_braked and kind == 'wrongly_live' else [1] %}
+        {% do drift.update({kind: {'rows': late | sum, 'sample': sample_keys(type, actions, lateness) if late | sum else []}}) %}
     {% endfor %}
-    {{ return({'drift': drift, 'pending': counts.values() | sum(attribute=0)}) }}
+    {% set deletes = counts['delete'][0] %}
+    {{ return({
+        'drift': drift,
+        'pending': counts.values() | sum(attribute=0),
+        'pending_deletes': {'rows': deletes, 'sample': sample_keys(type, ['delete'], [0]) if deletes else []},
+        'is_braked': is_braked,
+    }) }}
 {% endmacro %}
 
 
-{% macro sample_keys(type, actions) %}
+{# No cycle takes deletes that the brake stops, so they are drift, however recent. #}
+{% macro brake_stops(type, deletes) %}
+    {% set cycles_accept = runner_request().get('verify') == 'report' and type.name | lower in type.settings.accept_deletes %}
+    {{ return(deletes > 0 and 'is_deleted' in type.columns and not cycles_accept and brake_cause(type, deletes) is not none) }}
+{% endmacro %}
+
+
+{% macro sample_keys(type, actions, lateness=[1]) %}
     {% set key = [] %}
     {% for column in type.output.key %}
         {% do key.append('coalesce(' ~ column.sql ~ ', ' ~ type.output.deleted_key[loop.index0].sql ~ ')' if type.deletes else column.sql) %}
@@ -59,7 +78,7 @@
                 {% for value in key %}{{ value }} as part_{{ loop.index }}, {% endfor %}
                 row_number() over (order by {{ key | join(', ') }}) as place
             from {{ scratch('changes') }}
-            where curator_is_late = 1 and curator_action in ('{{ actions | join("', '") }}')
+            where curator_is_late in ({{ lateness | join(', ') }}) and curator_action in ('{{ actions | join("', '") }}')
         ) as drifted
         where place <= 5
         order by place

@@ -43,5 +43,7 @@ def verdict(result: TypeResult, repair: bool, is_accepted: bool) -> dict[str, An
         "status": status,
         **drift,
         "pending": pending,
+        "pending_deletes": result.details.get("pending_deletes", {"rows": 0, "sample": []}),
+        "is_braked": result.details.get("is_braked", False),
         "error": result.error,
     }

@@ -109,41 +109,49 @@ def test_rows_lost_in_a_restore_are_marked_only_when_accepted(site):
 
 
 def test_a_recent_delete_is_pending_only_if_the_next_cycle_will_set_it_right(site):
-    load(site, {1: 30, 2: 9, 3: 9, 4: 9})
-    rows = site.rows("mes.item_prod")
-    site.delete("item_prod", 2)
-    site.delete("item_prod", 3)
+    old = {"qty_prod": 1, "last_edit_at": ago(days=9).replace(microsecond=0)}
+    for key in range(1, 6):
+        site.insert("item_prod", row_id=key, **old)
+    site.curate("item_prod")
+    for key in (2, 3, 5):
+        site.delete("item_prod", key)
     site.curate("item_prod")
     # 2 is back from a backup, which has no entry for it. 3 is back, and still in the log.
-    site.insert("item_prod", **rows[1])
+    site.insert("item_prod", row_id=2, **old)
     site.sql("delete from mes.staging_db_deleted_log where key_value = '2'")
-    site.insert("item_prod", **rows[2])
-    # 4 has left and come back between two cycles, with other values and its old stamp.
+    site.insert("item_prod", row_id=3, **old)
+    # 4 and 5 are back with other values and their old stamp. No cycle saw that 4 had left.
     site.delete("item_prod", 4)
-    site.insert("item_prod", **rows[3] | {"qty_prod": 2})
-    drift = {"wrongly_deleted": ["2"], "different": ["4"]}
+    for key in (4, 5):
+        site.insert("item_prod", row_id=key, **old | {"qty_prod": 2})
 
-    assert verify(site) == (1, drift)
+    assert verify(site) == (1, {"wrongly_deleted": ["2", "5"], "different": ["4"]})
     site.curate("item_prod")
-    assert site.live("item_prod") == [1, 3, 4]
+    assert site.live("item_prod") == [1, 3, 4, 5]
 
-    assert verify(site, "--repair") == (0, drift)
-    assert site.live("item_prod") == [1, 2, 3, 4]
+    assert verify(site, "--repair") == (0, {"wrongly_deleted": ["2"], "different": ["4", "5"]})
+    assert site.live("item_prod") == [1, 2, 3, 4, 5]
 
 
-def test_changes_that_wait_behind_a_failure_are_shown(site):
-    site.configure(brake_rows=1)
+@pytest.mark.parametrize("source", ["log", "compare"])
+def test_deletes_wait_for_the_next_cycle_unless_the_brake_stops_them(site, source):
+    site.configure(brake_rows=1, delete_source=source, purge_age_days=90)
     load(site, {1: 30, 2: 9, 3: 9})
     site.delete("item_prod", 2)
+    run = site.command("verify", "-s", "item_prod")
+    assert run.exit_code == 0 and "deletes among them: 1. Keys: 2" in run.stdout
+
     site.delete("item_prod", 3)
+    site.insert("item_prod", row_id=4)
     site.failure("item_prod")
+    run = site.command("verify", "-s", "item_prod")
+    assert run.exit_code == 1 and "2 deleted in MES and live here. Keys: 2, 3" in run.stdout
+    assert "brake stops" in run.stdout and "mends the drift" not in run.stdout
+    assert "1 recent change waiting" in run.stdout and "do not purge yet. Brake" in run.stdout
 
-    said = site.command("verify", "-s", "item_prod").stdout
-    assert "2 recent changes waiting" in said and "do not purge yet. Brake" in said
-
-    site.sql("update mes.item_prod set qty_prod = 2")
-    said = site.command("verify", "-s", "item_prod", "--repair", "--accept-deletes", "item_prod")
-    assert "2 recent changes curated too" in said.stdout and "now mended. Keys: 1" in said.stdout
+    run = site.command("verify", "-s", "item_prod", "--repair", "--accept-deletes", "item_prod")
+    assert "now mended. Keys: 2, 3" in run.stdout and "1 recent change curated too" in run.stdout
+    assert site.live("item_prod") == [1, 4]
 
 
 def test_the_purge_age_says_which_unlogged_rows_are_drift(site):

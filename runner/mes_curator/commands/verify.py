@@ -78,36 +78,54 @@ def _lines(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
     yield ""
     for each in types:
         yield from map(printable, _details(each, repair))
+    yield from _conclusion(types, repair)
+
+
+def _conclusion(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
     statuses = {each["status"] for each in types}
-    if "drift" in statuses and not repair:
-        found = {kind for each in types for kind in KINDS if each.get(kind, {}).get("rows")}
+    if "drift" in statuses and repair:
+        yield "The rows with no log entry are left. The other drift is repaired."
+    elif "drift" in statuses:
         yield "Nothing was changed."
-        if found - {"unlogged"}:
-            but = ", but for the rows with no log entry" if "unlogged" in found else ""
+        free = [each for each in types if not each["is_braked"]]
+        if any(_count(each, kind) for each in free for kind in KINDS if kind != "unlogged"):
+            has_rest = any(each["is_braked"] or _count(each, "unlogged") for each in types)
+            but = ", but for what needs --accept-deletes" if has_rest else ""
             yield f"`curator verify --repair` mends the drift{but}."
-    elif not statuses & {"drift", "failed"}:
+    elif "failed" not in statuses:
         yield "The drift is repaired." if "repaired" in statuses else "No drift."
 
 
 def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
     name = type_["type"]
+    accept = f"`curator verify --repair --accept-deletes {name} --select {name}`"
     if type_["error"]:
         yield f"{name} failed: {type_['error']}"
     for kind, meaning in KINDS.items():
-        if count := type_.get(kind, {}).get("rows"):
-            sample = type_[kind]["sample"]
-            keys = ", ".join(sample) + (", ..." if count > len(sample) else "")
+        if count := _count(type_, kind):
             is_left = kind == "unlogged" and type_["status"] == "drift"
             mended = ", now mended" if repair and not is_left else ""
-            yield f"{name}: {count:,} {meaning}{mended}. Keys: {keys}"
+            yield f"{name}: {count:,} {meaning}{mended}. {_keys(type_[kind])}"
             if is_left:
                 yield (
                     f"{name}: those stay live. If they were deleted, and not purged or lost in a "
-                    f"restore, run `curator verify --repair --accept-deletes {name} "
-                    f"--select {name}`."
+                    f"restore, run {accept}."
                 )
+    if type_["is_braked"] and not repair:
+        yield f"{name}: the brake stops that many deletes. If they are real, run {accept}."
     if pending := type_["pending"]:
         state = "curated too" if repair else "waiting for the next cycle"
         yield f"{name}: {pending:,} recent change{'' if pending == 1 else 's'} {state}."
+        if deletes := _count(type_, "pending_deletes"):
+            yield f"{name}: deletes among them: {deletes:,}. {_keys(type_['pending_deletes'])}"
         if type_["last_cycle_error"] and not repair:
             yield f"{name}: its last build failed, so do not purge yet. {type_['last_cycle_error']}"
+
+
+def _count(type_: dict[str, Any], kind: str) -> int:
+    return int(type_[kind]["rows"]) if kind in type_ else 0
+
+
+def _keys(found: dict[str, Any]) -> str:
+    more = ["..."] if found["rows"] > len(found["sample"]) else []
+    return f"Keys: {', '.join(found['sample'] + more)}"

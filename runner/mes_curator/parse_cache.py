@@ -23,7 +23,11 @@ MOST_KEPT = 8
 @contextmanager
 def kept_parse(project_dir: Path, options: ProjectOptions, target_dir: Path) -> Iterator[None]:
     """Around a `dbt parse` into `target_dir`. An account that can keep no file is only slower."""
-    folder = platformdirs.user_cache_path("mes-curator", appauthor=False)
+    try:
+        folder = platformdirs.user_cache_path("mes-curator", appauthor=False)
+    except RuntimeError:
+        # The account has no home, so this copy goes when the scratch files do.
+        folder = target_dir / "kept"
     kept = folder / f"{_fingerprint(project_dir, options)}.zlib"
     working = target_dir / "partial_parse.msgpack"
     target_dir.mkdir()

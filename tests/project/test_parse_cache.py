@@ -108,3 +108,12 @@ def test_a_cache_that_cannot_be_written_stops_nothing(project, cache):
     cache.parent.write_text("a file, where the folder would be")
 
     assert [is_kept(project), is_kept(project)] == [False, False]
+
+
+def test_nor_does_an_account_with_no_home(project, monkeypatch):
+    def no_home(*_, **__):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.setattr(platformdirs, "user_cache_path", no_home)
+
+    assert [is_kept(project), is_kept(project)] == [False, False]

@@ -132,6 +132,11 @@ INTERNALS = (
         "test_a_later_build_repeats_none_of_dbts_slow_preparations",
     ),
     Internal(
+        "dbt_common.clients.jinja:BaseMacroGenerator.get_macro",
+        "Binding a macro to a node's context once, and not in each call.",
+        "test_a_macro_is_bound_once_and_sees_its_context_change",
+    ),
+    Internal(
         "dbt.adapters.base:BaseConnectionManager.release",
         "Keeping a thread's connection to PostgreSQL from one type to the next.",
         "test_types_share_a_connection_unless_one_has_a_hook",

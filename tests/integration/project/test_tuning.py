@@ -7,6 +7,8 @@ from unittest.mock import patch
 import agate
 import pytest
 from dbt.artifacts.resources import Hook
+from dbt.clients.jinja import MacroGenerator
+from dbt.context.base import BaseContext
 
 TYPES = ("item_cons", "item_inv", "item_prod", "job_event")
 
@@ -26,6 +28,15 @@ def test_a_later_build_repeats_none_of_dbts_slow_preparations(site):
         assert site.curate("wo") == (1, 0)
 
     assert (stack.call_count, packages.call_count, parsers.call_count) == (0, 0, 0)
+
+
+def test_a_macro_is_bound_once_and_sees_its_context_change(site):
+    context = {"return": BaseContext._return, "target": {"type": "postgres"}, "pre_hooks": []}
+    macro = MacroGenerator(site.dbt.manifest.macros["macro.mes_curator.can_stage_scratch"], context)
+
+    assert not macro() and macro.get_macro() is macro.get_macro()
+    context["target"] = {"type": "sqlserver"}
+    assert macro()
 
 
 @pytest.mark.on("postgres")

@@ -59,7 +59,8 @@ macros:
   - name: live
     description: |
       A subquery of a type's rows that MES has not deleted, with every column of the curated table. Rows
-      that MES has purged are included.
+      that MES has purged are included. Where a type's deletes are not curated, it passes over the young rows
+      that MES no longer has, as after an edit of their key.
 
       ```sql
       {% raw %}select row_id, qty_prod from {{ live('item_prod') }} as made{% endraw %}
@@ -71,6 +72,22 @@ macros:
       - name: name
         type: str
         description: The type, as you would give it to `ref()`.
+
+  - name: as_of
+    description: |
+      What `live()` gave at an earlier time: each row with the values that the copy held then. It fails for a
+      time from which versions are not kept, or have been trimmed.
+
+      ```sql
+      {% raw %}select sum(qty_prod) from {{ as_of('item_prod', '2026-03-01 06:00:00') }} as made{% endraw %}
+      ```
+    arguments:
+      - name: name
+        type: str
+        description: The type, as you would give it to `ref()`.
+      - name: time
+        type: str
+        description: A time in UTC, or with its offset. It is text or a datetime, and not SQL.
 
   - name: is_stale
     description: |

@@ -11,6 +11,7 @@ models:
         is_reference_type: false
         processing_order: 100
         curate_frequency: 0
+        event_column: job_start_utc
     data_tests:
       - valid_key
     columns:

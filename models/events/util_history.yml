@@ -13,6 +13,7 @@ models:
         is_reference_type: false
         processing_order: 100
         curate_frequency: 0
+        event_column: event_time_utc
     data_tests:
       - valid_key
     columns:

@@ -36,3 +36,18 @@ models:
       - name: source_checksum
         data_type: varchar(64)
         description: Identifies the names of the MES table's columns at the last build. When they differ, the type is built whatever the scan says.
+      - name: versions_from_utc
+        data_type: timestamp
+        description: The time from which the type's versions are whole. `as_of()` refuses an earlier one. Null until the type has history tables.
+      - name: last_noted_at_utc
+        data_type: timestamp
+        description: When a build last changed which of the type's rows `live()` passes over.
+      - name: last_reused_at_utc
+        data_type: timestamp
+        description: When a new row last replaced a purged or lost one that had its key. `status --strict` fails for the next 24 hours.
+      - name: held_deletes
+        data_type: text
+        description: Which of the type's deletes are held, and how to decide. Null if none are.
+      - name: held_under
+        data_type: varchar(64)
+        description: Identifies the settings under which they are held. When those differ, the deletes are judged again.

@@ -19,6 +19,7 @@ COMMANDS = {
     "demo": "Run a simulated plant and the curator on DuckDB, and show the result.",
     "docs": "Write or serve the dbt docs site: every model, its columns and its lineage.",
     "doctor": "Check the set-up, and name each cause and its fix.",
+    "history": "Show each version of one row, oldest first, and what changed in it.",
     "init": "Copy out the dbt project, for editing.",
     "redo": "Take the lease, and drain Senzing's redo queue.",
     "report": "Write OEE, downtime, scrap and freshness as one HTML file.",

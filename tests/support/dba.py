@@ -94,7 +94,7 @@ class SqlServer:
         return edited(script, "set rowcount 0;", f"set rowcount 0; {peek}")
 
     def logging_one_row(self, script):
-        return edited(script, "from deleted;", "from (select top (1) * from deleted) as one;")
+        return edited(script, "from deleted\n", "from (select top (1) * from deleted) as deleted\n")
 
     def create_logins(self, run):
         for name in (READER, PLANT):

@@ -42,17 +42,17 @@ KEYS = {name: key for name, (_, key) in _read_schema().items()}
 class GeneratedMes:
     """`execute` runs one string of SQL, and commits it."""
 
-    def __init__(self, execute, rows, log_entries):
-        """`rows` gives each type's size. Its history is a row a second, and ends two days ago."""
+    def __init__(self, execute, rows, log_entries, days_ago=2):
+        """`rows` gives each type's size. Its history is a row a second, and ends `days_ago`."""
         self._execute, self.rows = execute, dict(rows)
         execute("drop schema if exists dbo cascade; create schema dbo")
         execute(MES_SCHEMA.replace("create table ", "create table dbo."))
         for name, count in self.rows.items():
-            self._insert(name, 1, count, _long_ago(count))
+            self._insert(name, 1, count, _long_ago(count, days_ago))
             execute(f"create index on dbo.{name} (last_edit_at)")
         execute(
             f"insert into dbo.{DELETE_LOG} "
-            f"select n, {_long_ago(log_entries)}, 'item_prod', -n, 'MES Client' "
+            f"select n, {_long_ago(log_entries, days_ago)}, 'item_prod', -n, 'MES Client' "
             f"from generate_series(1, {log_entries}) as n"
         )
         execute(f"create index on dbo.{DELETE_LOG} (deleted_time_utc)")
@@ -78,5 +78,5 @@ class GeneratedMes:
         )
 
 
-def _long_ago(count):
-    return f"{NOW} - interval '2 days' - ({count} - n) * interval '1 second'"
+def _long_ago(count, days):
+    return f"{NOW} - interval '{days} days' - ({count} - n) * interval '1 second'"

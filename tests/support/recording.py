@@ -24,7 +24,7 @@ PROFILE = {
     "threads": 1,
 }
 COLLATION = "Latin1_General_CI_AS"
-ACTIONS = ("insert", "update", "revive", "delete", "restore", "unlogged")
+ACTIONS = ("insert", "update", "reuse", "revive", "delete", "restore", "unlogged", "recorded")
 FLAGS = {"is_deleted": "bit", "deleted_at_utc": "datetime2(6)", "delete_context": "nvarchar(max)"}
 LABELLED = r"'([\w ]+)' as label.*?object_id\(N'(.*?)'\)"
 # Queries that give one row whatever the tables hold.
@@ -62,6 +62,8 @@ class RecordingServer:
         self.hiding = (0, 0)
         # Each mark of each type that has a table.
         self.mark = ago(minutes=1)
+        # The columns of its status that are null instead.
+        self.unset = set()
         self._model, self._checksums, self._signatures = {}, {}, {}
 
     def connect(self, *_, **__):
@@ -132,6 +134,8 @@ class RecordingServer:
             return [self._marks(name, names) for name in asked]
         if names == ["staging_type_id"] or names[:2] == ["staging_type_id", "retired_columns"]:
             return []
+        if names[0] == "was_emptied":
+            return [(1, ago())]
         if names[0] == "failures":
             return [(0, "false", "false")]
         if names == ["row_count"] or (ONE_ROW.search(sql) and "group by" not in sql.lower()):
@@ -167,6 +171,8 @@ class RecordingServer:
             "staging_type_id": table,
             "now_utc": ago(),
             "model_checksum": self._checksums.get(table),
+            "last_reused_at_utc": None,
+            **dict.fromkeys(self.unset),
         }
         return tuple(known.get(name, mark if name.endswith("_utc") else None) for name in names)
 

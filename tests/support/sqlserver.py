@@ -92,7 +92,7 @@ class SqlServerBackend(Backend):
 
     def translate(self, sql):
         sql = to_tsql(sql)
-        if re.match(r"\s*(alter|create|drop|exec)\b[^(]*\bmes\.", sql):
+        if re.match(r"\s*(alter|create|drop|exec|truncate)\b[^(]*\bmes\.", sql):
             # Not every statement can name another database.
             in_mes = re.sub(r"\bmes\.", "dbo.", sql).replace("'", "''")
             return f"exec ('use {self.mes_database}; {in_mes}')"

@@ -13,8 +13,9 @@
     {% do log(type.name ~ ': reading ' ~ window_in_words(build.window) ~ '.', info=not runner_request().by_runner) %}
 
     {# The table's columns are read again, since a hook may have changed them. #}
-    {% set found = read_columns({'model': scratch('model'), 'table': type.table}, before=make_view) %}
-    {% set type = dict(build.type, columns=found.table) %}
+    {% set found = read_columns({'model': scratch('model'), 'table': type.table, 'versions': type.versions}, before=make_view) %}
+    {% set type = dict(build.type, columns=found.table, version_columns=found.versions) %}
+    {% do refuse_any(history_problems(type, build.status)) %}
     {{ return(dict(build, type=type, output=model_output(type, found.model))) }}
 {% endmacro %}
 
@@ -35,10 +36,10 @@
 {# `before` is SQL for the first round trip. Where the state tables are missing, or `has_marks` is false, the type has no mark. #}
 {% macro read_build(type, before='', begins=false, has_marks=true) %}
     {% set found = read_columns({
-        'source': type.source, 'table': type.table, 'log': type.log,
+        'source': type.source, 'table': type.table, 'log': type.log, 'departures': type.departures,
         'status': state_table('staging_write_status'), 'records': state_table('staging_curated_table'),
     }, before, begins) %}
-    {% set type = with_columns(type, found.source, found.table, found.log) %}
+    {% set type = with_columns(type, found.source, found.table, found.log, found.departures) %}
     {% if found.status and has_marks %}
         {{ return(new_build(type, read_status(type, found.status | list + found.records | list))) }}
     {% endif %}
@@ -84,4 +85,10 @@
     insert into {{ status }} (staging_type_id)
     select {{ name }} where not exists (select 1 from {{ status }} where staging_type_id = {{ name }});
     update {{ status }} set last_mes_polled_at_utc = last_mes_polled_at_utc where staging_type_id = {{ name }};
+{% endmacro %}
+
+
+{# The model as a first load compiles it, so that no window hides a row. #}
+{% macro model_over_all_of_mes(build) %}
+    {{ return(compile_model(new_build(dict(build.type, columns={}), type_status(build.window.now)))) }}
 {% endmacro %}

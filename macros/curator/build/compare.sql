@@ -3,24 +3,36 @@
     one place that says whether a row has changed. Each row gets a curator_action:
 
         insert, update   a row of MES that is new, or has other values
+        reuse            an update of a row that had been purged or lost, so MES has given its key to another
         revive           a row of MES that is marked deleted
+        return           a row of MES that had left, and is back as it was
         delete, restore  a verdict that the flag does not match
+        purge            the verdict "purged", which is not recorded yet
+        held             the verdict "deleted", which waits for an operator
         unlogged         a row that left MES with no entry in the delete log
 
-    It also gets curator_is_late, which is the SQL `is_late`. `selected` is what else to select of it.
+    It also gets curator_departure, which is why the curated row had left MES, if it had, and curator_is_late,
+    which is the SQL `is_late`. `selected` is what else to select of it.
 #}
 {% macro changes_query(build, relation, is_late, selected='batch.*') %}
     {%- set type, key = build.type, build.output.key | map(attribute='sql') | list %}
     {%- set was_deleted, compared = is_marked_deleted(type), [] %}
     {%- for column in build.output.data if column.name | lower in type.columns %}{% do compared.append(column) %}{% endfor %}
+    {%- set departure = departure_of_row(build) %}
     select * from (
         select
             {{ selected }},
             case
                 {%- if type.deletes %}
                 when not {{ build.output.is_upsert }} then case
-                    when cast(batch.is_deleted as int) = 0 then case when {{ was_deleted }} then 'restore' end
+                    when cast(batch.is_deleted as int) = 0 then case
+                        when {{ was_deleted }} then 'restore'
+                        when coalesce(noted.departure, '') <> 'purged' then 'purge'
+                    end
                     when {{ was_deleted }} then null
+                    {%- if not accepts_deletes(type) %}
+                    when noted.departure = 'held' then 'held'
+                    {%- endif %}
                     {%- if type.deletes == 'log' %}
                     when batch.delete_context = {{ text_literal(missing_context()) }} then 'unlogged'
                     {%- endif %}
@@ -29,17 +41,39 @@
                 {%- endif %}
                 when curated.{{ key[0] }} is null then 'insert'
                 when {{ was_deleted }} then 'revive'
-                when {{ rows_differ('batch', 'curated', compared) }} then 'update'
+                when {{ rows_differ('batch', 'curated', compared) }} then
+                    case when {{ departure }} in ('purged', 'held'{{ ", 'missing'" if type.deletes }}) then 'reuse' else 'update' end
+                when noted.departure is not null then 'return'
             end as curator_action,
+            {{ departure }} as curator_departure,
             {{ is_late }} as curator_is_late
         from {{ relation }} as batch
-        left join {{ type.table }} as curated on
-            {%- for value in row_key(build, 'batch.') %}
-            {{ 'and ' if not loop.first }}curated.{{ key[loop.index0] }} = {{ value }}
+        {%- set values = row_key(build, 'batch.') %}
+        {%- for table, alias in ((type.table, 'curated'), (departure_records(type), 'noted')) %}
+        left join {{ table }} as {{ alias }} on {{ 'noted.ended_at_utc is null and' if not loop.first }}
+            {%- for value in values %}
+            {{ 'and ' if not loop.first }}{{ alias }}.{{ key[loop.index0] }} = {{ value }}
             {%- endfor %}
+        {%- endfor %}
     ) as compared
     where curator_action is not null
 {% endmacro %}
+
+
+{# For changes_query(). A key can be purged and used again between two polls. Its row then comes with that log entry. #}
+{% macro departure_of_row(build) -%}
+    {%- set type = build.type -%}
+    {%- if type.deletes == 'log' -%}
+    coalesce(noted.departure, case
+        when {{ build.output.is_upsert }} and batch.deleted_at_utc >= curated.curated_at_utc and not {{ is_key_edit('batch.delete_context') }} and (
+            {{ is_purge_context(type, 'batch.delete_context') }}
+            or {{ is_purge_age(type, build.window.now, event_time(type, 'curated.'), curated_stamp(type), 'batch.deleted_at_utc') }}
+        ) then 'purged'
+    end)
+    {%- else -%}
+    noted.departure
+    {%- endif -%}
+{%- endmacro %}
 
 
 {# For changes_query(): 1 if the lookback window would not have seen the change. It sees a recent delete where `is_judged` holds. #}
@@ -71,6 +105,18 @@
     {% endfor %}
     {{ return(values) }}
 {% endmacro %}
+
+
+{# Whether the row `alias` has the key of the row `changes`. #}
+{% macro is_row_of_change(build, alias='curated') -%}
+    {%- for value in row_key(build, 'changes.') %}{{ ' and ' if not loop.first }}{{ alias }}.{{ build.output.key[loop.index0].sql }} = {{ value }}{% endfor -%}
+{%- endmacro %}
+
+
+{# Whether the row `curated` has the key of the model's row `alias`. #}
+{% macro is_row_of_model(build, alias) -%}
+    {%- for column in build.output.key %}{{ ' and ' if not loop.first }}curated.{{ column.sql }} = {{ converted_value(column, alias ~ '.') }}{% endfor -%}
+{%- endmacro %}
 
 
 {#
@@ -111,15 +157,13 @@
 {% endmacro %}
 
 
-{# Rows of (action, is_late, count). Two more actions count each `bad key`, and the keys that have `returned`. #}
+{# The rows of count_actions(). Two more actions count each `bad key`, and the keys that have `returned`. #}
 {% macro count_changes(build, rows, is_late, before='', may_return=false) %}
     {% set key, is_upsert = build.output.key | map(attribute='sql') | list, build.output.is_upsert %}
     {% set sql %}
         {{ before }}
         {{ create_scratch_table(scratch('changes'), changes_query(build, rows, is_late)) }}
-        select curator_action, curator_is_late, count(*) as row_count
-        from {{ scratch('changes') }}
-        group by curator_action, curator_is_late
+        {{ count_actions() }}
         union all
         select 'bad key', 0, count(*)
         from (
@@ -136,29 +180,4 @@
         {%- endif %}
     {% endset %}
     {{ return(query_rows(sql)) }}
-{% endmacro %}
-
-
-{% macro count_of(action, rows) %}
-    {{ return(rows | selectattr(0, 'eq', action) | map(attribute=2) | first | default(0) | int) }}
-{% endmacro %}
-
-
-{# Rows that begin with (action, is_late, count), as {action: {'recent': count, 'late': count}}. #}
-{% macro counts_by_action(rows) %}
-    {% set counts = {} %}
-    {% for action in ['insert', 'update', 'revive', 'delete', 'restore', 'unlogged'] %}
-        {% do counts.update({action: {'recent': 0, 'late': 0}}) %}
-    {% endfor %}
-    {% for row in rows if row[0] in counts %}
-        {% do counts[row[0]].update({'late' if row[1] == 1 else 'recent': row[2] | int}) %}
-    {% endfor %}
-    {{ return(counts) }}
-{% endmacro %}
-
-
-{% macro total_of(counts, actions, ages=['recent', 'late']) %}
-    {% set numbers = [] %}
-    {% for action in actions %}{% for age in ages %}{% do numbers.append(counts[action][age]) %}{% endfor %}{% endfor %}
-    {{ return(numbers | sum) }}
 {% endmacro %}

@@ -10,12 +10,14 @@
     {% do adapter.execute(statements | join('\n')) %}
 
     {% if post_hooks %}{% do run_hooks(post_hooks) %}{% endif %}
-    {% if config.get('grants') %}{% do apply_grants(type.table, config.get('grants'), should_revoke=true) %}{% endif %}
+    {% for table in (type.table, type.versions, type.departures) if config.get('grants') %}
+        {% do apply_grants(table, config.get('grants'), should_revoke=true) %}
+    {% endfor %}
     {% if config.get('persist_docs') %}{% do persist_docs(type.table, model) %}{% endif %}
     {% do adapter.commit() %}
     {% if post_hooks %}{% do run_hooks(post_hooks, inside_transaction=false) %}{% endif %}
 
-    {% set warnings = build_warnings(build) %}
+    {% set warnings = build_warnings(build) + outcome.pop('warnings', []) %}
     {% for warning in warnings %}{% do log(type.name ~ ': ' ~ warning, info=not is_quiet) %}{% endfor %}
     {% set outcome = dict(outcome, window=build.window.kind) %}
     {{ return(dict(outcome, warnings=warnings) if warnings else outcome) }}
@@ -43,6 +45,9 @@
         retired_columns = {{ text_literal(tojson(retired)) if retired else 'null' }},
         unfilled_columns = {{ text_literal(tojson(unfilled)) if unfilled else 'null' }}
     where staging_type_id = {{ text_literal(type.name) }};
+    {%- if versions_start(build) %}
+    {{ versions_are_whole_from(type, versions_start(build)) }}
+    {%- endif %}
     {%- if status.record != record_of(type) %}
     {{ write_record(record_of(type)) }}
     {%- endif %}
@@ -50,6 +55,18 @@
     {#- The marts still count rows that the table has lost, or lack values that were copied in by hand. #}
     update {{ state_table('staging_mart_status') }} set signature = null where input_id = {{ text_literal(type.name) }};
     {%- endif %}
+{% endmacro %}
+
+
+{# The time before which this build knows that versions are lacking, or none. #}
+{% macro versions_start(build) %}
+    {% set status = build.status %}
+    {% if not build.type.columns %}
+        {{ return(build.stamp if status.written or status.versions_from else modules.datetime.datetime(1900, 1, 1)) }}
+    {% elif lacks_last_write(status.written, status.newest) %}
+        {{ return(build.stamp) }}
+    {% endif %}
+    {{ return((status.newest or modules.datetime.datetime(1900, 1, 1)) if build.starts_history else none) }}
 {% endmacro %}
 
 

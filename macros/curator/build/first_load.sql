@@ -13,11 +13,16 @@
     {% set sql %}
         {{ load }}
         {{ index_type(build, table) }}
+        {{ follow_table(build, first_columns(type, build.output)) | join('\n') }}
         {{ update_statistics(table) }}
         select count(*) as row_count from {{ table }}
     {% endset %}
     {% set count = query_rows(sql)[0][0] | int %}
     {% if build.load_table %}{% do adapter.execute(sqlserver_rename_table(table, type.table)) %}{% endif %}
+    {% if build.status.versions_from %}
+        {# The history of a table that was lost is still there. #}
+        {% do adapter.execute(end_records(dict(type, columns=first_columns(type, build.output)), timestamp_literal(build.stamp), type.table)) %}
+    {% endif %}
     {{ return({'upserted': count, 'deleted': 0, 'is_first_load': true, 'is_reshaped': true}) }}
 {% endmacro %}
 
@@ -61,7 +66,7 @@
 {% endmacro %}
 
 
-{# Creates whichever is missing: the key, the change feed's index, the replica identity, and the index that a compare needs. #}
+{# Creates whichever is missing: the key, the change feed's index, the replica identity, and the indexes that searches need. #}
 {% macro index_type(build, table) %}
     {%- for name, columns in type_indexes(build).items() %}
     {{ create_index_if_missing(table, build.type.table.identifier ~ '__' ~ name, columns, is_unique=name == 'key') }}
@@ -70,11 +75,13 @@
 {% endmacro %}
 
 
-{# {the end of an index's name: its columns} #}
+{# {the end of an index's name: its columns}. A sweep finds young rows by their stamp, and a compare by their age. #}
 {% macro type_indexes(build) %}
+    {% set type = build.type %}
     {% set indexes = {'key': build.output.key | map(attribute='sql') | list, 'curated_at': ['curated_at_utc']} %}
-    {% for column in build.output.data if column.name | lower == build.type.change_column | lower and build.type.deletes == 'compare' and build.type.purge_age_days %}
-        {% do indexes.update({'changed_at': [column.sql]}) %}
-    {% endfor %}
+    {# A first load has no columns yet, and leaves these to the first sweep. #}
+    {% set stamp, event = type.columns.get(type.change_column | lower), event_column(type, type.columns) %}
+    {% if holds_times(stamp) %}{% do indexes.update({'changed_at': [stamp.sql]}) %}{% endif %}
+    {% if event and type.deletes == 'compare' and type.purge_age_days %}{% do indexes.update({'happened_at': [event.sql]}) %}{% endif %}
     {{ return(indexes) }}
 {% endmacro %}

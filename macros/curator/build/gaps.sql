@@ -33,7 +33,7 @@
             where curated.{{ column.sql }} is null {{ 'and curated.is_deleted = ' ~ boolean_literal(false) if 'is_deleted' in build.type.columns }}
                 and not exists (
                     select 1 from {{ scratch('model') }} as batch
-                    where {% for key in build.output.key %}{{ ' and ' if not loop.first }}curated.{{ key.sql }} = {{ converted_value(key, 'batch.') }}{% endfor %}
+                    where {{ is_row_of_model(build, 'batch') }}
                 )
         ) then 1 else 0 end as lacks_values
     {% endset %}

@@ -1,14 +1,29 @@
-{# Lets the curated table hold the model's rows, and returns the build with the columns that it then has. #}
+{# Lets the curated table and its history hold the model's rows, and returns the build with the columns that they then have. #}
 {% macro reshape_table(build) %}
     {% set type, statements = build.type, reshape_statements(build) %}
     {% if statements %}
         {% set columns = read_columns({'table': type.table}, before=statements | join('\n')).table %}
         {% set build = dict(build, type=dict(type, columns=columns), added=missing_columns(build), is_reshaped=true) %}
     {% endif %}
-    {% if statements or build.window.kind != 'lookback' %}
-        {% do adapter.execute(index_type(build, type.table)) %}
+    {% set build = reshape_history(build) %}
+    {% if build.is_reshaped or build.window.kind != 'lookback' %}
+        {% do adapter.execute(index_type(build, type.table) ~ index_history(build, 'versions') ~ index_history(build, 'departures')) %}
     {% endif %}
+    {% if build.starts_history %}{% do adapter.execute(record_earlier_departures(build)) %}{% endif %}
     {{ return(build) }}
+{% endmacro %}
+
+
+{% macro reshape_history(build) %}
+    {% set type, statements = build.type, follow_table(build, build.type.columns) %}
+    {% if not statements and build.status.versions_from %}
+        {{ return(build) }}
+    {% endif %}
+    {% set found = read_columns({'versions': type.versions, 'departures': type.departures}, before=statements | join('\n')) %}
+    {{ return(dict(
+        build, type=dict(type, version_columns=found.versions, departure_columns=found.departures), is_reshaped=true,
+        starts_history=not (build.status.versions_from and type.version_columns and type.departure_columns)
+    )) }}
 {% endmacro %}
 
 

@@ -11,15 +11,12 @@
 {%- endmacro %}
 
 
-{#
-    Puts those verdicts of `rows`, and their rows of MES, in the scratch table `returned`. The model is
-    compiled as for a first load, so that its window hides none.
-#}
+{# Puts those verdicts of `rows`, and their rows of MES, in the scratch table `returned`. #}
 {% macro fetch_returned_rows(build, rows) %}
     {% set returned = scratch('returned') %}
     {% do adapter.execute(create_scratch_table(returned, 'select * from ' ~ rows ~ ' as batch where ' ~ has_returned(build))) %}
     {% do adapter.execute(insert_query(returned, with_model(
-        compile_model(new_build(dict(build.type, columns={}), type_status(build.window.now))),
+        model_over_all_of_mes(build),
         'select * from curator_model as again where exists (select 1 from ' ~ returned ~ ' as batch where ' ~ is_verdict_on_again(build) ~ ')'
     ))) %}
 {% endmacro %}

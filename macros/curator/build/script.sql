@@ -5,7 +5,7 @@
 {% macro write_script(build, statements) %}
     {% set heading = [
         '-- The build of ' ~ build.type.name ~ ' at ' ~ build.window.now.isoformat(' ', 'seconds') ~ ' UTC. It reads ' ~ window_in_words(build.window) ~ '.',
-        '-- Running this writes the rows of that window that differ now. It does not raise the mark, and it has no brake.',
+        '-- Running this writes the rows of that window that differ now. It keeps their versions, but it does not raise the mark, and it brakes and holds no delete.',
     ] %}
     {% set opening = [lock_type(build.type), see_all_rows(build.type.reads), create_scratch_view(scratch('model'), build.model_sql)] %}
     {% do write(as_script(heading, opening + statements + ['drop view ' ~ scratch('model') ~ ';'])) %}
@@ -20,12 +20,16 @@
 
 {% macro write_merge_script(build, is_late) %}
     {% if runner_request().skip_scripts %}{{ return(none) }}{% endif %}
-    {% set changes = scratch('changes') %}
+    {# A version has to end at the very time at which its successor starts, so the clock is read once a row. #}
+    {% set changes, stamp = scratch('changes'), 'changes.curator_stamp' %}
     {% do write_script(build, [
-        create_scratch_table(changes, changes_query(build, scratch('model'), is_late)),
-        update_rows(build, utc_now()),
-        insert_rows(build, utc_now()),
-        flag_rows(build, utc_now()) if build.type.deletes else '',
+        create_scratch_table(changes, changes_query(build, scratch('model'), is_late, 'batch.*, ' ~ utc_now() ~ ' as curator_stamp')),
+        keep_changed_versions(build, stamp),
+        update_rows(build, stamp),
+        insert_rows(build, stamp),
+        flag_rows(build, stamp) if build.type.deletes else '',
+        end_changed_records(build, 'ending.curator_stamp'),
+        record_verdicts(build, utc_now()) if build.type.deletes else '',
         'drop table ' ~ changes ~ ';',
     ]) %}
 {% endmacro %}

@@ -8,11 +8,16 @@
     written, newest     the newest curated_at_utc that a build has recorded, and the newest that the table has
     record              its row of staging_curated_table
     retired, unfilled   the columns that gaps.sql explains
+    versions_from       since when its versions are whole. None until it has history tables.
+    noted               when a build last changed which rows live() passes over
+    held_under          purge_rules() as they were when its held deletes were judged. None if none are held.
 #}
-{% macro type_status(now, polled=none, through=none, swept=none, written=none, newest=none, record=none, retired=none, unfilled=none) %}
+{% macro type_status(now, polled=none, through=none, swept=none, written=none, newest=none, record=none, retired=none, unfilled=none,
+    versions_from=none, noted=none, held_under=none) %}
     {{ return({
         'now': now, 'polled': polled, 'through': through, 'swept': swept, 'written': written, 'newest': newest,
         'record': record, 'retired': fromjson(retired or '[]'), 'unfilled': fromjson(unfilled or '{}'),
+        'versions_from': versions_from, 'noted': noted, 'held_under': held_under,
     }) }}
 {% endmacro %}
 
@@ -27,7 +32,7 @@
             {{ 'status.last_written_at_utc' if 'last_written_at_utc' in state_columns else no_time }} as last_written_at_utc,
             {{ newest_write(type.table) if 'curated_at_utc' in type.columns else no_time }} as newest_write_utc
             {%- for column in record_columns() if has_records %}, record.{{ column }}{% endfor %}
-            {%- for column in ('retired_columns', 'unfilled_columns') if column in state_columns %}, status.{{ column }}{% endfor %}
+            {%- for column in ('retired_columns', 'unfilled_columns', 'versions_from_utc', 'last_noted_at_utc', 'held_under') if column in state_columns %}, status.{{ column }}{% endfor %}
         from (select {{ utc_now() }} as now_utc) as clock
         left join {{ state_table('staging_write_status') }} as status
             on status.staging_type_id = {{ text_literal(type.name) }}
@@ -40,7 +45,10 @@
         *row[:6],
         record=dict(zip(record_columns(), row[6:])) if row.get('table_name') else none,
         retired=row.get('retired_columns'),
-        unfilled=row.get('unfilled_columns')
+        unfilled=row.get('unfilled_columns'),
+        versions_from=row.get('versions_from_utc'),
+        noted=row.get('last_noted_at_utc'),
+        held_under=row.get('held_under')
     )) }}
 {% endmacro %}
 

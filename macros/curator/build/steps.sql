@@ -10,14 +10,14 @@
         {{ return(finish_build(build, first_load(build))) }}
     {% endif %}
 
-    {# reshape.sql: add and widen columns. #}
+    {# reshape.sql: add and widen columns, here and in the history tables. #}
     {% set build = reshape_table(build) %}
     {# compare.sql: run the model, and find the rows that differ. #}
     {% set counts = find_changes(build, is_past_lookback(build)) %}
-    {# deletes/brake.sql: stop if the deletes look like an accident. #}
-    {% do apply_brake(build, counts) %}
-    {# merge.sql gives the statements that write. finish.sql runs them, raises the mark and commits. #}
-    {{ return(finish_build(build, merge_outcome(build, counts), merge_statements(build, counts))) }}
+    {# write.sql: hold or brake doubtful deletes, keep versions, write the rows, and record why rows left MES. #}
+    {% set written = write_changes(build, counts) %}
+    {# finish.sql: raise the mark, and commit. #}
+    {{ return(finish_build(build, written.outcome, written.statements)) }}
 {% endmacro %}
 
 
@@ -33,10 +33,11 @@
     load_table  on SQL Server, the empty table that a first load fills
     added       the names of the columns that this build has added to the table
     is_reshaped whether it has added or widened any
+    starts_history  whether the table has rows from before its history tables
 #}
 {% macro new_build(type, status) %}
     {% set beginning = modules.datetime.datetime.min %}
-    {% set last_stamp = [status.written or beginning, status.newest or beginning] | max %}
+    {% set last_stamp = [status.written or beginning, status.newest or beginning, status.noted or beginning] | max %}
     {{ return({
         'type': type,
         'status': status,
@@ -47,6 +48,7 @@
         'load_table': none,
         'added': [],
         'is_reshaped': false,
+        'starts_history': false,
     }) }}
 {% endmacro %}
 

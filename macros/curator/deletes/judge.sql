@@ -29,39 +29,35 @@
 {%- endmacro %}
 
 
-{# 1 when the purge took the row `departed`: its context matches purge_context, or it was older than purge_age_days. #}
+{# 1 when the purge took the row `departed`: by its context, by its age, or as its record says where nothing else is left. #}
 {% macro is_purge(type, now) -%}
     case
-        when {{ matches_pattern('departed.delete_context', type.settings.purge_context) }}
-            and departed.delete_context <> {{ text_literal(missing_context()) }} then 1
-        {%- if type.purge_age_days %}
-        when departed.last_edit_at < {{ add_minutes('departed.deleted_at_utc', purge_age_shift(type, now)) }} then 1
-        {%- endif %}
+        when departed.curator_is_settled = 1 then 1
+        when {{ is_key_edit('departed.delete_context') }} then 0
+        when {{ is_purge_context(type, 'departed.delete_context') }} then 1
+        when {{ is_purge_age(type, now, 'departed.curator_event_at', 'departed.last_edit_at', 'departed.deleted_at_utc') }} then 1
         else 0
     end
 {%- endmacro %}
 
 
-{#
-    Whether the row `curated` is too young for the purge to have taken it. A purge by age takes no row
-    that has no stamp. Where MES stamps every row, one with none here is from before the column was.
-#}
-{% macro is_young(type, now) %}
-    {% if not type.purge_by_age %}
-        {{ return('1 = 1') }}
-    {% endif %}
-    {% set stamp = type.source_columns[type.change_column | lower] %}
-    {% set oldest = timestamp_literal(now + modules.datetime.timedelta(minutes=purge_age_shift(type, now)))
-        if type.purge_age_days else '(select min(' ~ stamp.sql ~ ') from ' ~ type.source ~ ')' %}
-    {% set is_recent = curated_stamp(type) ~ ' >= ' ~ oldest %}
-    {% if stamp.is_nullable and type.change_column | lower in type.columns %}
-        {{ return('(' ~ is_recent ~ ' or ' ~ curated_stamp(type) ~ ' is null)') }}
-    {% endif %}
-    {{ return(is_recent) }}
+{% macro is_purge_context(type, context) -%}
+    ({{ matches_pattern(context, type.settings.purge_context) }} and {{ context }} <> {{ text_literal(missing_context()) }} and not {{ is_key_edit(context) }})
+{%- endmacro %}
+
+
+{# Whether a row with these times was older than purge_age_days `at` the time of its delete. #}
+{% macro is_purge_age(type, now, event, last_edit, at) %}
+    {{ return(is_older_than(type, now, type.purge_age_days, event, last_edit, at) if type.purge_age_days else '1 = 0') }}
 {% endmacro %}
 
 
-{# Minutes from the UTC time of a delete to the newest stamp that the purge would have taken. #}
-{% macro purge_age_shift(type, now) %}
-    {{ return(stamp_offset_minutes(type, [now]) - (type.purge_age_days * 1440) | int) }}
+{# Our triggers start a context with this when a row's key is edited. The row is still in MES, so that is never a purge. #}
+{% macro key_edit_context() %}
+    {{ return('key edited; ') }}
 {% endmacro %}
+
+
+{% macro is_key_edit(context) -%}
+    left(coalesce({{ context }}, ''), {{ key_edit_context() | length }}) = '{{ key_edit_context() }}'
+{%- endmacro %}

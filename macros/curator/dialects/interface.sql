@@ -73,12 +73,17 @@
     {{ return(adapter.dispatch('with_model', 'mes_curator')(model_sql, query)) }}
 {% endmacro %}
 
+{# Whether with_model() can take this SQL. #}
+{% macro can_name_model(model_sql) %}
+    {{ return(target.type != 'sqlserver' or sqlserver_named_query(model_sql) is not none) }}
+{% endmacro %}
+
 {# Time-outs and the like, for the connection of a build or of the runner. #}
 {% macro session_settings(settings) %}
     {{ return(adapter.dispatch('session_settings', 'mes_curator')(settings)) }}
 {% endmacro %}
 
-{# The name of this build's `model` view, or of its `batch`, `changes` or `returned` table. #}
+{# The name of this build's `model` view, or of a temporary table such as `batch` or `changes`. #}
 {% macro scratch(name) %}
     {{ return(adapter.dispatch('scratch', 'mes_curator')(name)) }}
 {% endmacro %}
@@ -139,7 +144,17 @@
     {{ return(adapter.dispatch('add_column', 'mes_curator')(table, name, definition)) }}
 {% endmacro %}
 
-{# May drop the indexes of the type that `build` is for: the build then creates them again. #}
+{# The column `old` gets the name of the column `new`. #}
+{% macro rename_column(table, old, new) %}
+    {{ return(adapter.dispatch('rename_column', 'mes_curator')(table, old, new)) }}
+{% endmacro %}
+
+{# A table that has no unique index, and can still be updated while a publication includes it. #}
+{% macro create_keyless_table(table, definitions) %}
+    {{ return(adapter.dispatch('create_keyless_table', 'mes_curator')(table, definitions)) }}
+{% endmacro %}
+
+{# Of a curated table or its history. May drop the indexes that `build` makes: the build then creates them again. #}
 {% macro widen_column(table, column, build) %}
     {{ return(adapter.dispatch('widen_column', 'mes_curator')(table, column, build)) }}
 {% endmacro %}

@@ -30,7 +30,8 @@
 {% macro type_findings(outcomes, types, state) %}
     {% set usable = types | rejectattr('problems') | list %}
     {{ return(
-        source_findings(types) + reading_findings(outcomes, types, state) + log_findings(outcomes, usable) + clock_findings(outcomes, usable)
+        source_findings(types) + reading_findings(outcomes, types, state) + log_findings(outcomes, usable)
+        + history_findings(outcomes, usable) + clock_findings(outcomes, usable)
     ) }}
 {% endmacro %}
 

@@ -57,6 +57,11 @@
         {% for right in ['ALTER', 'SELECT', 'INSERT', 'UPDATE'] + ([] if node.config.incremental_strategy == 'curate' else ['DELETE']) %}
             {% do wanted.append((node.schema, node.alias, right)) %}
         {% endfor %}
+        {% for kind, table in history_tables(node_relation(node)).items() if node.config.incremental_strategy == 'curate' %}
+            {% for right in ('ALTER', 'SELECT', 'INSERT', 'DELETE' if kind == 'versions' else 'UPDATE') %}
+                {% do wanted.append((node.schema, table.identifier, right)) %}
+            {% endfor %}
+        {% endfor %}
     {% endfor %}
     {% set tables, findings = {}, [] %}
     {% for schema, name, right in adapter.dispatch('missing_table_rights', 'mes_curator')(wanted) %}

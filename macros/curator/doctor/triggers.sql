@@ -45,7 +45,9 @@
     {% set name_it = 'name it with meta.delete_trigger in ' ~ type.name ~ '.yml.' %}
 
     {% if firing | selectattr('fires_on_replica') | list %}
-        {{ return(none) }}
+        {{ return(finding('warning', type.name,
+            'The trigger ' ~ firing[0].name ~ ' on ' ~ table ~ ' is from an earlier release, and does not log an edit of a key. ' ~ mend ~ '.'
+        ) if firing[0].is_own and key_edit_context() not in (firing[0].definition or key_edit_context()) else none) }}
     {% elif firing %}
         {% set subject = 'The trigger ' ~ firing[0].name ~ ' on ' ~ table ~ ' does not fire for deletes that replication applies' %}
         {% if may_be_replica %}

@@ -3,7 +3,7 @@
         {% if read_columns({'table': recorded_table(record)}).table %}
             {{ return(
                 'The type ' ~ type.name ~ ' was curated into ' ~ recorded_table(record) ~ ', and its alias or schema now names ' ~ type.table
-                ~ ', which would lack the rows that MES has purged. Undo that edit, or give the table the new name.'
+                ~ ', which would lack the rows that MES has purged. Undo that edit, or give the new name to the table, and to its _versions and _departures tables.'
             ) }}
         {% endif %}
     {% endfor %}
@@ -12,4 +12,24 @@
         ~ 'To load what MES still has instead, run: update ' ~ state_table('staging_write_status')
         ~ ' set last_mes_polled_at_utc = null where staging_type_id = ' ~ text_literal(type.name)
     ) }}
+{% endmacro %}
+
+
+{# Why the history tables of `type` may not be written. A mark that an operator has cleared lets a lost one start again. #}
+{% macro history_problems(type, status) %}
+    {% set problems = [] %}
+    {% for kind, columns in (('versions', type.version_columns), ('departures', type.departure_columns)) %}
+        {% if columns and history_fields(kind) | reject('in', columns) | list %}
+            {% do problems.append(
+                'The table ' ~ type[kind] ~ " is not the curator's, and the type " ~ type.name ~ ' needs that name for its ' ~ kind ~ '. Rename the table.'
+            ) %}
+        {% elif not columns and status.polled and status.versions_from and type.columns %}
+            {% do problems.append(
+                'The table ' ~ type[kind] ~ ' is gone, or this login may not see it. Restore it from a backup. If you have renamed ' ~ type.table.identifier
+                ~ ', rename this table to match. To go on without the ' ~ kind ~ ' so far, run: update ' ~ state_table('staging_write_status')
+                ~ ' set last_mes_polled_at_utc = null where staging_type_id = ' ~ text_literal(type.name)
+            ) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(problems) }}
 {% endmacro %}

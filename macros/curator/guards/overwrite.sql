@@ -49,6 +49,23 @@
 {% endmacro %}
 
 
+{# No node may have the name of a type's history table, even before that is made. #}
+{% macro check_history_names() %}
+    {% set owners = {} %}
+    {% for node in type_nodes() %}
+        {% for table in history_tables(node_relation(node)).values() %}
+            {% do owners.update({table_id(table.database, table.schema, table.identifier): node.name}) %}
+        {% endfor %}
+    {% endfor %}
+    {% for node in building_nodes() if node.alias.lower().endswith(('_versions', '_departures')) and table_id(node.database, node.schema, node.alias) in owners %}
+        {% do refuse(
+            'Nothing was built: ' ~ node_label(node) ~ ' would build over ' ~ node.alias ~ ', which holds the history of the type '
+            ~ owners[table_id(node.database, node.schema, node.alias)] ~ '. Give the ' ~ node.resource_type ~ ' another name.'
+        ) %}
+    {% endfor %}
+{% endmacro %}
+
+
 {#
     Each node that is not a type, and has the name of a table that was ever curated: its `node`, the
     `type_name` that curated the table, and whether the table `exists` still.
@@ -56,7 +73,10 @@
 {% macro claims_on_curated_tables(copy) %}
     {% set curated = {} %}
     {% for id, record in copy.records.items() %}
-        {% do curated.update({id: (record.staging_type_id, recorded_table(record))}) %}
+        {% set table = recorded_table(record) %}
+        {% for each in history_tables(table).values() | list + [table] %}
+            {% do curated.update({table_id(each.database, each.schema, each.identifier): (record.staging_type_id, each)}) %}
+        {% endfor %}
     {% endfor %}
     {# Without a record, the table is where a type's is by default, or where the model of that name is now. #}
     {% set guessed = {} %}

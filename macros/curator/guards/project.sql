@@ -27,6 +27,7 @@
         {% do mes_time_zone(settings) %}
     {% endif %}
     {% do check_materializations() %}
+    {% do check_history_names() %}
     {% if is_used_as_package() %}{% do check_model_names() %}{% endif %}
 
     {% set names = [] %}

@@ -1,5 +1,5 @@
-{# The subquery that live() gives. #}
-{% macro live_rows(name, relation) %}
+{# The subquery that live() gives. as_of() passes the `rows` that stand in for the table, and their `time`. #}
+{% macro live_rows(name, relation, rows=none, time=none) %}
     {% set columns, rules = input_columns(name), input_rules(name) %}
     {% set kinds, selected = dict(rules.required, **rules.optional), [] %}
     {% if not columns and not kinds %}
@@ -20,10 +20,52 @@
     {% endfor %}
 
     {% set conditions = [is_usable_time(columns[rules.start].sql)] if rules.start in columns else [] %}
-    {% if 'is_deleted' in columns %}{% do conditions.append('is_deleted = ' ~ boolean_literal(false)) %}{% endif %}
-    {% set rows = ' from ' ~ relation ~ (' where ' ~ conditions | join(' and ') if conditions else '') if columns else ' where 1 = 0' %}
+    {% if 'is_deleted' in columns %}
+        {# A version from before its type had flags has null. #}
+        {% do conditions.append(('coalesce(is_deleted, ' ~ boolean_literal(false) ~ ')' if time else 'is_deleted') ~ ' = ' ~ boolean_literal(false)) %}
+    {% endif %}
+    {% set noted = noted_key(name) %}
+    {% if noted %}{% do conditions.append('not ' ~ is_passed_over(node_relation(noting_node(name)), noted, 'curated', time)) %}{% endif %}
+    {% set rows = ' from ' ~ (rows or relation) ~ ' as curated' ~ (' where ' ~ conditions | join(' and ') if conditions else '') if columns else ' where 1 = 0' %}
     {# reads_column() goes by the comments. #}
     {{ return('(select /* live */ ' ~ selected | join(', ') ~ ' /* end of live */' ~ rows ~ ')') }}
+{% endmacro %}
+
+
+{# The type of that name, if it is an input of the model and live() may pass over some of its rows. #}
+{% macro noting_node(name) %}
+    {% for node in (input_nodes() if model.resource_type == 'model' else type_nodes() if model.resource_type != 'unit_test' else []) %}
+        {% if node.name == name and is_noting(node) %}{{ return(node) }}{% endif %}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{% macro is_noting(node) %}
+    {{ return(
+        node.config.get('incremental_strategy') == 'curate' and node.config.meta.get('note_missing', true)
+        and not (node.depends_on.nodes | join(' ') ~ ' ').count('.mes.staging_db_deleted_log ')
+    ) }}
+{% endmacro %}
+
+
+{# The key columns by which that type's departures are found. None if it has no such table yet. #}
+{% macro noted_key(name) %}
+    {% set node, key = noting_node(name), [] %}
+    {% set columns = input_columns(name ~ ' departures', history_tables(node_relation(node)).departures) if node else {} %}
+    {% for column in (key_names(node) if columns else []) | map('lower') if column in columns %}{% do key.append(columns[column]) %}{% endfor %}
+    {{ return(key if key and input_columns(name) and key | length == key_names(node) | length else none) }}
+{% endmacro %}
+
+
+{# {label: relation} of the model's inputs, and of the departures that live() reads with them. #}
+{% macro input_relations() %}
+    {% set relations = {} %}
+    {% for node in input_nodes() %}
+        {% do relations.update({node.name: node_relation(node)}) %}
+        {% if is_noting(node) %}{% do relations.update({node.name ~ ' departures': history_tables(node_relation(node)).departures}) %}{% endif %}
+    {% endfor %}
+    {{ return(relations) }}
 {% endmacro %}
 
 
@@ -43,14 +85,11 @@
 
 
 {# One query reads the columns of all the model's inputs, and the answer is kept among its results. #}
-{% macro input_columns(name) %}
+{% macro input_columns(name, relation=none) %}
     {% set stored = load_result('input_columns') %}
     {% set found = stored.response if stored else {} %}
     {% if name not in found %}
-        {% set relations = {name: state_table(name)} %}
-        {% for node in ([] if stored or model.resource_type != 'model' else input_nodes()) %}
-            {% do relations.update({node.name: node_relation(node)}) %}
-        {% endfor %}
+        {% set relations = dict({name: relation or state_table(name)}, **({} if stored or model.resource_type != 'model' else input_relations())) %}
         {% do found.update(read_columns(relations)) %}
     {% endif %}
     {% do store_result('input_columns', response=found) %}

@@ -52,6 +52,6 @@
     from (
         {{ current_numbers(input) }}
         union
-        select {{ key }}, -1 from {{ changed_rows({'table': input.table, 'since': input.through}) }} as later_rows where {{ key }} is not null
+        select {{ key }}, -1 from {{ changed_rows(dict(input, since=input.through, has_notes=true)) }} as later_rows where {{ key }} is not null
     ) as all_numbers;
 {% endmacro %}

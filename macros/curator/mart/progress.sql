@@ -1,17 +1,16 @@
 {#
     How a mart knows what is new to it. A type's changes are its rows whose curated_at_utc is past the
-    newest that the mart last saw: each build of a type writes a later one. Another mart's changes are
-    the shifts or keys that it has left, as readers.sql says.
+    newest that the mart last saw: each build of a type writes a later one. The rows that live() has begun or ceased
+    to pass over count too. Another mart's changes are the shifts or keys that it has left, as readers.sql says.
 #}
 
 {# Begins the transaction, and returns the mart with what has happened to each of its inputs. #}
 {% macro open_mart(table, meta, sql) %}
     {% set key = meta.get('replace_by', []) %}
-    {% set inputs, relations, locks = [], {'this mart': table}, {} %}
+    {% set inputs, relations, locks = [], dict(input_relations(), **{'this mart': table}), {} %}
     {% for node in input_nodes() %}
         {% set kind = 'type' if node.config.incremental_strategy == 'curate' else node.config.materialized %}
         {% do inputs.append({'name': node.name, 'kind': kind, 'node': node, 'table': node_relation(node)}) %}
-        {% do relations.update({node.name: inputs[-1].table}) %}
         {% if kind == 'mart' %}{% do locks.update({node.name: false}) %}{% endif %}
     {% endfor %}
     {% do locks.update({model.name: true}) %}
@@ -36,8 +35,9 @@
     {% set reasons, types = [not mart.columns, has_type_of_mes(mart.columns), not inputs, invocation_args_dict.get('full_refresh')], {} %}
     {% for row in (query_rows(progress_query(mart)) if inputs else []) %}
         {% set input = inputs[row['place'] | int] %}
-        {% set since, newest = row['read_through_utc'], row['newest_utc'] %}
-        {% do input.update({'since': since, 'through': newest, 'has_changes': row['has_backlog'] == 1 or newest != since}) %}
+        {% set since, noted = row['read_through_utc'], row['last_noted_at_utc'] if input.kind == 'type' else none %}
+        {% set newest = [row['newest_utc'], noted] | max if row['newest_utc'] and noted else row['newest_utc'] %}
+        {% do input.update({'since': since, 'through': newest, 'has_notes': since and noted and noted > since, 'has_changes': row['has_backlog'] == 1 or newest != since}) %}
         {% if input.kind == 'type' %}{% do types.update({input.name: dict(row.items(), has_table=input.columns | length > 0)}) %}{% endif %}
         {% do mart.update({
             'now': row['now_utc'], 'built_at': row['built_at_utc'], 'has_readers': row['has_readers'] == 1, 'is_open': row['is_open'] == 1,
@@ -60,7 +60,7 @@
     {%- set status = state_table('staging_mart_status') %}
     {%- set has_key = mart.columns and not mart.key | map('lower') | reject('in', mart.columns) | list %}
     select
-        inputs.place, inputs.newest_utc, {{ input_status_columns('types') }},
+        inputs.place, inputs.newest_utc, types.last_noted_at_utc, {{ input_status_columns('types') }},
         status.read_through_utc, status.signature, status.built_at_utc, clock.now_utc,
         {{ is_intact(mart) if has_key else 0 }} as is_intact,
         case

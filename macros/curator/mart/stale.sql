@@ -47,7 +47,17 @@
 
 
 {% macro changed_rows(input) -%}
-    (select * from {{ input.table }}{% if input.since %} where curated_at_utc > {{ timestamp_literal(input.since) }}{% endif %})
+    {%- set since, key = timestamp_literal(input.since) if input.since else none, noted_key(input.name) if input.has_notes else none -%}
+    (
+        select * from {{ input.table }}{{ ' where curated_at_utc > ' ~ since if since }}
+        {%- if since and key %}
+        union all
+        select curated.* from {{ history_tables(input.table).departures }} as noted
+        inner join {{ input.table }} as curated on curated.curated_at_utc <= {{ since }}
+            {%- for column in key %} and curated.{{ column.sql }} = noted.{{ column.sql }}{% endfor %}
+        where noted.departure = 'missing' and (noted.recorded_at_utc > {{ since }} or noted.ended_at_utc > {{ since }})
+        {%- endif %}
+    )
 {%- endmacro %}
 
 

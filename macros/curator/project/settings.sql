@@ -31,6 +31,7 @@
         'brake_empty_rows': (100, 0, 10**12),
         'lock_timeout_seconds': (20, 1, 86400),
         'run_log_days': (30, 0, 36500),
+        'versions_days': (none, 0, 36500),
         'quiet_hours': (24, 0, 87600),
     }.items() %}
         {% set value = var(name, none) %}
@@ -40,6 +41,10 @@
             {% do settings.update({name: checked_number('The var ' ~ name, value, least, most)}) %}
         {% endif %}
     {% endfor %}
+
+    {% if settings.versions_days == 0 %}
+        {% do refuse('The var versions_days is 0, which would trim every version. To keep them all, leave it unset.') %}
+    {% endif %}
 
     {% set change_columns = var('change_columns', none) or {} %}
     {% if change_columns is not mapping %}

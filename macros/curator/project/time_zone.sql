@@ -27,6 +27,11 @@
 {% endmacro %}
 
 
+{% macro has_time_zone(data_type) %}
+    {{ return(modules.re.search('with time zone|datetimeoffset', data_type) is not none) }}
+{% endmacro %}
+
+
 {% macro stamp_type(type) %}
     {{ return(type.source_columns.get(type.change_column | lower, {}).get('type', 'timestamp')) }}
 {% endmacro %}
@@ -41,7 +46,7 @@
 
 {# The least offset of the type's stamps from UTC over the given UTC times. A stamp that carries its zone has none. #}
 {% macro stamp_offset_minutes(type, times) %}
-    {{ return(0 if modules.re.search('with time zone|datetimeoffset', stamp_type(type)) else least_offset_minutes(times, type.settings)) }}
+    {{ return(0 if has_time_zone(stamp_type(type)) else least_offset_minutes(times, type.settings)) }}
 {% endmacro %}
 
 

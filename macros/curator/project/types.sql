@@ -10,8 +10,8 @@
 
 
 {#
-    What a type's SQL, its YAML and the vars say about it. Reads nothing from the database, so the last
-    three fields are empty. with_columns() gives the same type with those filled in.
+    What a type's SQL, its YAML and the vars say about it. Reads nothing from the database, so the fields
+    that end in `columns` are empty. with_columns() gives the same type with those filled in.
 #}
 {% macro describe_type(node, settings) %}
     {% set meta = node.config.meta %}
@@ -25,11 +25,10 @@
     {% endif %}
     {% set main = (sources | selectattr('name', 'eq', node.name) | list or sources)[0] %}
 
-    {% set key = node.config.unique_key %}
+    {% set key = key_names(node) %}
     {% if not key %}
         {% do refuse('The type ' ~ node.name ~ ' has no key. Set config.unique_key in its YAML.') %}
     {% endif %}
-    {% set key = (key.split(',') if key is string else key) | map('trim') | list %}
 
     {% set deletes = none %}
     {% set by_age = meta.get('purge_by_age', true) %}
@@ -48,16 +47,25 @@
     {% set delete_log = api.Relation.create(settings.delete_log_database, settings.delete_log_schema, settings.delete_log_table) if deletes == 'log' else none %}
     {% set reads = [delete_log] if delete_log else [] %}
     {% for each in sources %}{% do reads.append(api.Relation.create(each.database, each.schema, each.identifier)) %}{% endfor %}
+    {% if node.alias | length > (52 if target.type == 'postgres' else 100) %}
+        {% do refuse('The name of ' ~ node.name ~ "'s table leaves no room for those of its history tables. Give it a shorter alias, and rename the table.") %}
+    {% endif %}
+    {% set table = api.Relation.create(node.database, node.schema, node.alias, type='table') %}
+    {% set history = history_tables(table) %}
     {{ return({
         'id': node.unique_id,
         'name': node.name,
-        'table': api.Relation.create(node.database, node.schema, node.alias, type='table'),
+        'table': table,
+        'versions': history.versions,
+        'departures': history.departures,
         'source': api.Relation.create(main.database, main.schema, main.identifier),
         'log': delete_log,
         'reads': reads,
         'key': key,
         'change_column': change_column,
+        'event_column': (meta.get('event_column') or '') | string | trim or none,
         'deletes': deletes,
+        'note_missing': meta.get('note_missing', true),
         'purge_by_age': by_age,
         'purge_age_days': settings.purge_age_days if by_age else none,
         'scan': meta.get('scan', inputs | length == 1),
@@ -66,13 +74,21 @@
         'source_columns': {},
         'columns': {},
         'log_columns': {},
+        'version_columns': {},
+        'departure_columns': {},
     }) }}
 {% endmacro %}
 
 
-{# `type`, with the columns of its MES table, its curated table and its delete log, as read_columns() gives them. #}
-{% macro with_columns(type, source_columns, columns, log_columns={}) %}
-    {{ return(dict(type, source_columns=source_columns, columns=columns, log_columns=log_columns)) }}
+{% macro key_names(node) %}
+    {% set key = node.config.unique_key or [] %}
+    {{ return((key.split(',') if key is string else key) | map('trim') | list) }}
+{% endmacro %}
+
+
+{# `type`, with the columns of its MES table, its curated table, its delete log and its departures, as read_columns() gives them. #}
+{% macro with_columns(type, source_columns, columns, log_columns={}, departure_columns={}) %}
+    {{ return(dict(type, source_columns=source_columns, columns=columns, log_columns=log_columns, departure_columns=departure_columns)) }}
 {% endmacro %}
 
 

@@ -12,7 +12,7 @@
         {% if type.scan %}
             {% do types.append(type) %}
             {% set n = types | length %}
-            {% do relations.update({'source' ~ n: type.source, 'table' ~ n: type.table, 'log' ~ n: type.log}) %}
+            {% do relations.update({'source' ~ n: type.source, 'table' ~ n: type.table, 'log' ~ n: type.log, 'departures' ~ n: type.departures}) %}
         {% endif %}
     {% endfor %}
     {% set found = read_columns(relations, before=session_settings(settings)) if types else {} %}
@@ -24,8 +24,8 @@
 
     {% set scans = {} %}
     {% for described in types %}
-        {% set type = with_columns(described, found['source' ~ loop.index], found['table' ~ loop.index], found['log' ~ loop.index]) %}
-        {% if 'curated_at_utc' in type.columns and not source_problems(type) and (not type.deletes or 'is_deleted' in type.columns) %}
+        {% set type = with_columns(described, found['source' ~ loop.index], found['table' ~ loop.index], found['log' ~ loop.index], found['departures' ~ loop.index]) %}
+        {% if 'curated_at_utc' in type.columns and type.departure_columns and not source_problems(type) and (not type.deletes or 'is_deleted' in type.columns) %}
             {% set shift = stamp_offset_minutes(type, seasons) - (stamp_step_seconds(type) / 60) | round(0, 'ceil') | int %}
             {% set condition = is_out_of_step(type) ~ ' or ' ~ has_new_edit(type, add_minutes(since_utc, shift) if shift else since_utc)
                 ~ (' or ' ~ has_new_delete(type, since_utc, now) if type.deletes == 'log' else '') %}
@@ -38,12 +38,13 @@
 {% endmacro %}
 
 
-{# Whether the table, or the columns of MES, are not as the last build recorded: after a restore, or a rename. #}
+{# Whether the table, the columns of MES or the rules for held deletes are not as the last build recorded. #}
 {% macro is_out_of_step(type) -%}
     {%- set never = timestamp_literal(modules.datetime.datetime.min) -%}
     not exists (
         select 1 from {{ state_table('staging_write_status') }}
         where staging_type_id = {{ text_literal(type.name) }} and source_checksum = {{ source_checksum(type) }}
+            and versions_from_utc is not null and (held_under is null or held_under = '{{ purge_rules(type) }}')
             and coalesce(last_written_at_utc, {{ never }}) = coalesce({{ newest_write(type.table) }}, {{ never }})
     )
 {%- endmacro %}
@@ -86,16 +87,19 @@
 {%- endmacro %}
 
 
+{# Whether the log has a verdict that the row's flag or its record lacks. #}
 {% macro has_new_delete(type, since, now) %}
-    {%- set key = key_columns(type)[0] %}
     (
         select count(*)
-        from {{ judged_keys(type, logged_keys(type, since), now) }} as judged
-        where coalesce((
-            select cast(curated.is_deleted as int) from {{ type.table }} as curated
-            where curated.{{ key.sql }} = judged.{{ quote_name('deleted_' ~ key.name | lower) }}
+        from ({{ logged_keys(type, since, now) }}) as departed
+        inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'departed') }}
+        where case
+            when exists (select 1 from {{ type.source }} as mes where {{ mes_has_key(type, 'departed.') }}) then
                 {#- A key that is back may have other values, under an old stamp. #}
-                and (is_in_mes = 0 or curated.curated_at_utc >= judged.deleted_at_utc)
-        ), -1) <> is_real_delete
+                case when curator_recorded is null and not ({{ is_marked_deleted(type) }}) and curated.curated_at_utc >= departed.deleted_at_utc then 0 else 1 end
+            when {{ is_purge(type, now) }} = 1 then case when curator_recorded = 'purged' and not ({{ is_marked_deleted(type) }}) then 0 else 1 end
+            when {{ is_marked_deleted(type) }} or curator_recorded = 'held' then 0
+            else 1
+        end = 1
     ) > 0
 {%- endmacro %}

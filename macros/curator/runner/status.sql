@@ -30,19 +30,20 @@
     For each type that has a curated table, a query that gives 1 if the type has a stamp from the last
     quiet_hours, and 0 if not. The query is none for a type whose change column cannot be found, or
     that `stamped` does not name. `retired` lists by type the columns that its model has stopped giving.
+    A type that is `versioned` is left out if its versions are gone.
 #}
-{% macro status_types(stamped, retired) %}
+{% macro status_types(stamped, retired, versioned=[]) %}
     {% set settings = curator_settings() %}
     {% set types, tables = [], {} %}
     {% for node in type_nodes() %}
         {% do types.append(describe_type(node, settings)) %}
-        {% do tables.update({node.name: types[-1].table}) %}
+        {% do tables.update({node.name: types[-1].table, node.name ~ ' versions': types[-1].versions}) %}
     {% endfor %}
     {% set curated = read_columns(tables, before=session_settings(settings)) if types else {} %}
     {% set now = database_now() %}
 
     {% set queries = {} %}
-    {% for type in types if curated[type.name] %}
+    {% for type in types if curated[type.name] and (type.name not in versioned or curated[type.name ~ ' versions']) %}
         {% set name = type.change_column | lower %}
         {% if type.name not in stamped %}
             {% set query = none %}

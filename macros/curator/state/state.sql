@@ -20,9 +20,9 @@
 {% endmacro %}
 
 
-{# Raise this when an older runner could no longer use the tables. New tables and columns do not count. #}
+{# Raise this when an older runner could no longer use the tables, or would lose what this one keeps. Format 2 has history tables. #}
 {% macro state_format_version() %}
-    {{ return(1) }}
+    {{ return(2) }}
 {% endmacro %}
 
 

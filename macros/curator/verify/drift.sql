@@ -2,7 +2,7 @@
 
 {#
     For changes_query(): 1 for drift. A cycle looks at a marked row again only while the log has its entry,
-    and a restore of MES brings the row back and takes the entry away.
+    and a restore of MES brings the row back and takes the entry away. No cycle corrects a recorded purge.
 #}
 {% macro is_drift(build) %}
     {% set type = build.type %}
@@ -17,6 +17,7 @@
                 when {{ build.output.is_upsert }} then 1
                 {%- endif %}
             end
+            when noted.departure = 'purged' and not {{ build.output.is_upsert }} then 0
             else 1
         end = 1
     {%- endset %}
@@ -42,18 +43,17 @@
 
 
 {# `samples` are the rows of samples_query(). No cycle takes deletes that the brake stops, so they are drift, however recent. #}
-{% macro drift_summary(build, samples, cycles_accept_deletes) %}
+{% macro drift_summary(build, samples, is_braked) %}
     {% set counts = counts_by_action(samples) %}
     {% set deletes = total_of(counts, ['delete']) %}
-    {% set is_braked = deletes > 0 and 'is_deleted' in build.type.columns and not cycles_accept_deletes
-        and brake_cause(build.type, build.window.now, deletes) is not none %}
+    {% set is_braked = is_braked and deletes > 0 %}
     {% if is_braked %}
         {% set counts = dict(counts, delete={'recent': 0, 'late': deletes}) %}
     {% endif %}
     {% set drift = {} %}
     {% for kind, actions in {
         'missing': ['insert'],
-        'different': ['update'],
+        'different': ['update', 'reuse'],
         'wrongly_live': ['delete'],
         'wrongly_deleted': ['revive', 'restore'],
         'unlogged': ['unlogged'],
@@ -63,11 +63,35 @@
     {% endfor %}
     {% set waiting = counts['delete'].recent %}
     {{ return({
-        'drift': drift,
-        'pending': counts.values() | sum(attribute='recent'),
+        'drift': dict(drift, held=held_keys(build.type)),
+        'pending': total_of(counts, differing_actions(), ['recent']),
         'pending_deletes': {'rows': waiting, 'sample': sample_keys(samples, ['delete'], [0]) if waiting else []},
         'is_braked': is_braked,
     }) }}
+{% endmacro %}
+
+
+{% macro would_brake(build, counts) %}
+    {% set deletes = total_of(counts, ['delete']) %}
+    {{ return(deletes > 0 and 'is_deleted' in build.type.columns and brake_cause(build.type, build.window.now, deletes) is not none) }}
+{% endmacro %}
+
+
+{# The rows that wait for an operator: nobody knows yet whether they are right. #}
+{% macro held_keys(type) %}
+    {% set sql %}
+        select row_count, {{ key_list(type) }}
+        from (
+            select {{ key_list(type) }}, count(*) over () as row_count, row_number() over (order by {{ key_list(type) }}) as curator_place
+            from {{ departure_records(type) }} as noted
+            where departure = 'held' and ended_at_utc is null
+        ) as held
+        where curator_place <= 5
+        order by curator_place
+    {% endset %}
+    {% set rows, keys = query_rows(sql), [] %}
+    {% for row in rows %}{% do keys.append((row | list)[1:] | join('/')) %}{% endfor %}
+    {{ return({'rows': rows[0][0] | int if rows else 0, 'sample': keys}) }}
 {% endmacro %}
 
 

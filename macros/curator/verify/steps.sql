@@ -5,13 +5,15 @@
 {% macro verify_type() %}
     {% set type = describe_type(model, curator_settings()) %}
     {% set build = open_build(type, session_settings(type.settings)) %}
+    {% do refuse_any(history_problems(dict(build.type, version_columns=read_columns({'versions': type.versions}).versions), build.status)) %}
     {% set model_sql = model_for(build) %}
     {% set build = dict(build, model_sql=model_sql, output=model_output(build.type, reported_columns(build.type, model_sql))) %}
 
     {% set outcome = {'upserted': 0, 'deleted': 0, 'window': build.window.kind} %}
     {% if build.type.columns and build.status.polled and build.status.through %}
         {% do check_model_keys(build) %}
-        {% set drift = drift_summary(build, read_drift(build), accepts_deletes(type)) %}
+        {% set samples = read_drift(build) %}
+        {% set drift = drift_summary(build, samples, not accepts_deletes(type) and would_brake(build, counts_by_action(samples))) %}
         {% set outcome = dict(outcome, missing_columns=missing_columns(build), **drift) %}
     {% endif %}
     {% do adapter.commit() %}
@@ -27,10 +29,11 @@
     {% endif %}
     {% set build = reshape_table(build) %}
     {% set counts = find_changes(build, is_drift(build)) %}
-    {% do apply_brake(build, counts) %}
-    {% set drift = drift_summary(build, query_rows(samples_query(build, scratch('changes'))), cycles_accept_deletes=false) %}
-    {% set outcome = dict(merge_outcome(build, counts), missing_columns=build.added, **drift) %}
-    {{ return(finish_build(build, outcome, merge_statements(build, counts))) }}
+    {% set is_braked = would_brake(build, counts) %}
+    {% set written = write_changes(build, counts) %}
+    {% set drift = drift_summary(build, query_rows(samples_query(build, scratch('changes'))), is_braked) %}
+    {% set outcome = dict(written.outcome, missing_columns=build.added, **drift) %}
+    {{ return(finish_build(build, outcome, written.statements)) }}
 {% endmacro %}
 
 

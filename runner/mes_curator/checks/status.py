@@ -7,6 +7,7 @@ from typing import Any
 
 from mes_curator.checks.strict import (
     Reason,
+    history_reasons,
     mark_reasons,
     marts_reasons,
     reason,
@@ -40,6 +41,7 @@ def read_status(session: Session, strict: bool = False) -> dict[str, Any]:
             *mark_reasons(states, now + GRACE),
             *silence_reasons(state, states, now - GRACE),
             *type_reasons(session, states),
+            *history_reasons(state, now),
             *marts_reasons(state),
             *redo_reasons(state, now, GRACE),
         ]

@@ -17,6 +17,7 @@ from mes_curator.store.state import State
 Reason = dict[str, str]
 # Senzing turns a row down now and then, and takes it at the next try.
 ATTEMPTS_OF_A_FAILING_ROW = 3
+REUSE_IS_SHOWN_FOR = timedelta(hours=24)
 
 
 def reason(check: str, message: str) -> Reason:
@@ -59,20 +60,38 @@ def type_reasons(session: Session, types: Sequence[TypeState]) -> Iterator[Reaso
     is_quiet_checked = session.plan["settings"]["quiet_hours"] > 0
     events = [type_.name for type_ in enabled if is_quiet_checked and not type_.is_reference]
     try:
-        retired = _retired_columns(session.state)
-        queries = session.dbt.ask("status_types", stamped=events, retired=retired)
+        rows = _write_statuses(session.state)
+        queries = session.dbt.ask(
+            "status_types",
+            stamped=events,
+            retired={n: json.loads(row.get("retired_columns") or "[]") for n, row in rows.items()},
+            versioned=[name for name, row in rows.items() if row.get("versions_from_utc")],
+        )
     except CuratorError as error:
         yield reason("unchecked", f"The curated tables could not be checked: {error}")
         return
     if gone := [t.name for t in enabled if not t.is_new and t.name not in queries]:
         yield reason(
             "table_missing",
-            f"The curated table is missing, or this login may not see it: {', '.join(gone)}. "
-            "Restore it from a backup, or grant the login select on it.",
+            "The curated table or its _versions table is missing, or this login may not see it: "
+            f"{', '.join(gone)}. Restore it from a backup, or grant the login select on it.",
         )
     yield from _restored_reasons(session, [t.name for t in enabled if t.name in queries])
     if is_quiet_checked:
         yield from _quiet_reasons(session, {n: queries[n] for n in events if n in queries})
+
+
+def history_reasons(state: State, now: datetime) -> Iterator[Reason]:
+    for name, row in _write_statuses(state).items():
+        if held := row.get("held_deletes"):
+            yield reason("deletes_held", f"{name}: {held}")
+        if (reused := row.get("last_reused_at_utc")) and now - reused < REUSE_IS_SHOWN_FOR:
+            yield reason(
+                "key_reused",
+                f"{name}: at {reused:%Y-%m-%d %H:%M} UTC, MES had reused the key of a purged or "
+                "lost row. The earlier values are kept as a version, and the marts no longer count "
+                "them. The runner's log names the keys. This ends by itself after 24 hours.",
+            )
 
 
 def marts_reasons(state: State) -> Iterator[Reason]:
@@ -170,9 +189,6 @@ def _standing_error(state: State, step: str, since: datetime | None) -> str | No
     return str(rows[0]["error"]) if rows else None
 
 
-def _retired_columns(state: State) -> dict[str, list[str]]:
-    return {
-        row["staging_type_id"]: json.loads(row["retired_columns"])
-        for row in state.read(state.tables["staging_write_status"].select())
-        if row.get("retired_columns")
-    }
+def _write_statuses(state: State) -> dict[str, sa.RowMapping]:
+    rows = state.read(state.tables["staging_write_status"].select())
+    return {row["staging_type_id"]: row for row in rows}

@@ -40,7 +40,8 @@ def verdict(
     elif not found and not missing_columns:
         status = "ok"
     else:
-        status = "repaired" if repair and (is_accepted or "unlogged" not in found) else "drift"
+        is_left = "held" in found or ("unlogged" in found and not is_accepted)
+        status = "repaired" if repair and not is_left else "drift"
     pending = result.details.get("pending", 0)
     return {
         "type": result.name,

@@ -128,7 +128,7 @@ accept_deletes_option = click.option(
     "--accept-deletes",
     multiple=True,
     metavar="TYPE",
-    help="Mark this type's deletes, though the brake or a missing log entry would stop them.",
+    help="Mark this type's deletes, though the brake, a hold or a missing log entry stops them.",
 )
 
 

@@ -22,7 +22,8 @@ def status(project: ProjectOptions, strict: bool, as_json: bool) -> None:
     Exits 1 if a type's last run failed, or it lags 10 minutes past its frequency.
 
     With --strict it also exits 1 if an enabled type has never been loaded, the marts or redo are
-    failing, redo rows are set aside, or no event type has a stamp from the last quiet_hours.
+    failing, redo rows are set aside, deletes are held, MES has reused a purged row's key in the
+    last 24 hours, or no event type has a stamp from the last quiet_hours.
     """
     with open_session(project, create_state=False) as session:
         found = read_status(session, strict)

@@ -19,7 +19,10 @@ KINDS = {
     "wrongly_live": "deleted in MES and live here",
     "wrongly_deleted": "marked deleted, but in MES or purged",
     "unlogged": "gone from MES with no log entry",
+    "held": "gone from MES, and held for you to decide",
 }
+# No repair mends these unless it is told to accept the deletes.
+UNDECIDED = ("unlogged", "held")
 
 
 @click.command()
@@ -86,11 +89,13 @@ def _conclusion(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
     unchecked = [each["type"] for each in types if each["status"] in ("failed", "not_curated")]
     if "drift" in statuses and repair:
         others = "The other drift of the types that ran" if unchecked else "The other drift"
-        yield f"The rows with no log entry are left. {others} is repaired."
+        is_held = any(_count(each, "held") for each in types)
+        left = "that wait for your decision" if is_held else "with no log entry"
+        yield f"The rows {left} are left. {others} is repaired."
     elif "drift" in statuses:
         yield "Nothing was changed."
         if any(_is_mendable(each) for each in types):
-            has_rest = any(each["is_braked"] or _count(each, "unlogged") for each in types)
+            has_rest = any(t["is_braked"] or _count(t, kind) for t in types for kind in UNDECIDED)
             but = ", but for what needs --accept-deletes" if has_rest else ""
             yield f"`curator verify --repair` mends the drift{but}."
     elif not types:
@@ -103,7 +108,7 @@ def _conclusion(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
 
 
 def _is_mendable(type_: dict[str, Any]) -> bool:
-    has_rows = any(_count(type_, kind) for kind in KINDS if kind != "unlogged")
+    has_rows = any(_count(type_, kind) for kind in KINDS if kind not in UNDECIDED)
     return not type_["is_braked"] and bool(has_rows or type_["missing_columns"])
 
 
@@ -119,10 +124,15 @@ def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
         yield f"{name}: columns that the copy {lack}: {columns}."
     for kind, meaning in KINDS.items():
         if count := _count(type_, kind):
-            is_left = kind == "unlogged" and type_["status"] == "drift"
+            is_left = kind in UNDECIDED and type_["status"] == "drift"
             mended = ", now mended" if repair and not is_left else ""
             yield f"{name}: {count:,} {meaning}{mended}. {_keys(type_[kind])}"
-            if is_left:
+            if kind == "held":
+                yield (
+                    f"{name}: those stay live. If they were purged, set purge_context or "
+                    f"purge_age_days, and repair. If they were deleted, run {accept}."
+                )
+            elif is_left:
                 yield (
                     f"{name}: those stay live. If they were deleted, and not purged or lost in a "
                     f"restore, run {accept}."

@@ -55,6 +55,7 @@ class Settings(TypedDict):
     lock_timeout_seconds: float
     quiet_hours: float
     run_log_days: float
+    versions_days: float | None
 
 
 class StateTable(TypedDict):
@@ -147,6 +148,25 @@ class MartOutcome(TypedDict, total=False):
     is_open: bool
     # Gives 1 while its table is as this build left it.
     is_intact_sql: str
+
+
+class KeyColumn(TypedDict):
+    name: str
+    sql: str
+    type: str
+    # exact, float, time, text, or else the SQL type.
+    kind: str
+
+
+class HistoryQueries(TypedDict):
+    """The answer of history_queries(), for a type that has a table."""
+
+    key: list[KeyColumn]
+    # The names of the columns of `versions`, but for its last, which is when the row was replaced.
+    columns: list[str]
+    has_versions: bool
+    versions: str
+    departures: str
 
 
 def check_fields(value: dict[str, Any], shape: Any) -> None:

@@ -150,8 +150,9 @@ def _log_type(result: TypeResult) -> None:
         log.warning("%s: %s", result.name, warning)
     if swept := result.details.get("swept"):
         log.warning(
-            "The sweep of %s found %d changes that came later than the lookback. "
+            "The sweep of %s found %d %s that came later than the lookback. "
             "If that is common, raise lookback_minutes.",
             result.name,
             swept,
+            "change" if swept == 1 else "changes",
         )

@@ -25,8 +25,10 @@ class Version(NamedTuple):
 
     has_table: bool
     newest_curated_at: datetime | None
-    # Its retired and unfilled columns.
-    gaps: tuple[str | None, str | None]
+    # Its retired and unfilled columns, and whether it lacks its history tables.
+    gaps: tuple[object, ...]
+    # When live() last began or ceased to pass over one of its rows.
+    noted_at: datetime | None = None
 
 
 class Marts:
@@ -111,7 +113,12 @@ class Marts:
             id_: Version(
                 id_ in answers,
                 answers.get(id_),
-                (row.get("retired_columns"), row.get("unfilled_columns")),
+                (
+                    row.get("retired_columns"),
+                    row.get("unfilled_columns"),
+                    row.get("versions_from_utc") is None,
+                ),
+                row.get("last_noted_at_utc"),
             )
             for id_, row in types.items()
         }

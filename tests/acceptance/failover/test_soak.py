@@ -9,9 +9,11 @@ def test_the_tables_end_right_after_one_fault_of_each_kind(fleet):
     report = run_faults(fleet, times=6, seed=1)
     assert len(report["faults"]) == 6
     assert all(report["writes"][action] for action in ("insert", "edit", "delete", "purge"))
+    assert report["versions"]
 
-    # The comparison can fail: a new stream knows nothing of the purged rows.
-    assert any("wrongly live" in fault for fault in Stream(fleet, 1).differences())
+    # The comparison can fail: a new stream knows nothing of the purged rows, or of the versions.
+    faults = " ".join(Stream(fleet, 1).differences())
+    assert "wrongly live" in faults and "version doubled" in faults
 
 
 def test_dbt_calls_leave_nothing_behind(fleet):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from support.history import departures, query, versions
+
 FORMAT_1 = Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8")
 TYPES = ("-s", "item_prod", "-s", "uom")
 
@@ -27,5 +29,15 @@ def test_a_copy_in_format_1_carries_on(site):
     assert site.rows("curated.staging_run_log")[:3] == [r | {"window_kind": None} for r in log]
     recorded = "select table_name, source_table from curated.staging_curated_table order by 1"
     assert site.sql(recorded) == [("item_prod", "dbo.item_prod"), ("uom", "dbo.uom")]
-    assert site.value("select max(format_version) from curated.staging_curator_format") == 1
+    assert site.value("select max(format_version) from curated.staging_curator_format") == 2
     assert site.command("verify", *TYPES).exit_code == 0
+
+    assert departures(site)[2] == "deleted" and versions(site) == []
+    site.update("item_prod", "row_id = 3", qty_prod=31)
+    site.curate("item_prod")
+    assert versions(site) == [(30,)]
+    then = "select row_id, qty_prod from {{{{ as_of('item_prod', '{}') }}}} as made order by 1"
+    assert query(site, then.format("2025-02-02")) == [(1, 10), (3, 30)]
+    # Row 2 was live at that time, and format 1 kept no version of it.
+    with pytest.raises(ValueError, match="whole only from"):
+        query(site, then.format("2025-02-01 21:40:22"))

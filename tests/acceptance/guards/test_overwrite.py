@@ -98,6 +98,19 @@ def test_no_other_edit_builds_over_a_curated_table(site, project, purged, edit):
     assert site.rows("curated.item_prod") == purged
 
 
+@pytest.mark.on("duckdb")
+@pytest.mark.parametrize(
+    ("name", "has_type"), [("item_prod_versions", True), ("item_prod_departures", False)]
+)
+def test_nothing_builds_over_a_history_table(site, project, purged, name, has_type):
+    if not has_type:
+        without_the_type(project)
+    write(project, f"models/{name}.sql", "select 1 as other")
+
+    check_refused(site, project, name)
+    assert site.sql(f"select row_id from curated.{name}") == []
+
+
 def test_a_project_that_has_lost_its_hook_is_refused_too(site, project, purged):
     without_the_hook(project)
     check_refused(site, project, "item_prod")

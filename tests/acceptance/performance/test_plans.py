@@ -35,7 +35,8 @@ def logs(postgres_server, tmp_path_factory):
             return server.log.read_bytes()[start:].decode()
 
         sizes = dict.fromkeys(KEYS, 10) | dict.fromkeys(LARGE, LARGE_ROWS)
-        mes = GeneratedMes(connection.exec_driver_sql, sizes, log_entries=50_000)
+        # A sweep reads the keys of the last week.
+        mes = GeneratedMes(connection.exec_driver_sql, sizes, log_entries=50_000, days_ago=8)
         site.cycle()
         mes.add(3000)
         site.cycle()

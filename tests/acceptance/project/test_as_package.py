@@ -31,7 +31,8 @@ select
     {{ mes_curator.boolean_literal(true) }} as d, '{{ mes_curator.recursive() }}' as e,
     {{ mes_curator.units_per_second('60.0', '4', '1') }} as f,
     {{ mes_curator.shift_start_by('1', now) }} as g,
-    {{ mes_curator.oee_ratios() }}, {{ later() }} as h, {{ own_text is defined }} as i
+    {{ mes_curator.oee_ratios() }}, {{ later() }} as h, {{ own_text is defined }} as i,
+    (select count(*) from {{ mes_curator.as_of('item_prod', '2200-01-01') }} as made) as j
 from {{ ref('fct_oee_day') }}
 """
 TEAMS_FILES = {
@@ -143,7 +144,7 @@ def test_a_teams_own_type_and_mart_call_our_macros_beside_its_own(team):
     assert team.sql("select row_id from curated.labor order by 1") == [(1,), (2,)]
     assert set(team.sql("select * from own.pallets")) == {(first, "untouched"), (second, "B")}
     assert team.plain_dbt("build", "--select", "labor", "api").success
-    assert team.sql("select b, c, f, h, i from own.api") == [(1, "it's", 1, 42, False)]
+    assert team.sql("select b, c, f, h, i, j from own.api") == [(1, "it's", 1, 42, False, 2)]
 
 
 @pytest.mark.on("duckdb")

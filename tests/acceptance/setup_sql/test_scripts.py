@@ -37,6 +37,21 @@ def test_the_triggers_let_a_cycle_tell_deletes_from_the_purge(site, dba):
     assert ago(minutes=5) < at < ago(minutes=-5)
 
 
+def test_the_triggers_log_an_edit_of_a_key_and_no_other_edit(site, dba):
+    dba.set_up()
+    for key in (1, 2, 3):
+        site.insert("item_prod", row_id=key, last_edit_at=ago(days=3))
+    site.curate("item_prod")
+
+    dba.run("update dbo.item_prod set row_id = row_id, qty_prod = qty_prod")
+    assert dba.run("select count(*) from curator_log.staging_db_deleted_log") == [(0,)]
+    dba.run("update dbo.item_prod set row_id = case when row_id = 2 then 12 else row_id end")
+
+    assert site.curate("item_prod") == (1, 1) and site.live("item_prod") == [1, 3, 12]
+    ((key, context),) = dba.run("select key_value, context from curator_log.staging_db_deleted_log")
+    assert key == "2" and context.startswith("key edited; application=")
+
+
 @pytest.mark.not_on_babelfish("It renames indexes, and cannot drop a role that has grants.")
 def test_a_second_run_changes_nothing_and_removal_takes_only_what_was_made(site, dba):
     dba.run("create index plant_own on dbo.wo (last_edit_at, wo_id)")

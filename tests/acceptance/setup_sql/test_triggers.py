@@ -50,6 +50,20 @@ def test_an_audit_trigger_does_not_stand_in_for_ours(site, dba, damage, words):
     assert problems(site) == []
 
 
+def test_a_trigger_from_an_earlier_release_gets_a_warning_until_the_script_is_run(site, dba):
+    dba.set_up()
+    assert not said(doctor(site), "warning item_prod", "an edit of a key")
+    dba.run(
+        f"create or replace trigger {OURS} after delete on dbo.item_prod for each row "
+        "execute function curator_log.log_delete('item_prod', 'row_id');"
+        f"alter table dbo.item_prod enable always trigger {OURS}"
+    )
+
+    assert said(doctor(site), "warning item_prod", "an edit of a key")
+    dba.set_up()
+    assert not said(doctor(site), "warning item_prod", "an edit of a key")
+
+
 def test_a_trigger_counts_only_for_the_log_that_the_curator_reads(site, dba):
     # The vars of the script's heading are not set, so the curator reads AVEVA's log.
     dba.run(dba.script())

@@ -36,6 +36,7 @@ def recorded_backend(server, tmp_path_factory):
 def plant(server, recorded_backend):
     server.curated.clear()
     server.answers.clear()
+    server.unset.clear()
     server.mark = ago(minutes=1)
     server.batches.clear()
     with closing(Site(recorded_backend)) as site:

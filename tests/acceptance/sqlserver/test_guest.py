@@ -209,7 +209,7 @@ def test_the_log_keeps_row_locks_and_leaves_identity_to_mes(plant):
 
 def test_the_trigger_for_a_log_that_has_identity(plant):
     script = plant.command("setup-sql").stdout
-    edits = re.search(r"replace\(definition,(.*?);\n", script, re.DOTALL)[1]
+    edits = re.search(r"replace\(replace\(definition,(.*?);\n", script, re.DOTALL)[1]
     texts = [each[2:-1].replace("''", "'") for each in re.findall(scriptdom.LITERAL, edits)]
     trigger = next(e for e in scriptdom.dynamic_statements(script) if "after delete" in e)
 

@@ -1,7 +1,10 @@
 """A site that release 0.1.0 made and curated is upgraded, and carries on with every row."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 from contextlib import closing
 from functools import partial
 
@@ -10,6 +13,7 @@ import pytest
 from mes_curator.project import packaged_project
 from mes_curator.project.record import read_files
 from support.backend import write_profile
+from support.history import departures, versions
 from support.plant import RUN, Plant, at, read_marts
 from support.process import curator
 from support.site import Site, ago
@@ -111,11 +115,38 @@ def test_a_site_with_edits_of_its_own(backend, first_release, tmp_path, tmp_path
         made = site.sql("select * from curated_marts.made order by 1")
         assert made == [(stays, 0, 8), (purged, 0, 2)]
 
+        assert departures(site) == {purged: "purged", deleted: "deleted"}
+        assert versions(site, columns="scrap") == [(1,)]
+
         # The other machine, or this one after going back.
         site.update("item_prod", f"row_id = {stays}", qty_prod=9)
-        assert old("run", "--once", cwd=not_upgraded).returncode == 0
-        assert site.sql(curated) == [(9, False), (2, False), (4, True)]
-        assert site.value("select sum(qty_prod) from curated_marts.made") == 11
+        refused = old("run", "--once", cwd=not_upgraded)
+        assert refused.returncode == 2 and "format 2" in refused.stderr
+        assert site.sql(curated) == [(8, False), (2, False), (4, True)]
+
+
+@pytest.mark.on("postgres")
+def test_an_older_runner_that_is_running_writes_nothing_once_the_format_is_raised(
+    site, first_release, tmp_path
+):
+    write_profile(tmp_path, site.backend.output)
+    site.insert("item_prod", row_id=1, qty_prod=1)
+    command = [sys.executable, "-m", "mes_curator", "run", "-s", "item_prod", "--interval", "0.2"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        [*command, "--json"], cwd=tmp_path, env=os.environ | first_release, **pipes
+    ) as standby:
+        try:
+            assert json.loads(standby.stdout.readline())["types"][0]["upserted"] == 1
+            assert site.session
+            _, log = standby.communicate(timeout=60)
+        finally:
+            standby.kill()
+
+    assert standby.returncode and "format 2" in log
+    site.update("item_prod", "row_id = 1", qty_prod=2)
+    site.curate("item_prod")
+    assert versions(site) == [(1,)]
 
 
 def test_an_edited_file_of_macros_that_has_moved_stops_the_runner_until_it_is_dealt_with(

@@ -37,7 +37,7 @@ def test_every_type_is_curated_and_only_four_have_delete_flags(site):
     assert {each["status"] for each in types} == {"curated"}
     query = "select table_name from information_schema.columns where table_schema = 'curated'"
     flagged = site.sql(f"{query} and column_name = 'is_deleted'")
-    assert {name for (name,) in flagged} == set(DELETING_TYPES)
+    assert {name.removesuffix("_versions") for (name,) in flagged} == set(DELETING_TYPES)
     assert {each["status"] for each in site.cycle()["types"]} == {"unchanged"}
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.history import departures, versions
 from support.plant import Plant, at, use_only
 from support.site import ago
 
@@ -35,6 +36,7 @@ def test_the_script_in_target_run_writes_what_differs_and_leaves_the_mark(site):
 
     assert site.sql(rows) == [(1, 5, False), (2, 1, True), (3, 7, False)]
     assert site.marks("item_prod") == marks
+    assert versions(site) == [(1,), (1,)] and departures(site) == {2: "deleted"}
     # An older stamp would hide these rows from the marts.
     assert site.value("select min(curated_at_utc) from curated.item_prod") >= pasted_at
     assert site.curate("item_prod") == (0, 0)

@@ -30,6 +30,7 @@ def run_cycles(fleet, builds, cycles_a_build, seed, *options):
     """Return the totals, and {measure: (early, late)} for the second tenth and the last one."""
     stream, runner = Stream(fleet, seed), fleet.start("enduring", "--interval", 0, *options)
     runner.reaches("active")
+    stream.watch_versions()
     samples = [_sample(fleet, runner)]
     with closing(fleet.connect()) as mes:
         while len(samples) <= builds:

@@ -110,6 +110,7 @@ def run_faults(fleet, times, seed):
     stream, faults = Stream(fleet, seed), Faults(fleet, seed)
     faults.start_runners()
     faults.working_holder()
+    stream.watch_versions()
     with stream.flowing(per_second=30):
         faults.strike(times)
     ((quiet_since,),) = fleet.sql(f"select {NOW}")
@@ -121,4 +122,5 @@ def run_faults(fleet, times, seed):
         "faults in an open transaction": faults.in_a_transaction,
         "runners started": len(fleet.runners),
         "writes": dict(stream.done),
+        "versions": fleet.sql("select count(*) from history.replaced")[0][0],
     }

@@ -17,6 +17,16 @@ TYPES = {
     "job_event": ("row_id", "comments", False),
 }
 WEIGHTS = {"insert": 10, "edit": 5, "delete": 2, "purge": 2}
+# What each version should be, by a way that owes nothing to the curator's own statements.
+WITNESS = """
+create table history.replaced (name text, version jsonb);
+create function history.witness() returns trigger language plpgsql as $$
+begin
+    insert into history.replaced values
+    (tg_table_name, to_jsonb(old) || jsonb_build_object('replaced_at_utc', new.curated_at_utc));
+    return null;
+end $$
+"""
 
 
 class Stream:
@@ -28,6 +38,15 @@ class Stream:
         fleet.sql("drop schema if exists history cascade; create schema history")
         for name in TYPES:
             fleet.sql(f"create table history.{name} (like dbo.{name}, how text)")
+        fleet.sql(WITNESS)
+
+    def watch_versions(self):
+        """After the first load, and before the first write."""
+        for name in TYPES:
+            self._fleet.sql(
+                f"create trigger witness after update on curated.{name} "
+                "for each row execute function history.witness()"
+            )
 
     def write(self, cursor):
         name = self._random.choice(list(TYPES))
@@ -98,7 +117,12 @@ class Stream:
             live = f"(select {columns} from curated.{name} where not {is_deleted})"
             right = f"""(select {columns} from dbo.{name}
                 union all select {columns} from history.{name} where how = 'purge')"""
+            replaced = f"(select version from history.replaced where name = '{name}')"
+            kept = f"(select to_jsonb(v) - 'curator_departure' from curated.{name}_versions as v)"
+            keys_of = f"select version -> '{key}' as {key} from ({{}}) as versions (version)".format
             for fault, rows in {
+                "changed without its version": keys_of(f"{replaced} except all {kept}"),
+                "version doubled or made up": keys_of(f"{kept} except all {replaced}"),
                 "missing or stale": f"{right} except all {live}",
                 "wrongly live": f"{live} except all {right}",
                 "not kept as deleted": f"""select {key} from history.{name} where how = 'delete'

@@ -99,6 +99,14 @@
     alter table {{ table }} add column {{ name }} {{ modules.re.sub(' null$', '', definition) }};
 {% endmacro %}
 
+{% macro default__rename_column(table, old, new) %}
+    alter table {{ table }} rename column {{ old.sql }} to {{ new.sql }};
+{% endmacro %}
+
+{% macro default__create_keyless_table(table, definitions) %}
+    create table {{ table }} ({{ definitions | join(', ') }});
+{% endmacro %}
+
 {% macro default__identify_rows(table) %}{% endmacro %}
 
 {% macro default__upgrade_tables(tables) %}{% endmacro %}

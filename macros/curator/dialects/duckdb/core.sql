@@ -64,7 +64,7 @@
 {% macro duckdb__widen_column(table, column, build) %}
     create or replace table {{ table }} as
     select * replace (cast({{ column.sql }} as {{ column.type }}) as {{ column.sql }}) from {{ table }};
-    {%- if 'is_deleted' in build.type.columns %}
+    {%- if 'is_deleted' in build.type.columns and table.identifier == build.type.table.identifier %}
     alter table {{ table }} alter column is_deleted set default false;
     {%- endif %}
 {% endmacro %}

@@ -79,7 +79,8 @@
         select
             c.oid::regclass::text as table_name,
             t.tgname::text as trigger_name,
-            p.prosrc as definition,
+            {#- A trigger that does not fire for updates logs no edit of a key, whatever its function can do. #}
+            case when t.tgtype & 16 > 0 then p.prosrc else replace(p.prosrc, '{{ key_edit_context() }}', '') end as definition,
             (t.tgenabled in ('O', 'A') and c.relkind <> 'f')::int as is_enabled,
             (t.tgenabled = 'A' and t.tgtype & 1 > 0)::int as fires_on_replica,
             (t.tgargs = {% for argument in arguments -%}

@@ -17,8 +17,9 @@ declare
             execute format('create role %I', stranger);
             execute format('grant %I to current_user', stranger);
             execute format('grant usage on schema %I to %I', {{ text_literal(plan.log_schema) }}, stranger);
-            execute format('grant delete on %s to %I', member, stranger);
+            execute format('grant select, update, delete on %s to %I', member, stranger);
             perform set_config('role', stranger, true);
+            execute format('update %s set %I = %2$I', member, column_name);
             execute format('delete from %s', member);
             perform set_config('role', own_role, true);
             -- A check that waits for the commit would fail the plant's.

@@ -39,11 +39,13 @@
     -- A trigger logs the key of each deleted row, and who deleted it. The curator takes a delete for the
     -- purge when that matches its var purge_context. A purge job of your own can say so first:
     --     set mes_curator.context = 'purge';
+    -- It also logs the old key of a row whose key is edited. It names no column, so that MES can change any.
     -- The function runs as its owner, so whoever may delete needs no right on the log.
     create or replace function {{ schema }}.log_delete() returns trigger
     language plpgsql security definer set search_path = pg_catalog, pg_temp as $body$
     declare
         deleted_key text;
+        is_gone boolean;
     begin
         -- A replica that subscribes to the log gets the publisher's entry, which says who deleted the row.
         if current_setting('session_replication_role') = 'replica' then
@@ -53,12 +55,17 @@
         end if;
         -- Only the key is read, and MES may rename or drop it: its deletes go on, and `curator doctor` reports it.
         begin
-            execute format('select ($1).%I::text', tg_argv[1]) into deleted_key using old;
+            execute format('select ($1).%1$I::text, ($1).%1$I::text is distinct from ($2).%1$I::text', tg_argv[1])
+            into deleted_key, is_gone using old, case when tg_op = 'UPDATE' then new else old end;
         exception when undefined_column then
             deleted_key := null;
         end;
+        if tg_op = 'UPDATE' and is_gone is not true then
+            return null;
+        end if;
         insert into {{ log }} (deleted_time_utc, table_name, key_value, context)
         values ({{ utc_now() }}, tg_argv[0], deleted_key, concat(
+            case when tg_op = 'UPDATE' then '{{ key_edit_context() }}' end,
             'application=', current_setting('application_name'), '; login=', session_user,
             '; session=', current_setting('mes_curator.context', true)
         ));
@@ -148,7 +155,7 @@ for listed in select * from (values {{- values_list(plan.watched, 8) }}
 {# Puts the trigger of the `listed` table on the table `member`. #}
 {% macro postgres_trigger(plan) -%}
 execute format(
-                'create or replace trigger %I after delete on %s for each row execute function %I.log_delete(%L, %L)',
+                'create or replace trigger %I after delete or update on %s for each row execute function %I.log_delete(%L, %L)',
                 'mes_curator_log_' || listed.table_name, member, {{ text_literal(plan.log_schema) }}, listed.table_name, column_name
             );
             -- Otherwise it would not fire on a logical replica.

@@ -77,6 +77,12 @@
 {% endmacro %}
 
 
+{% macro postgres__create_keyless_table(table, definitions) %}
+    {{ default__create_keyless_table(table, definitions) }}
+    alter table {{ table }} replica identity full;
+{% endmacro %}
+
+
 {#
     A table that cannot be changed now must not stop the others. Its type's next build tries again,
     and fails with the cause, and `curator doctor` names its columns.

@@ -126,8 +126,13 @@
 {% endmacro %}
 
 {% macro default__alter_indexed_column(table, column, build) %}
-    {{ sqlserver_drop_own_indexes(build, column) }}
-    alter table {{ table }} alter column {{ column.sql }} {{ column_definition(column, column in build.output.key) }};
+    {{ sqlserver_drop_own_indexes(build, table, column) }}
+    alter table {{ table }} alter column {{ column.sql }}
+        {{ column_definition(column, table.identifier == build.type.table.identifier and column in build.output.key) }};
+{% endmacro %}
+
+{% macro sqlserver__rename_column(table, old, new) %}
+    exec sp_rename {{ text_literal(table.include(database=false) ~ '.' ~ old.sql) }}, {{ text_literal(new.name) }}, 'COLUMN';
 {% endmacro %}
 
 {% macro sqlserver__lock_state() %}

@@ -35,11 +35,13 @@
     A column that is in an index cannot change its type. This drops those that the type or a mart makes
     again: the mart does so when it is rebuilt, as it is after such a change.
 #}
-{% macro sqlserver_drop_own_indexes(build, column) %}
-    {%- set name = build.type.table.include(database=false) | string %}
+{% macro sqlserver_drop_own_indexes(build, table, column) %}
+    {%- set name = table.include(database=false) | string %}
     {%- set searches = [] %}
-    {%- for columns in type_indexes(build).values() | list + input_indexes_of(build.type.name) %}
-        {%- do searches.append(sqlserver_indexes_on(build.type.table, columns, [column.sql])) %}
+    {%- set own = type_indexes(build).values() | list + input_indexes_of(build.type.name) if table.identifier == build.type.table.identifier
+        else [history_indexes(build, 'versions').key] %}
+    {%- for columns in own %}
+        {%- do searches.append(sqlserver_indexes_on(table, columns, [column.sql])) %}
     {%- endfor %}
     {%- set drop -%}
         declare @drops nvarchar(max);

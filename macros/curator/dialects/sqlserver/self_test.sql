@@ -24,6 +24,9 @@ begin try
         if @sql = @definition
             throw 50000, N'The trigger could not be pointed at the scratch table.', 1;
         exec (@sql);
+        set @sql = N'update ' + @scratch + N' set ' + quotename(@column) + N' = ' + quotename(@column);
+        if charindex(N' after delete, update as', @definition) > 0
+            exec (@sql);
         {{ adapter.dispatch('delete_as_stranger', 'mes_curator')() }}
         exec sp_executesql {{ text_literal(
             'select @logged = count(*) from ' ~ log ~ "

@@ -83,6 +83,9 @@ if object_id({{ text_literal(table) }}, N'U') is not null
 else if object_id({{ text_literal(table) }}) is not null
     print {{ text_literal(table ~ ' ' ~ not_a_table_advice()) }};
 {% endfor %}
+-- A trigger also logs the old key of a row whose key is edited. An IDENTITY key cannot be, so its table's updates fire none.
+update @triggers set definition = replace(definition, N' after delete, update as', N' after delete as')
+where columnproperty(object_id(quotename(schema_name) + N'.' + quotename(table_name)), key_column, 'IsIdentity') = 1;
 if @has_identity = 1
     update @triggers set definition = replace(replace(replace(definition,
         {%- for part in sequence_parts(plan).values() %}
@@ -175,13 +178,15 @@ deallocate mes_tables;
 {# A caller's SET ROWCOUNT reaches into a trigger, and would cut its insert short. #}
 {% macro sqlserver_trigger(plan, mes_schema, name, key) -%}
 {%- set parts, schema = sequence_parts(plan), bracketed(mes_schema) -%}
-create trigger {{ schema }}.{{ bracketed('mes_curator_log_' ~ name) }} on {{ schema }}.{{ bracketed(name) }} after delete as
+create trigger {{ schema }}.{{ bracketed('mes_curator_log_' ~ name) }} on {{ schema }}.{{ bracketed(name) }} after delete, update as
         set nocount on;
         if not exists (select 1 from deleted) return;
+        declare @edit nvarchar(20) = case when exists (select 1 from inserted) then N'{{ key_edit_context() }}' end;
+        if @edit is not null and not exists (select {{ bracketed(key) }} from deleted except select {{ bracketed(key) }} from inserted) return;
         set rowcount 0;
         {{ parts.first_id }}
         declare @context nvarchar(1000) = concat(
-            N'application=', app_name(), N'; login=', original_login(),
+            @edit, N'application=', app_name(), N'; login=', original_login(),
             N'; session=', cast(session_context(N'mes_curator') as nvarchar(400))
         );
         declare @info nvarchar(128);
@@ -190,7 +195,8 @@ create trigger {{ schema }}.{{ bracketed('mes_curator_log_' ~ name) }} on {{ sch
         insert into {{ bracketed(plan.log_schema) }}.{{ bracketed(plan.log_table) }} {{ parts.column }}deleted_time_utc, table_name, key_value, context)
         select {{ parts.value }}
             sysutcdatetime(), {{ text_literal(name) }}, cast({{ bracketed(key) }} as nvarchar(450)), concat(@context, N'; info=', @info)
-        from deleted;
+        from deleted
+        where not exists (select 1 from inserted where inserted.{{ bracketed(key) }} = deleted.{{ bracketed(key) }});
 {%- endmacro %}
 
 

@@ -17,13 +17,14 @@
     {% set staged = namespace(sql=sql, since=modules.datetime.datetime.max, had_table=none) %}
     {% for attempt in range(3) %}
         {% set found = read_columns(
-            {'model': scratch('model'), 'table': type.table, 'source': type.source},
+            {'model': scratch('model'), 'table': type.table, 'source': type.source, 'versions': type.versions, 'departures': type.departures},
             before=session_settings(type.settings) ~ sqlserver_claim_scratch() ~ create_scratch_view(scratch('model'), staged.sql)
         ) %}
         {% set load_table = none if found.table else sqlserver_load_table() %}
         {% if load_table %}
             {% set output = model_output(with_columns(type, found.source, {}), found.model) %}
-            {% do adapter.execute(create_type_table({'type': type, 'output': output}, load_table)) %}
+            {% set history = create_history(dict(type, version_columns=found.versions, departure_columns=found.departures), first_columns(type, output)) %}
+            {% do adapter.execute(create_type_table({'type': type, 'output': output}, load_table) ~ history | join('\n')) %}
         {% endif %}
 
         {% set build = open_build(type, lock_type(type)) %}

@@ -1,0 +1,42 @@
+{#
+    An edit of a key need not bring a new stamp. The old key then leaves, and no window has the new one. So the rows
+    of MES that have the stamp of a key that has left are fetched too. `left_keys` is a query of those keys.
+    Returns how many rows it inserted.
+#}
+{% macro insert_moved_rows(build, left_keys) %}
+    {% set type, moved = build.type, scratch('moved') %}
+    {% set stamps = [] %}
+    {% for column in build.output.data if column.name | lower == type.change_column | lower %}{% do stamps.append(column.sql) %}{% endfor %}
+    {% if build.window.reads_all or not stamps %}
+        {{ return(0) }}
+    {% endif %}
+    {% set old_stamps %}
+        select curated.{{ stamps[0] }} from ({{ left_keys }}) as left_keys
+        inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'left_keys') }}
+        where curated.{{ stamps[0] }} < {{ window_start(build.window) }}
+    {% endset %}
+    {% if not query_rows('select count(*) as row_count from (' ~ old_stamps ~ ') as stamps')[0][0] %}
+        {{ return(0) }}
+    {% endif %}
+
+    {% set query %}
+        select * from curator_model as again
+        where again.{{ stamps[0] }} in ({{ old_stamps }})
+            and not exists (select 1 from {{ type.table }} as curated where {{ is_row_of_model(build, 'again') }})
+    {% endset %}
+    {% do adapter.execute(create_scratch_table(moved, 'select * from ' ~ scratch('model') ~ ' where 1 = 0')) %}
+    {% set count = query_rows(
+        insert_query(moved, with_model(model_over_all_of_mes(build), query))
+        ~ insert_rows(build, timestamp_literal(build.stamp), moved, '1 = 1') ~ 'select count(*) as row_count from ' ~ moved
+    )[0][0] | int %}
+    {% do drop_scratch_tables(['moved']) %}
+    {{ return(count) }}
+{% endmacro %}
+
+
+{# The keys that this build marks deleted because our triggers have logged an edit of them. #}
+{% macro edited_keys(build) %}
+    select {% for column in key_columns(build.type) %}{{ build.output.deleted_key[loop.index0].sql }} as {{ column.sql }}{{ ', ' if not loop.last }}{% endfor %}
+    from {{ scratch('changes') }}
+    where curator_action = 'delete' and {{ is_key_edit('delete_context') }}
+{% endmacro %}

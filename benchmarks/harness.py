@@ -102,7 +102,12 @@ class Contender:
 
 @contextmanager
 def start(
-    database: Database, schema: str, python: str, script: str, *options: str
+    database: Database,
+    schema: str,
+    python: str,
+    script: str,
+    *options: str,
+    env: dict[str, str] | None = None,
 ) -> Iterator[Contender]:
     job = {"output": database.output | {"schema": schema}, "keys": KEYS, "columns": COLUMNS}
     with tempfile.TemporaryDirectory(prefix="curator-bench-") as name:
@@ -113,6 +118,7 @@ def start(
             subprocess.Popen(
                 [python, HERE / "contenders" / script, *options],
                 cwd=folder,
+                env=os.environ | (env or {}),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

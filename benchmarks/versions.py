@@ -1,0 +1,145 @@
+"""What keeping versions costs: the time of a cycle, and the disk for a day of the demo plant.
+
+    python benchmarks/versions.py          # against a commit that keeps none
+    python benchmarks/versions.py --disk
+
+Exit 1 when a busy cycle takes 1.15 times as long. docs/performance.md has the method.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from collections import defaultdict
+from contextlib import ExitStack
+from datetime import datetime, timedelta
+from pathlib import Path
+from statistics import median
+
+import harness
+from harness import BUSY_ROWS, KEYS, WARM_UP_ROUNDS, Database
+
+from mes_curator.demo.plant import Plant
+from support import released
+from support.postgres import PostgresServer
+
+LAST_WITHOUT_VERSIONS = "8236d06"
+LOADS, ROUNDS = 5, 15
+NOW = "clock_timestamp() at time zone 'UTC'"
+EDIT = f"""
+    update dbo.item_prod set qty_prod = qty_prod + 1, last_edit_at = {NOW}
+    where row_id <= {BUSY_ROWS}
+"""
+SWEEP_NEXT = """
+    update curated.staging_write_status set last_swept_at_utc = '2020-01-01';
+    update curated.staging_type_config set curate_frequency = 0
+"""
+SIZES = """
+    select right(relname, 9) = '_versions', sum(pg_total_relation_size(oid)) from pg_class
+    where relnamespace = 'curated'::regnamespace and relkind = 'r'
+        and relname !~ '^staging_|_departures$'
+    group by 1
+"""
+
+
+def compare_times(server: PostgresServer, commit: str, folder: Path) -> bool:
+    database, older = Database(server, "mes", 1_000_000), released.install(commit, folder)
+    script = "mes_curator_run.py"
+    contenders = {
+        "without": (str(folder / "source" / "benchmarks" / "contenders" / script), older),
+        "with": (script, {}),
+    }
+    samples = defaultdict(list)
+    with ExitStack() as stack:
+        for _ in range(LOADS):
+            stack.close()
+            running = {}
+            for name, (path, env) in contenders.items():
+                database.drop(schema := f"copy_{name}_versions")
+                start = harness.start(database, schema, sys.executable, path, env=env)
+                running[name] = stack.enter_context(start)
+                samples["First load", name].append(running[name].cycle())
+                database.settle()
+            contenders = dict(reversed(contenders.items()))
+
+        def take_turns(kind: str, number: int) -> None:
+            for name in sorted(running, reverse=number % 2 == 1):
+                seconds = running[name].cycle()
+                if number >= WARM_UP_ROUNDS:
+                    samples[kind, name].append(seconds)
+
+        for number in range(WARM_UP_ROUNDS + ROUNDS):
+            database.mes.add(BUSY_ROWS)
+            take_turns("Busy", number)
+            take_turns("Idle", number)
+        for number in range(WARM_UP_ROUNDS + ROUNDS):
+            database.execute(EDIT)
+            take_turns("Edits", number)
+
+    print(f"{harness.machine(database)}; load {harness.load_average()}")
+    print(f"| Seconds | {commit} | Now | Ratio |\n| --- | --- | --- | --- |")
+    ratios = {}
+    for kind in ("First load", "Busy", "Idle", "Edits"):
+        both = samples[kind, "without"], samples[kind, "with"]
+        ratios[kind] = median(both[1]) / median(both[0])
+        cells = " | ".join(f"{median(s):#.3g} ({min(s):#.3g} to {max(s):#.3g})" for s in both)
+        print(f"| {kind} | {cells} | {ratios[kind]:.2f} |")
+    return harness.judge("A busy cycle, times as long", ratios["Busy"], most=1.15)
+
+
+def write_minute(database: Database, plant: Plant, stock: set[int]) -> set[int]:
+    """Gives MES the plant's last minute. `stock` is the keys of item_inv. Returns the new ones."""
+    for name, key in KEYS.items():
+        rows = [row for row in plant.mes.rows(name) if row["last_edit_at"] == plant.mes.now]
+        text = json.dumps(rows, default=str).replace("'", "''")
+        given, keys = f"json_populate_recordset(null::dbo.{name}, '{text}')", ", ".join(key)
+        database.execute(f"""
+            delete from dbo.{name} where ({keys}) in (select {keys} from {given});
+            insert into dbo.{name} select * from {given};
+            update dbo.{name} set last_edit_at = {NOW} where last_edit_at = '{plant.mes.now}'
+        """)
+    left = {row["row_id"] for row in plant.mes.rows("item_inv")}
+    for row_id in stock - left:
+        database.execute(f"""
+            delete from dbo.item_inv where row_id = {row_id};
+            insert into dbo.staging_db_deleted_log
+            values ({row_id}, {NOW}, 'item_inv', '{row_id}', 'MES service')
+        """)
+    return left
+
+
+def measure_disk(server: PostgresServer) -> None:
+    database, plant = Database(server, "mes", 0, other_rows=0), Plant(datetime(2026, 1, 15, 14))
+    stock: set[int] = set()
+    with harness.start(database, "curated", sys.executable, "mes_curator_run.py") as runner:
+        for minute in range(24 * 60):
+            plant.run_until(plant.start + timedelta(minutes=minute + 1))
+            stock = write_minute(database, plant, stock)
+            runner.cycle()
+            if minute == 0:
+                # The first sweep makes the history's indexes.
+                database.execute(SWEEP_NEXT)
+                runner.cycle()
+                before = dict(database.execute(SIZES))
+    database.execute("vacuum full")
+    for is_versions, size in database.execute(SIZES):
+        tables = [f"curated.{name}{'_versions' if is_versions else ''}" for name in KEYS]
+        rows = sum(database.execute(f"select count(*) from {table}")[0][0] for table in tables)
+        grown = (size - before[is_versions]) / 10**6
+        print(f"{'Versions' if is_versions else 'Curated'}: {rows:,} rows, {grown:.2f} MB more")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", default=LAST_WITHOUT_VERSIONS, metavar="COMMIT")
+    parser.add_argument("--disk", action="store_true", help="takes about 20 minutes")
+    arguments = parser.parse_args()
+    with harness.start_server() as server, tempfile.TemporaryDirectory() as folder:
+        if arguments.disk:
+            measure_disk(server)
+            return 0
+        return 0 if compare_times(server, arguments.against, Path(folder)) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -134,8 +134,6 @@ class RecordingServer:
             return [self._marks(name, names) for name in asked]
         if names == ["staging_type_id"] or names[:2] == ["staging_type_id", "retired_columns"]:
             return []
-        if names[0] == "was_emptied":
-            return [(1, ago())]
         if names[0] == "failures":
             return [(0, "false", "false")]
         if names == ["row_count"] or (ONE_ROW.search(sql) and "group by" not in sql.lower()):

@@ -26,8 +26,16 @@ def test_a_version_is_kept_before_its_row_changes_in_the_same_batch(loaded, serv
     check(
         f"insert into {TABLE('item_prod_departures')}",
         "set ended_at_utc",
-        "set curator_action = 'reuse'",
+        "as was_emptied",
     )
+
+
+def test_the_updates_of_a_table_that_was_emptied_become_reuses(loaded, server, check):
+    server.answers.append(("as was_emptied", [(1, ago())]))
+
+    loaded.curate("item_prod")
+
+    check("set curator_action = 'reuse'", "last_reused_at_utc")
 
 
 def test_deletes_are_held(loaded, server, check):

@@ -46,6 +46,16 @@ macros:
       | `is_purge` | 1 if the context or the row's age says that the purge took it. |
       | `is_real_delete` | 1 if both of those are 0. Select it as `is_deleted`. |
 
+  - name: row_identity
+    description: |
+      A key for a table that has none: a hash of the row's values in MES, and its number among the rows that
+      are equal to it. Select it as `curator_row_key`, and make that the type's `unique_key`. The type is then
+      a bag of rows: it is compared whole, and an edit is a deleted row and a new one.
+    arguments:
+      - name: alias
+        type: optional[str]
+        description: The MES table's name in a join.
+
   - name: test_valid_key
     description: |
       The data test `valid_key`: every row of a type has its key, and no two share one. It reads the whole

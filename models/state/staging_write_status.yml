@@ -51,3 +51,9 @@ models:
       - name: held_under
         data_type: varchar(64)
         description: Identifies the settings under which they are held. When those differ, the deletes are judged again.
+      - name: load_progress
+        data_type: text
+        description: As JSON, how far a load in batches has come. Null when the table is whole. While it is set, `last_mes_polled_at_utc` stands still.
+      - name: build_began_at_utc
+        data_type: timestamp
+        description: The first `curated_at_utc` that the last build could write. A cycle's data tests read the rows from then on.

@@ -181,6 +181,7 @@ class RecordingServer:
             "read_through_utc": ago(minutes=2),
             "retired_columns": None,
             "unfilled_columns": None,
+            "load_progress": None,
             "last_written_at_utc": None,
         }
         return [

@@ -1,13 +1,15 @@
 {# Begins the transaction and locks the type. Returns the build, whose model is in place as the view scratch('model'). #}
-{% macro begin_build() %}
+{% macro begin_build(goes_on) %}
     {% if pre_hooks %}{% do run_hooks(pre_hooks, inside_transaction=false) %}{% endif %}
     {% set type = describe_type(model, curator_settings()) %}
+    {# The usual window of a type that is compared whole would read all that its load has left. #}
+    {% set takes_step = goes_on or type.is_whole %}
     {% if can_stage_scratch() %}
-        {% set build, make_view = sqlserver_stage_and_lock(type), '' %}
+        {% set build, make_view = sqlserver_stage_and_lock(type, takes_step, goes_on), '' %}
     {% else %}
-        {% set build = open_build(type, lock_type(type)) %}
+        {% set build = open_build(type, lock_type(type), takes_step) %}
         {% if pre_hooks %}{% do run_hooks(pre_hooks) %}{% endif %}
-        {% set build = dict(build, model_sql=model_for(build)) %}
+        {% set build = dict(build, model_sql=compile_model(build) if goes_on else model_for(build)) %}
         {% set make_view = create_scratch_view(scratch('model'), build.model_sql) %}
     {% endif %}
     {% do log(type.name ~ ': reading ' ~ window_in_words(build.window) ~ '.', info=not runner_request().by_runner) %}
@@ -21,8 +23,8 @@
 
 
 {# Begins a transaction with the SQL `lock`, and returns the build as it stands in that transaction. #}
-{% macro open_build(type, lock) %}
-    {% set build = read_build(type, lock ~ see_all_rows(type.reads), begins=true) %}
+{% macro open_build(type, lock, goes_on=false) %}
+    {% set build = read_build(type, lock ~ see_all_rows(type.reads), begins=true, goes_on=goes_on) %}
     {% if build.status.polled and not build.type.columns %}
         {% do refuse(lost_table_message(type, build.status)) %}
     {% endif %}
@@ -34,14 +36,14 @@
 
 
 {# `before` is SQL for the first round trip. Where the state tables are missing, or `has_marks` is false, the type has no mark. #}
-{% macro read_build(type, before='', begins=false, has_marks=true) %}
+{% macro read_build(type, before='', begins=false, has_marks=true, goes_on=false) %}
     {% set found = read_columns({
         'source': type.source, 'table': type.table, 'log': type.log, 'departures': type.departures,
         'status': state_table('staging_write_status'), 'records': state_table('staging_curated_table'),
     }, before, begins) %}
     {% set type = with_columns(type, found.source, found.table, found.log, found.departures) %}
     {% if found.status and has_marks %}
-        {{ return(new_build(type, read_status(type, found.status | list + found.records | list))) }}
+        {{ return(new_build(type, read_status(type, found.status | list + found.records | list), goes_on)) }}
     {% endif %}
     {{ return(new_build(type, type_status(database_now()))) }}
 {% endmacro %}
@@ -49,7 +51,7 @@
 
 {# The model was compiled before the lock was taken. If the mark has moved since, it is compiled again. #}
 {% macro model_for(build) %}
-    {{ return(sql if window_start(build.window) in sql else compile_model(build)) }}
+    {{ return(sql if window_start(build.window) in sql and not build.window.part else compile_model(build)) }}
 {% endmacro %}
 
 

@@ -54,6 +54,7 @@
             {%- for value in values %}
             {{ 'and ' if not loop.first }}{{ alias }}.{{ key[loop.index0] }} = {{ value }}
             {%- endfor %}
+            {%- if build.window.part == 'batch' %} and {{ may_be_in_batch(build.load, alias ~ '.') }}{% endif %}
         {%- endfor %}
     ) as compared
     where curator_action is not null
@@ -78,10 +79,10 @@
 
 {# For changes_query(): 1 if the lookback window would not have seen the change. It sees a recent delete where `is_judged` holds. #}
 {% macro is_past_lookback(build, is_judged='1 = 1') -%}
-    {%- set type, window, is_upsert, stamp = build.type, build.window, build.output.is_upsert, [] %}
-    {%- for column in build.output.data if column.name | lower == type.change_column | lower and column.name | lower in type.columns %}
-        {%- do stamp.append(column.sql) %}
-    {%- endfor -%}
+    {%- set type, window, is_upsert = build.type, build.window, build.output.is_upsert %}
+    {#- Nothing says when a table that is compared whole has changed. #}
+    {%- if type.is_whole %}{{ return('1') }}{% endif %}
+    {%- set stamp = output_column(build, type.change_column) if stamp_column(type, type.columns) else none -%}
     case
         {%- if type.deletes == 'log' %}
         when batch.delete_context = {{ text_literal(missing_context()) }} and not {{ is_upsert }} then 1
@@ -90,7 +91,7 @@
         when batch.deleted_at_utc >= {{ timestamp_literal(window.lookback) }} and {{ is_judged }} then 0
         when not {{ is_upsert }} then 1
         {%- endif %}
-        when {{ 'batch.' ~ stamp[0] ~ ' < ' ~ timestamp_literal(window.lookback_local) if stamp else '1 = 1' }} then 1
+        when {{ 'batch.' ~ stamp.sql ~ ' < ' ~ timestamp_literal(window.lookback_local) if stamp else '1 = 1' }} then 1
         else 0
     end
 {%- endmacro %}
@@ -127,10 +128,11 @@
 {% macro find_changes(build, is_late) %}
     {% do write_merge_script(build, is_late) %}
     {% set type, window = build.type, build.window %}
-    {% set rows = scratch('model' if window.is_long else 'batch') %}
+    {% set given = model_rows(build, scratch('model')) %}
+    {% set rows = given if window.is_long else scratch('batch') %}
     {% set read_model = make_room_for_all_rows() if window.is_long
-        else create_scratch_table(rows, 'select * from ' ~ scratch('model')) ~ prefer_key_lookups(type.table, rows) %}
-    {% set may_return = type.deletes and not window.reads_all %}
+        else create_scratch_table(rows, 'select * from ' ~ given ~ ' as given') ~ prefer_key_lookups(type.table, rows) %}
+    {% set may_return = type.deletes and not window.reads_all and window.part != 'batch' %}
 
     {% set found = count_changes(build, rows, is_late, read_model, may_return) %}
     {% if can_read_a_row_twice() and count_of('bad key', found) %}

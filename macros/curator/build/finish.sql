@@ -1,11 +1,16 @@
-{# Runs the statements that write, records the build, raises the mark, and commits. Returns the outcome. #}
+{#
+    Runs the statements that write, records the build, raises the mark, and commits. Returns the outcome, with what
+    summed_outcome() and a repair need to know of this step.
+#}
 {% macro finish_build(build, outcome, writes=[]) %}
     {% set type, is_quiet = build.type, runner_request().by_runner %}
-    {% set statements = writes + [drop_scratch(), record_build(build)] %}
-    {% if invocation_args_dict.get('full_refresh') %}
+    {% set unfilled = unfilled_columns(build) %}
+    {% set load = load_after(build, unfilled) %}
+    {% set statements = writes + [drop_scratch(), record_build(build, unfilled, load)] %}
+    {% if invocation_args_dict.get('full_refresh') and not build.load %}
         {% do log('--full-refresh does not apply to ' ~ type.name ~ ': its history is kept and its mark stays.', info=true) %}
-    {% else %}
-        {% do statements.append(raise_mark(build)) %}
+    {% elif build.window.part != 'batch' or build.window.is_load %}
+        {% do statements.append(raise_mark(build, is_whole=not load)) %}
     {% endif %}
     {% do adapter.execute(statements | join('\n')) %}
 
@@ -19,16 +24,19 @@
 
     {% set warnings = build_warnings(build) + outcome.pop('warnings', []) %}
     {% for warning in warnings %}{% do log(type.name ~ ': ' ~ warning, info=not is_quiet) %}{% endfor %}
-    {% set outcome = dict(outcome, window=build.window.kind) %}
-    {{ return(dict(outcome, warnings=warnings) if warnings else outcome) }}
+    {% if load and build.window.part %}{% do log(type.name ~ ': ' ~ load_in_words(load) ~ '.', info=not is_quiet) %}{% endif %}
+    {{ return(dict(
+        outcome, window=build.window.kind, warnings=warnings, load=load, stamp=build.stamp, added=build.added,
+        is_batch=build.window.part == 'batch', begins_load=build.window.is_load
+    )) }}
 {% endmacro %}
 
 
 {# The mark is the time of the poll, never the newest stamp: one row dated 2050 would stall the type. #}
-{% macro raise_mark(build) %}
+{% macro raise_mark(build, is_whole) %}
     {%- set now = timestamp_literal(build.window.now) %}
     update {{ state_table('staging_write_status') }}
-    set last_mes_polled_at_utc = {{ now }}, curated_through_utc = {{ now }},
+    set {{ 'last_mes_polled_at_utc = ' ~ now ~ ',' if is_whole }} curated_through_utc = {{ now }},
         model_checksum = {{ text_literal(model.checksum.checksum) }}
         {%- if build.window.kind != 'lookback' %}, last_swept_at_utc = {{ now }}{% endif %}
         {%- if is_comparing(build.type) %}, last_compared_at_utc = {{ now }}{% endif %}
@@ -37,19 +45,21 @@
 
 
 {# What the next build, the scan and the marts need to know of the table as this build leaves it. #}
-{% macro record_build(build) %}
+{% macro record_build(build, unfilled, load) %}
     {%- set type, status = build.type, build.status %}
-    {%- set retired, unfilled = retired_columns(build), unfilled_columns(build) %}
+    {%- set retired, record, whole_from = retired_columns(build), record_of(type), versions_start(build) %}
     update {{ state_table('staging_write_status') }}
     set last_written_at_utc = {{ newest_write(type.table) }}, source_checksum = {{ source_checksum(type) }},
         retired_columns = {{ text_literal(tojson(retired)) if retired else 'null' }},
-        unfilled_columns = {{ text_literal(tojson(unfilled)) if unfilled else 'null' }}
+        unfilled_columns = {{ text_literal(tojson(unfilled)) if unfilled else 'null' }},
+        load_progress = {{ text_literal(tojson(load)) if load else 'null' }},
+        build_began_at_utc = {{ timestamp_literal(build.first_stamp or build.stamp) }}
     where staging_type_id = {{ text_literal(type.name) }};
-    {%- if versions_start(build) %}
-    {{ versions_are_whole_from(type, versions_start(build)) }}
+    {%- if whole_from %}
+    {{ versions_are_whole_from(type, whole_from) }}
     {%- endif %}
-    {%- if status.record != record_of(type) %}
-    {{ write_record(record_of(type)) }}
+    {%- if status.record != record %}
+    {{ write_record(record) }}
     {%- endif %}
     {%- if lacks_last_write(status.written, status.newest) or not type.columns or status.unfilled | reject('in', unfilled) | list %}
     {#- The marts still count rows that the table has lost, or lack values that were copied in by hand. #}
@@ -83,7 +93,7 @@
             ~ 'Rows that it lacks and that MES has purged since are in no copy but a newer backup.'
         ) %}
     {% endif %}
-    {% if build.added and not build.window.reads_all %}
+    {% if build.added and not build.window.reads_all and not (build.load and not build.load.since) %}
         {% do warnings.append(
             'New in the table: ' ~ build.added | join(', ') ~ '. Older rows have null there until you run '
             ~ '`curator verify --repair --select ' ~ build.type.name ~ '`. Do that before the next purge.'

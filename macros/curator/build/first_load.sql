@@ -1,7 +1,8 @@
-{# Fills a new table straight from the model, and returns the outcome. The indexes come last: it is quicker. #}
+{# Fills a new table straight from the model, or with its first batch, and returns the outcome. The indexes come last: it is quicker. #}
 {% macro first_load(build) %}
     {% do write_load_script(build) %}
     {% set type, table = build.type, build.load_table or build.type.table %}
+    {% set filled = dict(type, columns=first_columns(type, build.output)) %}
     {% set fill = fill_table(build, table, timestamp_literal(build.stamp)) ~ ';' %}
     {% set load = ('' if build.load_table else create_type_table(build, table)) ~ fill %}
     {% if is_read_under_locks(type.source.database) %}
@@ -12,8 +13,8 @@
     {% endif %}
     {% set sql %}
         {{ load }}
-        {{ index_type(build, table) }}
-        {{ follow_table(build, first_columns(type, build.output)) | join('\n') }}
+        {{ index_type(dict(build, type=filled) if build.load else build, table) }}
+        {{ follow_table(build, filled.columns) | join('\n') }}
         {{ update_statistics(table) }}
         select count(*) as row_count from {{ table }}
     {% endset %}
@@ -21,7 +22,7 @@
     {% if build.load_table %}{% do adapter.execute(sqlserver_rename_table(table, type.table)) %}{% endif %}
     {% if build.status.versions_from %}
         {# The history of a table that was lost is still there. #}
-        {% do adapter.execute(end_records(dict(type, columns=first_columns(type, build.output)), timestamp_literal(build.stamp), type.table)) %}
+        {% do adapter.execute(end_records(filled, timestamp_literal(build.stamp), type.table)) %}
     {% endif %}
     {{ return({'upserted': count, 'deleted': 0, 'is_first_load': true, 'is_reshaped': true}) }}
 {% endmacro %}
@@ -31,7 +32,7 @@
     {%- set names = build.output.data | join(', ', attribute='sql') %}
     insert into {{ table }}{{ bulk_load_hint() }} ({{ names }}, curated_at_utc)
     select {{ names }}, {{ stamp }}
-    from {{ scratch('model') }} as batch
+    from {{ model_rows(build, scratch('model')) }} as batch
 {%- endmacro %}
 
 
@@ -79,9 +80,9 @@
 {% macro type_indexes(build) %}
     {% set type = build.type %}
     {% set indexes = {'key': build.output.key | map(attribute='sql') | list, 'curated_at': ['curated_at_utc']} %}
-    {# A first load has no columns yet, and leaves these to the first sweep. #}
-    {% set stamp, event = type.columns.get(type.change_column | lower), event_column(type, type.columns) %}
-    {% if holds_times(stamp) %}{% do indexes.update({'changed_at': [stamp.sql]}) %}{% endif %}
-    {% if event and type.deletes == 'compare' and type.purge_age_days %}{% do indexes.update({'happened_at': [event.sql]}) %}{% endif %}
+    {# A first load has no columns yet, and leaves these to the first sweep. One in batches makes them while the table is small. #}
+    {% set stamp, event = stamp_column(type, type.columns), event_column(type, type.columns) %}
+    {% if holds_times(stamp) and not type.is_whole %}{% do indexes.update({'changed_at': [stamp.sql]}) %}{% endif %}
+    {% if event and type.deletes == 'compare' and type.purge_age_days and not type.is_bag %}{% do indexes.update({'happened_at': [event.sql]}) %}{% endif %}
     {{ return(indexes) }}
 {% endmacro %}

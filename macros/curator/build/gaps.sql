@@ -17,11 +17,20 @@
     {% set before, was_retired, unfilled = build.status.unfilled, build.status.retired, {} %}
     {% for column in build.output.data if build.type.columns %}
         {% set name = column.name | lower %}
-        {% if (name in before or name in was_retired or column.name in build.added) and (not build.window.reads_all or lacks_values(build, column)) %}
+        {% if (name in before or name in was_retired or column.name in build.added) and (not has_read_all(build, name) or lacks_values(build, column)) %}
             {% do unfilled.update({name: name in was_retired or before.get(name, false)}) %}
         {% endif %}
     {% endfor %}
     {{ return(unfilled) }}
+{% endmacro %}
+
+
+{# Whether this build ends a read of all of MES that gave the column `name`. #}
+{% macro has_read_all(build, name) %}
+    {% if build.load and build.window.part != 'closing' %}
+        {{ return(false) }}
+    {% endif %}
+    {{ return(build.window.reads_all or (build.load and not build.load.since and name in build.status.unfilled)) }}
 {% endmacro %}
 
 
@@ -32,12 +41,12 @@
             select 1 from {{ build.type.table }} as curated
             where curated.{{ column.sql }} is null {{ 'and curated.is_deleted = ' ~ boolean_literal(false) if 'is_deleted' in build.type.columns }}
                 and not exists (
-                    select 1 from {{ scratch('model') }} as batch
+                    select 1 from {{ scratch('model') if build.window.reads_all else 'curator_model' }} as batch
                     where {{ is_row_of_model(build, 'batch') }}
                 )
         ) then 1 else 0 end as lacks_values
     {% endset %}
-    {{ return(query_rows(sql)[0][0] == 1) }}
+    {{ return(query_rows(sql if build.window.reads_all else with_model(model_over_all_of_mes(build), sql))[0][0] == 1) }}
 {% endmacro %}
 
 

@@ -5,15 +5,14 @@
 #}
 {% macro insert_moved_rows(build, left_keys) %}
     {% set type, moved = build.type, scratch('moved') %}
-    {% set stamps = [] %}
-    {% for column in build.output.data if column.name | lower == type.change_column | lower %}{% do stamps.append(column.sql) %}{% endfor %}
-    {% if build.window.reads_all or not stamps %}
+    {% set stamp = output_column(build, type.change_column) %}
+    {% if build.window.reads_all or not stamp %}
         {{ return(0) }}
     {% endif %}
     {% set old_stamps %}
-        select curated.{{ stamps[0] }} from ({{ left_keys }}) as left_keys
+        select curated.{{ stamp.sql }} from ({{ left_keys }}) as left_keys
         inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'left_keys') }}
-        where curated.{{ stamps[0] }} < {{ window_start(build.window) }}
+        where curated.{{ stamp.sql }} < {{ window_start(build.window) }}
     {% endset %}
     {% if not query_rows('select count(*) as row_count from (' ~ old_stamps ~ ') as stamps')[0][0] %}
         {{ return(0) }}
@@ -21,7 +20,7 @@
 
     {% set query %}
         select * from curator_model as again
-        where again.{{ stamps[0] }} in ({{ old_stamps }})
+        where again.{{ stamp.sql }} in ({{ old_stamps }})
             and not exists (select 1 from {{ type.table }} as curated where {{ is_row_of_model(build, 'again') }})
     {% endset %}
     {% do adapter.execute(create_scratch_table(moved, 'select * from ' ~ scratch('model') ~ ' where 1 = 0')) %}

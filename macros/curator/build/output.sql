@@ -9,7 +9,9 @@
             {% do refuse('The model ' ~ type.name ~ ' does not select its key column ' ~ name ~ '. Correct unique_key in its YAML.') %}
         {% endif %}
         {% do key.append(columns[name]) %}
-        {% if type.deletes %}
+        {% if type.is_bag %}
+            {% do deleted_key.append(dict(columns[name], name='deleted_' ~ name, sql='deleted_' ~ name)) %}
+        {% elif type.deletes %}
             {% for needed in ('deleted_' ~ name, 'is_deleted', 'deleted_at_utc', 'delete_context') if needed not in columns %}
                 {% do refuse('The model ' ~ type.name ~ ' calls mes_deletes() but does not select ' ~ needed ~ '. See item_prod.sql for the pattern.') %}
             {% endfor %}
@@ -22,11 +24,11 @@
         {% if name not in not_data %}
             {% do check_column(type, name, column, columns) %}
             {% do data.append(column) %}
-        {% elif not type.deletes or name == 'curated_at_utc' %}
+        {% elif not type.deletes or type.is_bag or name == 'curated_at_utc' %}
             {% do refuse('The model ' ~ type.name ~ ' selects ' ~ name ~ ", which is the curator's own column. Give it another name.") %}
         {% endif %}
     {% endfor %}
-    {% if type.deletes == 'compare' and type.purge_by_age and type.change_column | lower not in columns %}
+    {% if type.deletes == 'compare' and type.purge_by_age and type.change_column and not stamp_column(type, columns) %}
         {% do refuse(
             'The model ' ~ type.name ~ ' does not select its change column ' ~ type.change_column
             ~ ', which delete_source: compare needs to tell a purge from a delete. Select it.'
@@ -56,6 +58,20 @@
             ~ "Grant the login UNMASK, or leave the column out with mes_columns(except=['" ~ name ~ "'])."
         ) %}
     {% endif %}
+{% endmacro %}
+
+
+{# The model's column of that name, or none. #}
+{% macro output_column(build, name) %}
+    {% for column in build.output.data if column.name | lower == name | lower %}{{ return(column) }}{% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{# A name or a subquery: the rows of the model, which is `relation`, as this build compares them. #}
+{% macro model_rows(build, relation) %}
+    {% set rows = with_bag_verdicts(build, relation) if build.type.is_bag and build.type.columns else relation %}
+    {{ return('(select * from ' ~ rows ~ ' as ranged where ' ~ is_in_batch(build.load, 'ranged.') ~ ')' if build.window.part == 'batch' else rows) }}
 {% endmacro %}
 
 

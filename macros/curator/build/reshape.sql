@@ -6,7 +6,7 @@
         {% set build = dict(build, type=dict(type, columns=columns), added=missing_columns(build), is_reshaped=true) %}
     {% endif %}
     {% set build = reshape_history(build) %}
-    {% if build.is_reshaped or build.window.kind != 'lookback' %}
+    {% if build.is_reshaped or build.window.is_sweep %}
         {% do adapter.execute(index_type(build, type.table) ~ index_history(build, 'versions') ~ index_history(build, 'departures')) %}
     {% endif %}
     {% if build.starts_history %}{% do adapter.execute(record_earlier_departures(build)) %}{% endif %}

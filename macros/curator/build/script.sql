@@ -23,7 +23,7 @@
     {# A version has to end at the very time at which its successor starts, so the clock is read once a row. #}
     {% set changes, stamp = scratch('changes'), 'changes.curator_stamp' %}
     {% do write_script(build, [
-        create_scratch_table(changes, changes_query(build, scratch('model'), is_late, 'batch.*, ' ~ utc_now() ~ ' as curator_stamp')),
+        create_scratch_table(changes, changes_query(build, model_rows(build, scratch('model')), is_late, 'batch.*, ' ~ utc_now() ~ ' as curator_stamp')),
         keep_changed_versions(build, stamp),
         update_rows(build, stamp),
         insert_rows(build, stamp),

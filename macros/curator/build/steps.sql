@@ -1,10 +1,12 @@
 {#
     One build of one type, in one transaction. Rows and mark commit together, under the type's lock, so
-    nothing here depends on the lease. Each step is in the file beside this one that its comment names.
+    nothing here depends on the lease. Each part is in the file beside this one that its comment names.
+    A large load is several such steps: `goes_on` asks for its next, and `first_stamp` is that of its first.
 #}
-{% macro build_type() %}
+{% macro take_step(goes_on=false, first_stamp=none) %}
     {# begin.sql: take the lock, and choose the window. #}
-    {% set build = begin_build() %}
+    {% set build = dict(begin_build(goes_on), first_stamp=first_stamp) %}
+    {% set build = plan_load(build) if build.window.is_load else build %}
     {% if not build.type.columns %}
         {# first_load.sql #}
         {{ return(finish_build(build, first_load(build))) }}
@@ -12,22 +14,38 @@
 
     {# reshape.sql: add and widen columns, here and in the history tables. #}
     {% set build = reshape_table(build) %}
-    {# compare.sql: run the model, and find the rows that differ. #}
-    {% set counts = find_changes(build, is_past_lookback(build)) %}
+    {% if build.window.is_load and build.load %}
+        {{ return(finish_build(build, {'upserted': 0, 'deleted': 0, 'is_reshaped': build.is_reshaped})) }}
+    {% elif is_batch_new(build) %}
+        {{ return(finish_build(build, insert_batch(build))) }}
+    {% endif %}
+
+    {# compare.sql: run the model, and find the rows that differ. A repair also says which of them were drift. #}
+    {% set is_repair = build.window.kind == 'verify' %}
+    {% set counts = find_changes(build, is_drift(build) if is_repair else is_past_lookback(build)) %}
+    {% set is_braked = is_repair and would_brake(build, counts) %}
     {# write.sql: hold or brake doubtful deletes, keep versions, write the rows, and record why rows left MES. #}
     {% set written = write_changes(build, counts) %}
+    {% set drift = drift_summary(build, query_rows(samples_query(build, scratch('changes'))), is_braked) if is_repair else {} %}
     {# finish.sql: raise the mark, and commit. #}
-    {{ return(finish_build(build, written.outcome, written.statements)) }}
+    {{ return(finish_build(build, dict(written.outcome, **drift), written.statements)) }}
+{% endmacro %}
+
+
+{% macro build_type() %}
+    {{ return(summed_outcome(take_steps())) }}
 {% endmacro %}
 
 
 {#
-    What the steps pass on. None of them changes it: a step that learns more returns a new one.
+    What the parts pass on. None of them changes it: a part that learns more returns a new one.
 
     type        describe_type(), with its columns
     status      type_status()
     window      choose_window()
     stamp       the curated_at_utc of the rows that it writes: later than all before, whatever the clock does
+    first_stamp that of the dbt call's first step, if this is a later one
+    load        the load in batches that it is part of, or none
     model_sql   the model, compiled for this window
     output      model_output()
     load_table  on SQL Server, the empty table that a first load fills
@@ -35,14 +53,16 @@
     is_reshaped whether it has added or widened any
     starts_history  whether the table has rows from before its history tables
 #}
-{% macro new_build(type, status) %}
+{% macro new_build(type, status, goes_on=false) %}
     {% set beginning = modules.datetime.datetime.min %}
     {% set last_stamp = [status.written or beginning, status.newest or beginning, status.noted or beginning] | max %}
     {{ return({
         'type': type,
         'status': status,
-        'window': choose_window(type, status),
+        'window': choose_window(type, status, goes_on),
         'stamp': [status.now, last_stamp + modules.datetime.timedelta(microseconds=1)] | max,
+        'first_stamp': none,
+        'load': status.load,
         'model_sql': none,
         'output': none,
         'load_table': none,

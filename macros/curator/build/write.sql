@@ -11,9 +11,9 @@
     {% set reuses = find_reused_keys(build, counts) %}
     {% set counts = reuses.counts %}
     {% set outcome, statements = merge_outcome(build, counts), merge_statements(build, counts, reuses.has_lost) %}
-    {% set is_sweep = build.window.kind != 'lookback' or (not type.deletes and must_judge_held(build)) %}
+    {% set is_sweep = build.window.is_sweep or (not type.deletes and must_judge_held(build)) %}
     {% set has_deletes = type.deletes == 'log' and total_of(counts, ['delete']) %}
-    {% set may_hold = held or (build.status.held_under and (counts.recorded.recent or must_judge_held(build))) %}
+    {% set may_hold = held or (build.status.held_under and build.window.part != 'batch' and (counts.recorded.recent or must_judge_held(build))) %}
     {% if statements and (is_sweep or has_deletes or may_hold) %}
         {% do adapter.execute(statements | join('\n')) %}
         {% set statements = [] %}

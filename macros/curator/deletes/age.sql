@@ -1,6 +1,7 @@
 {#
     How old a row is. The purge goes by when the event happened, which is the type's meta.event_column.
-    Where that is null, or the type has none, the row's last edit serves.
+    Where that is null, or the type has none, the row's last edit serves. A row of a table that has neither is of
+    unknown age. It counts as young where deletes are curated, and as old where they are not.
 #}
 
 {# The fixed ages, in days. A purge takes no row that is `recent`, and only `old` rows can look like one. #}
@@ -58,7 +59,9 @@
     {% set since = now - modules.datetime.timedelta(days=days) %}
     {% set is_edited = stamp ~ ' >= ' ~ timestamp_literal(since + modules.datetime.timedelta(minutes=offsets[1])) %}
     {# Where MES stamps every row, one with none here is from before the column was. #}
-    {% if type.deletes and type.source_columns[type.change_column | lower].is_nullable and type.change_column | lower in type.columns %}
+    {% if not type.change_column %}
+        {% set is_edited = '1 = 1' if type.deletes else '1 = 0' %}
+    {% elif type.deletes and stamp_column(type, type.source_columns).is_nullable and stamp_column(type, type.columns) %}
         {% set is_edited = '(' ~ is_edited ~ ' or ' ~ stamp ~ ' is null)' %}
     {% endif %}
     {% if not column %}
@@ -83,9 +86,10 @@
     {% elif type.purge_age_days %}
         {{ return(is_within(type, now, type.purge_age_days)) }}
     {% endif %}
-    {% set stamp = type.source_columns[type.change_column | lower] %}
-    {% set in_mes = dict(type, columns=type.source_columns if event_column(type, type.columns) else {}) %}
-    {% set is_after_oldest = happened_at(type) ~ ' >= (select min(coalesce(' ~ event_time(in_mes, '') ~ ', ' ~ plain_time(stamp.sql, stamp) ~ ')) from ' ~ type.source ~ ')' %}
+    {% set stamp = stamp_column(type, type.source_columns) %}
+    {% set event = event_time(dict(type, columns=type.source_columns if event_column(type, type.columns) else {}), '') %}
+    {% set time = 'coalesce(' ~ event ~ ', ' ~ plain_time(stamp.sql, stamp) ~ ')' if stamp else event %}
+    {% set is_after_oldest = happened_at(type) ~ ' >= (select min(' ~ time ~ ') from ' ~ type.source ~ ')' %}
     {{ return(
         '(' ~ is_within(type, now, age_limits().recent) ~ ' or ('
         ~ ('' if type.deletes else is_within(type, now, age_limits().old) ~ ' and ') ~ is_after_oldest ~ '))'

@@ -8,9 +8,14 @@
     {% if not type.columns or not type.source_columns %}
         {{ return(no_keys(type)) }}
     {% elif type.deletes == 'log' %}
-        {% do searches.append(logged_keys(type, timestamp_literal(window.since), window.now, is_verify)) %}
+        {% do searches.append(logged_keys(type, timestamp_literal(window.judged_since), window.now, is_verify)) %}
     {% endif %}
-    {% if window.reads_all or must_judge_held(build) %}
+    {% if window.part == 'batch' %}
+        {# A batch passes no verdict. It only needs the entry of a row whose key was purged and used again. #}
+        {{ return('select * from (' ~ searches[0] ~ ') as logged where ' ~ may_be_in_batch(build.load, 'logged.')
+            if searches and build.load.kind != 'first_load' else no_keys(type)) }}
+    {% endif %}
+    {% if window.judges_all or must_judge_held(build) %}
         {% do searches.append(recorded_keys(type, "noted.departure = 'held'" if not is_verify else '1 = 1')) %}
     {% endif %}
     {% if is_verify or is_comparing(type) %}

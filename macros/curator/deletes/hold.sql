@@ -94,7 +94,7 @@
                     select {{ key_list(type, 'curated.') }}, {{ happened_at(type) }}, null, null, null, 1
                     from {{ type.table }} as curated
                     where {{ is_older_than(type, now, age_limits().old, event_time(type, 'curated.'), curated_stamp(type), timestamp_literal(now)) }}
-                        and exists (select 1 from {{ type.source }} as mes where {{ mes_has_key(type, 'curated.') }})
+                        and {{ is_still_in_mes(build) }}
                 ) as mixed
             ) as placed
             where curator_is_kept = 0 and curator_spared <= curator_gone / 10
@@ -111,7 +111,7 @@
 
 
 {% macro must_judge_held(build) %}
-    {{ return(build.status.held_under is not none and build.status.held_under != purge_rules(build.type)) }}
+    {{ return(build.status.held_under is not none and build.window.part != 'batch' and build.status.held_under != purge_rules(build.type)) }}
 {% endmacro %}
 
 

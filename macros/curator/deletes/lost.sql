@@ -9,8 +9,8 @@
 #}
 {% macro find_reused_keys(build, counts) %}
     {% set type, key = build.type, build.output.key[0] %}
-    {% set is_numbered = type.key | length == 1 and type_capacity(key.type).kind == 'exact' %}
-    {% set found = query_rows(highest_key_if_lost(build)) if total_of(counts, ['update']) and type.note_missing and is_numbered and has_plain_key(type) else [] %}
+    {% set may_be_reused = total_of(counts, ['update']) and type.note_missing and type.key | length == 1 and type_capacity(key.type).kind == 'exact' %}
+    {% set found = query_rows(highest_key_if_lost(build)) if may_be_reused and has_plain_key(type) else [] %}
     {% if not found or not found[0][0] %}
         {# Between two compares, such a row is only a delete that is not marked yet. #}
         {{ return({'has_lost': found | length > 0 and type.deletes != 'compare', 'counts': counts}) }}
@@ -33,10 +33,10 @@
 {# No row, or one of (was_emptied, its curated_at_utc). Each step is a look-up in an index. #}
 {% macro highest_key_if_lost(build) %}
     {%- set type, key = build.type, build.output.key[0].sql %}
-    {%- set mes_key, stamp = type.source_columns[type.key[0] | lower].sql, type.source_columns[type.change_column | lower].sql %}
+    {%- set mes_key, stamp = type.source_columns[type.key[0] | lower].sql, stamp_column(type, type.source_columns) %}
     select
         case
-            when (select min({{ stamp }}) from {{ type.source }}) > {{ curated_stamp(type) }}
+            when {{ '(select min(' ~ stamp.sql ~ ') from ' ~ type.source ~ ') > ' ~ curated_stamp(type) if stamp else '1 = 0' }}
                 and cast(curated.{{ key }} as decimal(38, 0)) - (select max({{ mes_key }}) from {{ type.source }}) > {{ type.settings.brake_empty_rows | int }}
             then 1 else 0
         end as was_emptied,
@@ -56,8 +56,6 @@
 {# Whether the row `changes` has another event time than the row `curated`, so that it may be another row. #}
 {% macro is_another_event(build) %}
     {% set column = event_column(build.type, build.type.columns) %}
-    {% for given in build.output.data if column and given.name | lower == column.name | lower %}
-        {{ return('changes.' ~ given.sql ~ ' <> curated.' ~ column.sql) }}
-    {% endfor %}
-    {{ return('1 = 0') }}
+    {% set given = output_column(build, column.name) if column else none %}
+    {{ return('changes.' ~ given.sql ~ ' <> curated.' ~ column.sql if given else '1 = 0') }}
 {% endmacro %}

@@ -5,8 +5,7 @@
 #}
 {% macro note_missing_rows(build) %}
     {% set type, missing, stamp = build.type, scratch('missing'), timestamp_literal(build.stamp) %}
-    {% set whole_model = none if type.deletes else model_over_all_of_mes(build) %}
-    {% if not type.note_missing or (whole_model and not can_name_model(whole_model)) %}
+    {% if not type.note_missing or not (type.deletes or can_name_model(build.model_sql)) %}
         {{ return({}) }}
     {% endif %}
     {% set has_successors = may_have_successors(build) %}
@@ -16,7 +15,7 @@
         {{ return({}) }}
     {% endif %}
 
-    {% do mark_keys_in_mes(build, whole_model) %}
+    {% do mark_keys_in_mes(build, none if type.deletes else model_over_all_of_mes(build)) %}
     {% if has_successors %}{% do adapter.execute(mark_succeeded_rows(build)) %}{% endif %}
     {% do weigh_missing_rows(build) %}
     {% set is_changed = "curator_verdict <> coalesce(curator_recorded, 'back')" %}
@@ -82,7 +81,7 @@
 #}
 {% macro missing_since(build) %}
     {% set type, stamp = build.type, curated_stamp(build.type) %}
-    {% if build.window.reads_all or not holds_times(type.columns.get(type.change_column | lower)) or not (type.deletes or type.purge_by_age) %}
+    {% if build.window.judges_all or not holds_times(type.columns.get(type.change_column | lower)) or not (type.deletes or type.purge_by_age) %}
         {{ return(none) }}
     {% endif %}
     {% set days = age_limits().recent if type.deletes else type.purge_age_days or age_limits().old %}

@@ -4,10 +4,10 @@
     part. Then the key was edited.
 #}
 
-{# Whether there is any row that could be a successor. There hardly ever is. #}
+{# Whether there is any row that could be a successor. There hardly ever is, but for the rows that a load brings. #}
 {% macro may_have_successors(build) %}
     {% set type = build.type %}
-    {% if type.deletes or type.purge_age_days or not build.status.swept or not event_column(type, type.columns) %}
+    {% if type.deletes or build.load or type.purge_age_days or not build.status.swept or not event_column(type, type.columns) %}
         {{ return(false) }}
     {% endif %}
     {{ return(query_rows('select count(*) as row_count from (' ~ new_rows_of_old_events(build) ~ ') as newer')[0][0] > 0) }}

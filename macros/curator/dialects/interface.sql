@@ -43,6 +43,26 @@
     {{ return(adapter.dispatch('storable_values', 'mes_curator')(columns, prefix)) }}
 {% endmacro %}
 
+{# `value`, which has the type of `column`, as text that loses nothing and that a cast reads back. #}
+{% macro value_as_text(value, column) %}
+    {{ return(adapter.dispatch('value_as_text', 'mes_curator')(value, column)) }}
+{% endmacro %}
+
+{# The inverse of value_as_text(), for a text that is at hand. #}
+{% macro typed_literal(text, data_type) %}
+    {{ return(adapter.dispatch('typed_literal', 'mes_curator')(text, data_type)) }}
+{% endmacro %}
+
+{# A hash of {label: SQL of a text or null}, a hyphen, and the row's number among those that have this hash. #}
+{% macro numbered_hash(texts) %}
+    {{ return(adapter.dispatch('numbered_hash', 'mes_curator')(texts)) }}
+{% endmacro %}
+
+{# Whether the `columns` sort before (<) or not before (>=) the `values`, in a form that an index serves. All are SQL. #}
+{% macro sorts(columns, sign, values) %}
+    {{ return(adapter.dispatch('sorts', 'mes_curator')(columns, sign, values)) }}
+{% endmacro %}
+
 {# Whether two rows differ at all in `columns`: null, letter case and trailing spaces count. #}
 {% macro rows_differ(left, right, columns) %}
     {{ return(adapter.dispatch('rows_differ', 'mes_curator')(left, right, columns)) }}

@@ -31,7 +31,7 @@
     {% set usable = types | rejectattr('problems') | list %}
     {{ return(
         source_findings(types) + reading_findings(outcomes, types, state) + log_findings(outcomes, usable)
-        + history_findings(outcomes, usable) + clock_findings(outcomes, usable)
+        + history_findings(outcomes, usable) + kind_findings(usable) + clock_findings(outcomes, usable | rejectattr('is_whole') | list)
     ) }}
 {% endmacro %}
 
@@ -86,7 +86,7 @@
     {% set problems = source_problems(survey) %}
     {% if not problems %}
         {% do survey.update(
-            facts=table_facts(survey.source, survey.source_columns[survey.change_column | lower].name),
+            facts=table_facts(survey.source, (stamp_column(survey, survey.source_columns) or {'name': ''}).name),
             log_facts=table_facts(survey.log, 'deleted_time_utc') if survey.log else none
         ) %}
         {% do problems.extend(table_problems(survey)) %}
@@ -104,7 +104,7 @@
         ) %}
     {% endfor %}
     {# A model may compute its key, and then the curated table has it. #}
-    {% for name in type.key if name | lower not in type.source_columns and name | lower not in type.columns %}
+    {% for name in type.key if not type.is_bag and name | lower not in type.source_columns and name | lower not in type.columns %}
         {% do problems.append('The MES table ' ~ type.source ~ ' has no key column ' ~ name ~ '. Correct unique_key in ' ~ type.name ~ '.yml.') %}
     {% endfor %}
     {# A model that leaves a column out names it in quotes. #}
@@ -136,7 +136,7 @@
     {% set findings, unindexed, views = types | sum(attribute='problems', start=[]), [], [] %}
     {% set usable = types | rejectattr('problems') | list %}
     {% for type in usable %}
-        {% for relation, facts in ((type.source, type.facts), (type.log, type.log_facts)) if facts and not facts.is_indexed %}
+        {% for relation, facts in ((type.source, not type.is_whole and type.facts), (type.log, type.log_facts)) if facts and not facts.is_indexed %}
             {% do (unindexed if facts.is_table else views).append(relation.identifier) %}
         {% endfor %}
     {% endfor %}

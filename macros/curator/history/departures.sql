@@ -75,7 +75,7 @@
         from {{ scratch('changes') }} as changes
         inner join {{ type.table }} as curated on {{ is_row_of_change(build) }}
         where {{ is_new_verdict(type, 'changes') }}
-            and ({{ deleting }} or not exists (select 1 from {{ type.source }} as mes where {{ mes_has_key(type, 'curated.') }}))
+            and ({{ deleting }} or not ({{ is_still_in_mes(build) }}))
     {%- endset %}
     {{ add_records(type, stamp, rows) }}
 {% endmacro %}

@@ -1,6 +1,6 @@
 {#
     A mart would count a missing value or a missing row as nothing. So it fails, and keeps its last rows,
-    while a type's table is gone or older than its last build, or while it reads a column that is
+    while a type's table is gone, still loading or older than its last build, or while it reads a column that is
     retired or unfilled. build/gaps.sql explains those.
 #}
 
@@ -13,7 +13,9 @@
     {% set allowed = (allowed.split(',') if allowed is string else allowed) | map('trim') | map('lower') | list %}
     {% for name, row in (read_input_statuses() if types is none else types).items() %}
         {% set reads = 'The mart ' ~ model.name ~ ' reads ' ~ name %}
-        {% if row.polled_at_utc and not row.has_table %}
+        {% if row.load_progress %}
+            {% do refuse(reads ~ ', which is ' ~ load_in_words(fromjson(row.load_progress)) ~ ', so it keeps its last rows. `curator run` goes on with the load.') %}
+        {% elif row.polled_at_utc and not row.has_table %}
             {% do refuse(reads ~ ', whose curated table is gone, so it keeps its last rows. Restore that table: `curator doctor` says more.') %}
         {% elif row.polled_at_utc and lacks_last_write(row.last_written_at_utc, row.newest_utc) %}
             {% do refuse(
@@ -37,7 +39,7 @@
 
 
 {% macro input_status_columns(alias) -%}
-    {{ alias }}.retired_columns, {{ alias }}.unfilled_columns, {{ alias }}.last_written_at_utc, {{ alias }}.last_mes_polled_at_utc as polled_at_utc
+    {{ alias }}.retired_columns, {{ alias }}.unfilled_columns, {{ alias }}.load_progress, {{ alias }}.last_written_at_utc, {{ alias }}.last_mes_polled_at_utc as polled_at_utc
 {%- endmacro %}
 
 

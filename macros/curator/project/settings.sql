@@ -26,6 +26,7 @@
         'sweep_lookback_hours': (24, 0, 87600),
         'purge_age_days': (none, 1, 36500),
         'compare_minutes': (15, 0, 5256000),
+        'load_batch_rows': (1000000, 1, 10**9),
         'brake_rows': (10000, 0, 10**12),
         'brake_share': (0.5, 0, 1),
         'brake_empty_rows': (100, 0, 10**12),

@@ -12,6 +12,10 @@
 {#
     What a type's SQL, its YAML and the vars say about it. Reads nothing from the database, so the fields
     that end in `columns` are empty. with_columns() gives the same type with those filled in.
+
+    change_column   empty for a table that has none
+    is_bag          its table has no key: see deletes/bag.sql
+    is_whole        each build compares the whole table, since it is a bag or has no change column
 #}
 {% macro describe_type(node, settings) %}
     {% set meta = node.config.meta %}
@@ -27,12 +31,15 @@
 
     {% set key = key_names(node) %}
     {% if not key %}
-        {% do refuse('The type ' ~ node.name ~ ' has no key. Set config.unique_key in its YAML.') %}
+        {% do refuse('The type ' ~ node.name ~ ' has no key. Set config.unique_key in its YAML. If its table has none, let `curator add` write the model.') %}
     {% endif %}
 
-    {% set deletes = none %}
+    {% set is_bag = key == ['curator_row_key'] %}
+    {% set deletes = 'compare' if is_bag else none %}
     {% set by_age = meta.get('purge_by_age', true) %}
-    {% if inputs != node.depends_on.nodes %}
+    {% if inputs != node.depends_on.nodes and is_bag %}
+        {% do refuse('The type ' ~ node.name ~ ' is a bag of rows, whose deletes are always curated. Take mes_deletes() out of its model.') %}
+    {% elif inputs != node.depends_on.nodes %}
         {% set deletes = meta.get('delete_source', settings.delete_source) | string | trim | lower %}
         {% if deletes not in ('log', 'compare') %}
             {% do refuse("delete_source is '" ~ deletes ~ "', and has to be log or compare.") %}
@@ -43,7 +50,9 @@
         {% endif %}
     {% endif %}
 
-    {% set change_column = settings.change_columns.get(node.name | lower) or meta.get('change_column', 'last_edit_at') | trim %}
+    {% set named = meta.get('change_column', 'last_edit_at') %}
+    {% set change_column = settings.change_columns.get(node.name | lower) or (named or '') | string | trim %}
+    {% set is_whole = is_bag or not change_column %}
     {% set delete_log = api.Relation.create(settings.delete_log_database, settings.delete_log_schema, settings.delete_log_table) if deletes == 'log' else none %}
     {% set reads = [delete_log] if delete_log else [] %}
     {% for each in sources %}{% do reads.append(api.Relation.create(each.database, each.schema, each.identifier)) %}{% endfor %}
@@ -63,12 +72,14 @@
         'reads': reads,
         'key': key,
         'change_column': change_column,
+        'is_bag': is_bag,
+        'is_whole': is_whole,
         'event_column': (meta.get('event_column') or '') | string | trim or none,
         'deletes': deletes,
-        'note_missing': meta.get('note_missing', true),
+        'note_missing': not is_bag and meta.get('note_missing', true),
         'purge_by_age': by_age,
         'purge_age_days': settings.purge_age_days if by_age else none,
-        'scan': meta.get('scan', inputs | length == 1),
+        'scan': not is_whole and meta.get('scan', inputs | length == 1),
         'meta': meta,
         'settings': dict(settings, mes_time_zone=change_column_zone(node, change_column, settings)),
         'source_columns': {},
@@ -86,6 +97,12 @@
 {% endmacro %}
 
 
+{# The type's change column among `columns`, or none. #}
+{% macro stamp_column(type, columns) %}
+    {{ return(columns.get(type.change_column | lower)) }}
+{% endmacro %}
+
+
 {# `type`, with the columns of its MES table, its curated table, its delete log and its departures, as read_columns() gives them. #}
 {% macro with_columns(type, source_columns, columns, log_columns={}, departure_columns={}) %}
     {{ return(dict(type, source_columns=source_columns, columns=columns, log_columns=log_columns, departure_columns=departure_columns)) }}
@@ -100,13 +117,13 @@
             'The MES table ' ~ type.source ~ ' is missing, or this login may not read it. Check the vars mes_database and mes_schema. '
             ~ 'If this MES has no such table, set is_enabled to false for ' ~ type.name ~ ' in staging_type_config.'
         ) %}
-    {% elif not stamp or not is_time_type(stamp.type) %}
+    {% elif type.change_column and not holds_times(stamp) %}
         {% do problems.append(
             'The MES table ' ~ type.source ~ ' has no date column ' ~ type.change_column ~ '. Name its change column in the vars, as in '
-            ~ '{change_columns: {' ~ type.name ~ ': edit_time}}.'
+            ~ '{change_columns: {' ~ type.name ~ ': edit_time}}. If it has none, set meta.change_column to false, and take the `where` out of the model.'
         ) %}
     {% endif %}
-    {% if type.source_columns and type.deletes %}
+    {% if type.source_columns and type.deletes and not type.is_bag %}
         {% for name in type.key if name | lower not in type.source_columns %}
             {% do problems.append('The MES table ' ~ type.source ~ ' has no key column ' ~ name ~ '. Correct unique_key in ' ~ type.name ~ '.yml.') %}
         {% endfor %}

@@ -23,6 +23,7 @@
         {% if type.scan %}{% do scanned.extend(type.reads) %}{% endif %}
         {% do types.update({type.name: {
             'id': type.id, 'table': type.table | string, 'key': type.key, 'deletes': type.deletes, 'checksum': node.checksum.checksum,
+            'is_whole': type.is_whole,
         }}) %}
     {% endfor %}
 

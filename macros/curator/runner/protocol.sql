@@ -16,6 +16,7 @@
         'skip_compare': [],
         'test_just_written': false,
         'timeout_seconds': none,
+        'load_seconds': none,
     }, **request)) }}
 {% endmacro %}
 

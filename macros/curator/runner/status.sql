@@ -47,6 +47,8 @@
         {% set name = type.change_column | lower %}
         {% if type.name not in stamped %}
             {% set query = none %}
+        {% elif not name %}
+            {% set query = 'select 0 as is_recent' %}
         {% elif holds_times(curated[type.name].get(name)) and name not in retired.get(type.name, []) %}
             {% set query = recent_stamp_query(type, curated[type.name][name], now, is_curated=true) %}
         {% else %}

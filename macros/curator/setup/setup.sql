@@ -31,7 +31,7 @@
         {% set type = describe_type(node, settings) %}
         {% set table = (type.source.schema, type.source.identifier) %}
         {% if table in tables %}
-            {% do tables.update({table: plain_name(type.change_column)}) %}
+            {% do tables.update({table: tables[table] if type.is_whole else plain_name(type.change_column)}) %}
             {% if type.deletes == 'log' and not existing_log %}
                 {% do watched.append(table + (plain_name(type.key[0]),)) %}
             {% endif %}

@@ -71,6 +71,26 @@
 {% endmacro %}
 
 
+{# What drift_summary() gave in each step of a repair, as one. The last step has counted all the rows that are held. #}
+{% macro summed_drift(summaries) %}
+    {% set drift = {} %}
+    {% for kind in summaries[0].drift %}
+        {% do drift.update({kind: summed_keys((summaries[-1:] if kind == 'held' else summaries) | map(attribute='drift.' ~ kind) | list)}) %}
+    {% endfor %}
+    {{ return({
+        'drift': drift,
+        'pending': summaries | sum(attribute='pending'),
+        'pending_deletes': summed_keys(summaries | map(attribute='pending_deletes') | list),
+        'is_braked': summaries[-1].is_braked,
+    }) }}
+{% endmacro %}
+
+
+{% macro summed_keys(found) %}
+    {{ return({'rows': found | sum(attribute='rows'), 'sample': (found | sum(attribute='sample', start=[]))[:5]}) }}
+{% endmacro %}
+
+
 {% macro would_brake(build, counts) %}
     {% set deletes = total_of(counts, ['delete']) %}
     {{ return(deletes > 0 and 'is_deleted' in build.type.columns and brake_cause(build.type, build.window.now, deletes) is not none) }}

@@ -10,7 +10,9 @@
     {% set build = dict(build, model_sql=model_sql, output=model_output(build.type, reported_columns(build.type, model_sql))) %}
 
     {% set outcome = {'upserted': 0, 'deleted': 0, 'window': build.window.kind} %}
-    {% if build.type.columns and build.status.polled and build.status.through %}
+    {% if build.load %}
+        {% set outcome = dict(outcome, loading=load_report(build.load)) %}
+    {% elif build.type.columns and build.status.polled and build.status.through %}
         {% do check_model_keys(build) %}
         {% set samples = read_drift(build) %}
         {% set drift = drift_summary(build, samples, not accepts_deletes(type) and would_brake(build, counts_by_action(samples))) %}
@@ -21,19 +23,15 @@
 {% endmacro %}
 
 
-{# `curator verify --repair` takes the steps of a build, and says which of the changes were drift. #}
+{#
+    `curator verify --repair` takes the steps of a build. It finishes a load that is under way, and then reads all of
+    MES itself, since the earlier batches may be days old.
+#}
 {% macro repair_type() %}
-    {% set build = begin_build() %}
-    {% if not build.type.columns %}
-        {{ return(finish_build(build, first_load(build))) }}
-    {% endif %}
-    {% set build = reshape_table(build) %}
-    {% set counts = find_changes(build, is_drift(build)) %}
-    {% set is_braked = would_brake(build, counts) %}
-    {% set written = write_changes(build, counts) %}
-    {% set drift = drift_summary(build, query_rows(samples_query(build, scratch('changes'))), is_braked) %}
-    {% set outcome = dict(written.outcome, missing_columns=build.added, **drift) %}
-    {{ return(finish_build(build, outcome, written.statements)) }}
+    {% set outcomes = take_steps(goes_on=true) %}
+    {% set outcomes = outcomes if outcomes | selectattr('begins_load') | list else outcomes + take_steps() %}
+    {% set found, outcome = outcomes | selectattr('drift', 'defined') | list, summed_outcome(outcomes) %}
+    {{ return(dict(outcome, missing_columns=outcomes | sum(attribute='added', start=[]), **summed_drift(found)) if found else outcome) }}
 {% endmacro %}
 
 
@@ -49,7 +47,7 @@
 
 
 {% macro check_model_keys(build) %}
-    {% set query = make_room_for_all_rows() ~ with_model(build.model_sql, bad_keys_query(build, 'curator_model', build.output.is_upsert)) %}
+    {% set query = make_room_for_all_rows() ~ with_model(build.model_sql, bad_keys_query(build, 'curator_model', '1 = 1' if build.type.is_bag else build.output.is_upsert)) %}
     {% set count = query_rows(query)[0][0] | int %}
     {% do refuse_bad_keys(build.type, query_rows(query)[0][0] | int if count and can_read_a_row_twice() else count) %}
 {% endmacro %}
@@ -60,7 +58,7 @@
     {% set began = timestamp_literal(build.status.newest or modules.datetime.datetime.min) %}
     {% set is_late = 'case when curated.curated_at_utc > ' ~ began ~ ' then 0 else ' ~ is_drift(build) ~ ' end' %}
     {% set keys = 'batch.' ~ (build.output.key + build.output.deleted_key) | join(', batch.', attribute='sql') %}
-    {% set query = with_model(build.model_sql, samples_query(build, '(' ~ changes_query(build, 'curator_model', is_late, keys) ~ ')')) %}
+    {% set query = with_model(build.model_sql, samples_query(build, '(' ~ changes_query(build, model_rows(build, 'curator_model'), is_late, keys) ~ ')')) %}
     {% do write(query) %}
     {{ return(query_rows(query)) }}
 {% endmacro %}

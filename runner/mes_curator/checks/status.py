@@ -79,6 +79,7 @@ def type_status(type_: TypeState, now: datetime) -> dict[str, Any]:
         "deleted": type_.last_deleted,
         "failures": type_.failures,
         "error": type_.last_error,
+        "loading": type_.loading,
     }
 
 

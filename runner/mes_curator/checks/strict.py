@@ -8,7 +8,8 @@ import sqlalchemy as sa
 
 from mes_curator.errors import CuratorError
 from mes_curator.errors.messages import database_error
-from mes_curator.service.schedule import TypeState
+from mes_curator.service.results import how_far
+from mes_curator.service.schedule import TypeState, is_unbegun
 from mes_curator.store.database import fetch
 from mes_curator.store.session import Session
 from mes_curator.store.state import State
@@ -51,11 +52,15 @@ def silence_reasons(
 
 def type_reasons(session: Session, types: Sequence[TypeState]) -> Iterator[Reason]:
     enabled = [type_ for type_ in types if type_.is_enabled]
-    if new := [type_.name for type_ in enabled if type_.is_new]:
+    if new := [type_.name for type_ in enabled if is_unbegun(type_)]:
         yield reason(
             "never_loaded",
             f"Enabled but never loaded, or waiting to be loaded again: {', '.join(new)}. "
             "Run `curator run`, or set is_enabled to false in staging_type_config.",
+        )
+    if loading := [f"{t.name} ({how_far(t.loading)})" for t in enabled if t.loading]:
+        yield reason(
+            "loading", f"Still loading: {', '.join(loading)}. `curator run` goes on with it."
         )
     is_quiet_checked = session.plan["settings"]["quiet_hours"] > 0
     events = [type_.name for type_ in enabled if is_quiet_checked and not type_.is_reference]

@@ -35,6 +35,8 @@ def verdict(
     missing_columns = result.details.get("missing_columns", [])
     if result.error:
         status = "failed"
+    elif result.loading:
+        status = "loading"
     elif not drift:
         status = "loaded" if repair else "not_curated"
     elif not found and not missing_columns:
@@ -51,6 +53,7 @@ def verdict(
         "pending": pending,
         "pending_deletes": result.details.get("pending_deletes", {"rows": 0, "sample": []}),
         "is_braked": result.details.get("is_braked", False),
+        "loading": result.loading,
         "error": result.error,
         "last_cycle_error": last_cycle_error,
     }

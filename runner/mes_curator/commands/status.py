@@ -9,6 +9,7 @@ from mes_curator.checks.status import read_status
 from mes_curator.commands import options
 from mes_curator.output.printing import duration, printable, table
 from mes_curator.project import ProjectOptions
+from mes_curator.service.results import how_far
 from mes_curator.store.session import open_session
 
 
@@ -21,7 +22,7 @@ def status(project: ProjectOptions, strict: bool, as_json: bool) -> None:
 
     Exits 1 if a type's last run failed, or it lags 10 minutes past its frequency.
 
-    With --strict it also exits 1 if an enabled type has never been loaded, the marts or redo are
+    With --strict it also exits 1 if an enabled type is not wholly loaded, the marts or redo are
     failing, redo rows are set aside, deletes are held, MES has reused a purged row's key in the
     last 24 hours, or no event type has a stamp from the last quiet_hours.
     """
@@ -44,6 +45,9 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
     yield table(header, map(_row, found["types"]))
     yield ""
     checks = {reason["check"] for reason in found["reasons"]}
+    for each in found["types"]:
+        if each["loading"] and "loading" not in checks:
+            yield f"{each['type']} is loading: {how_far(each['loading'])}."
     if found["marts_error"] and "marts_failing" not in checks:
         yield printable(f"The marts failed in the last 10 minutes: {found['marts_error']}")
         yield "They may have been built since. `status --strict` fails only if they have not."
@@ -58,10 +62,11 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
 
 def _row(type_: dict[str, Any]) -> tuple[object, ...]:
     minutes, lag = type_["curate_frequency"], type_["lag_seconds"]
+    loading, waited = type_["loading"], "never run" if lag is None else duration(lag)
     return (
         type_["type"],
         "disabled" if not type_["is_enabled"] else f"{minutes} min" if minutes else "cycle",
-        "never run" if lag is None else duration(lag),
+        f"loading, {loading['rows'] / max(loading['total'], 1):.0%}" if loading else waited,
         type_["status"] or "-",
         type_["upserted"],
         type_["deleted"],

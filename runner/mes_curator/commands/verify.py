@@ -11,6 +11,7 @@ from mes_curator.errors import SetupError
 from mes_curator.output.printing import printable, table
 from mes_curator.project import ProjectOptions
 from mes_curator.service.journal import Journal
+from mes_curator.service.results import how_far
 from mes_curator.store.session import open_session
 
 KINDS = {
@@ -23,6 +24,7 @@ KINDS = {
 }
 # No repair mends these unless it is told to accept the deletes.
 UNDECIDED = ("unlogged", "held")
+UNCHECKED = ("failed", "not_curated", "loading")
 
 
 @click.command()
@@ -58,6 +60,7 @@ def verify(
         }
     types = [
         verdict(result, repair, result.name in accepted, last_errors.get(result.name))
+        | {"is_compared_whole": session.plan["types"][result.name]["is_whole"]}
         for result in results
     ]
     is_ok = bool(types) and all(each["status"] in ("ok", "loaded", "repaired") for each in types)
@@ -86,7 +89,7 @@ def _lines(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
 
 def _conclusion(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
     statuses = {each["status"] for each in types}
-    unchecked = [each["type"] for each in types if each["status"] in ("failed", "not_curated")]
+    unchecked = [each["type"] for each in types if each["status"] in UNCHECKED]
     if "drift" in statuses and repair:
         others = "The other drift of the types that ran" if unchecked else "The other drift"
         is_held = any(_count(each, "held") for each in types)
@@ -119,6 +122,10 @@ def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
         yield f"{name} failed: {type_['error']}"
     if type_["status"] == "not_curated":
         yield f"{name} has not been loaded. Run `curator run --once --force --select {name}`."
+    if type_["loading"]:
+        yield f"{name} is still loading: {how_far(type_['loading'])}. `curator run` goes on."
+    if type_["is_compared_whole"] and type_["status"] == "drift" and not repair:
+        yield f"{name} is compared whole, so what MES has changed since its last build counts too."
     if columns := ", ".join(type_["missing_columns"]):
         lack = "lacked, now added" if repair else "lacks"
         yield f"{name}: columns that the copy {lack}: {columns}."

@@ -12,7 +12,7 @@ VERSION = 2
 REQUEST_VAR = "curator_request"
 ANSWER = "curator answer: "
 
-Window = Literal["lookback", "sweep", "first_load", "reload", "restore", "verify"]
+Window = Literal["lookback", "sweep", "whole", "first_load", "reload", "restore", "verify"]
 
 
 class Request(TypedDict, total=False):
@@ -28,6 +28,8 @@ class Request(TypedDict, total=False):
     # Data tests see only the rows that their type's build has just written.
     test_just_written: bool
     timeout_seconds: float
+    # For how long a load takes further batches. With 0 it takes none, and without this, all.
+    load_seconds: float
 
 
 class Settings(TypedDict):
@@ -47,6 +49,7 @@ class Settings(TypedDict):
     purge_context: str
     purge_age_days: float | None
     compare_minutes: float
+    load_batch_rows: float
     brake_rows: float
     brake_share: float
     brake_empty_rows: float
@@ -71,6 +74,8 @@ class TypeModel(TypedDict):
     key: list[str]
     deletes: Literal["log", "compare"] | None
     checksum: str
+    # It has no key or no change column, so each build compares the whole table.
+    is_whole: bool
 
 
 class TypeDefaults(TypedDict):
@@ -119,6 +124,13 @@ class Keys(TypedDict):
     sample: list[str]
 
 
+class Loading(TypedDict):
+    """How far a load in batches has come, in rows of MES."""
+
+    rows: int
+    total: int
+
+
 class TypeOutcome(TypedDict):
     """What the build of a type reports."""
 
@@ -130,6 +142,7 @@ class TypeOutcome(TypedDict):
     # The changes that only a sweep found.
     swept: NotRequired[int]
     warnings: NotRequired[list[str]]
+    loading: NotRequired[Loading]
     # The rest is from `curator verify`.
     drift: NotRequired[dict[str, Keys]]
     missing_columns: NotRequired[list[str]]

@@ -1,8 +1,10 @@
 """One cycle: lease, reference types, event types, marts, redo."""
 
 import logging
+import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -15,6 +17,7 @@ from mes_curator.service import schedule
 from mes_curator.service.builds import Builder
 from mes_curator.service.journal import Journal
 from mes_curator.service.lease import Lease
+from mes_curator.service.loads import go_on_loading
 from mes_curator.service.marts import Marts
 from mes_curator.service.progress import first_load_bar
 from mes_curator.service.results import CycleResult, TypeResult
@@ -25,6 +28,11 @@ from mes_curator.service.watchdog import Watchdog
 from mes_curator.store.session import Session
 
 log = logging.getLogger(__name__)
+
+# In a service, new types begin until this share of the interval has passed, a few in a dbt call,
+# and batches until the second. So a large load, or many, delays no other type for long.
+SHARE_FOR_NEW_TYPES, NEW_TYPES_A_CALL = 0.5, 4
+SHARE_FOR_BATCHES = 0.9
 
 
 def session_lease(session: Session, options: RunOptions) -> Lease:
@@ -56,7 +64,7 @@ class Curator:
         self._builder, self._marts = Builder(session), Marts(session)
         self._journal = Journal(session.state, options.host, self._settings["run_log_days"])
         self._redo, self._redo_settings = redo, redo_settings or RedoSettings()
-        self._rows_since_drain = 0
+        self._rows_since_drain, self._has_loaded_types = 0, False
         # The database ends an abandoned statement soon after the watchdog ends this process.
         self._request = Request(timeout_seconds=options.build_timeout + 5)
         sql = session.plan["sql"]
@@ -73,8 +81,11 @@ class Curator:
             now = self._journal.begin_cycle()
             if self.lease.take():
                 result.state = "active"
-                self._curate_types(now, result)
-                self._build_marts(result)
+                due = self._due_types(now)
+                put_off = self._curate_types(due, now, result, started)
+                self._build_marts(result, put_off)
+                if self._go_on_loading(due, now, result, started):
+                    self._build_marts(result, put_off)
                 self._drain(result, max_blocks=None, deadline=started + self.options.interval)
                 self._journal.trim(now)
             result.state = "active" if self.lease.is_held else "holding"
@@ -96,26 +107,88 @@ class Curator:
         self.watchdog.begin(step, on_timeout=record)
         return not self.watchdog.is_stopping and self.lease.renew()
 
-    def _curate_types(self, now: datetime, result: CycleResult) -> None:
-        due = [
+    def _due_types(self, now: datetime) -> list[TypeState]:
+        types = self._state.types()
+        self._has_loaded_types = any(type_.is_enabled and not type_.is_new for type_ in types)
+        return [
             type_
-            for type_ in schedule.in_order(self._state.types())
+            for type_ in schedule.in_order(types)
             if schedule.due_types([type_], now, self.options.select, self._is_forced(type_))
         ]
+
+    def _curate_types(
+        self, due: list[TypeState], now: datetime, result: CycleResult, started: float
+    ) -> set[str]:
+        """Return the new types that have to wait for the next cycle."""
         settled = self._backing_off(due, now) | self._unchanged(due, now)
+        # A table that is compared whole has no window to read between its batches.
+        settled |= {
+            type_.name: TypeResult(type_.name, "unchanged", details={"loading": type_.loading})
+            for type_ in due
+            if type_.loading and type_.is_whole and type_.name not in settled
+        }
         to_build = [type_ for type_ in due if type_.name not in settled]
-        with first_load_bar(len(to_build) if any(t.is_new for t in to_build) else 0) as on_built:
+        is_shared = self._has_loaded_types and not self.options.once
+        last_start = started + self.options.interval * SHARE_FOR_NEW_TYPES
+        has_new = any(map(schedule.is_unbegun, to_build))
+        with first_load_bar(len(to_build) if has_new else 0) as on_built:
             for group in schedule.groups(due):
                 if result.types and self._rows_since_drain >= self._redo_settings.after_rows:
                     self._drain(result, self._redo_settings.blocks_between_types)
-                if waiting := [type_ for type_ in group if type_.name not in settled]:
-                    if not self.may_begin(f"the build of {', '.join(t.name for t in waiting)}"):
-                        return
-                    settled |= self._build(waiting, now, on_built)
-                results = [settled[type_.name] for type_ in group]
+                waiting = [type_ for type_ in group if type_.name not in settled]
+                has_begun_one = False
+                for call in schedule.calls(waiting, NEW_TYPES_A_CALL if is_shared else None):
+                    if has_begun_one and time.monotonic() > last_start:
+                        break
+                    has_begun_one = schedule.is_unbegun(call[0])
+                    if not self.may_begin(f"the build of {', '.join(t.name for t in call)}"):
+                        return set()
+                    settled |= self._build(call, now, on_built)
+                results = [
+                    self._load(type_, settled[type_.name], now, math.inf)
+                    if self.options.once
+                    else settled[type_.name]
+                    for type_ in group
+                    if type_.name in settled
+                ]
                 result.types += results
-                self._rows_since_drain += sum(each.upserted + each.deleted for each in results)
-                self._journal.record_types(results, group)
+                self._record(
+                    [each for each in results if self.options.once or not each.loading], due
+                )
+        return {type_.name for type_ in due} - settled.keys()
+
+    def _go_on_loading(
+        self, due: list[TypeState], now: datetime, result: CycleResult, started: float
+    ) -> bool:
+        """One type after the other, in what is left of the interval. True if one became whole."""
+        until = started + self.options.interval * SHARE_FOR_BATCHES
+        states, ended, has_worked = {type_.name: type_ for type_ in due}, False, False
+        for place, before in enumerate(result.types):
+            if not before.loading or self.options.once:
+                continue
+            type_ = states[before.name]
+            has_time = not has_worked or time.monotonic() < until
+            if has_time and not schedule.is_being_repaired(type_, now):
+                after = result.types[place] = self._load(type_, before, now, until)
+                # A load that fails in each cycle must not take the turn of the others.
+                has_worked |= not after.error
+                ended |= not after.loading and not after.error
+            self._record([result.types[place]], due)
+        return ended
+
+    def _load(
+        self, type_: TypeState, result: TypeResult, now: datetime, until: float
+    ) -> TypeResult:
+        def take_batches(seconds: float) -> TypeResult | None:
+            if not self.may_begin(f"a batch of {type_.name}"):
+                return None
+            return self._build([type_], now, None, seconds)[type_.name]
+
+        return result if result.error else go_on_loading(result, take_batches, until)
+
+    def _record(self, results: list[TypeResult], before: list[TypeState]) -> None:
+        self._rows_since_drain += sum(each.upserted + each.deleted for each in results)
+        self._journal.record_types(results, before)
 
     def _is_forced(self, type_: TypeState) -> bool:
         """A run that accepts a type's deletes is for them, so they wait for nothing."""
@@ -152,27 +225,35 @@ class Curator:
             for type_ in due
             if (start := schedule.scan_start(type_, now, self._settings, self._is_forced(type_)))
         }
-        names = self._scanner.unchanged(starts)
+        log_starts = {t.name: schedule.log_scan_start(t, now, self._settings) for t in due}
+        names = self._scanner.unchanged(starts, log_starts)
         return {name: TypeResult(name, "unchanged") for name in self._state.mark_polled(names, now)}
 
     def _build(
-        self, types: list[TypeState], now: datetime, on_built: Callable[[], None] | None
+        self,
+        types: list[TypeState],
+        now: datetime,
+        on_built: Callable[[], None] | None,
+        load_seconds: float = 0,
     ) -> dict[str, TypeResult]:
         skip_compare = [
             type_.name
             for type_ in types
             if not schedule.is_compare_due(type_, now, self._settings, self._is_forced(type_))
         ]
-        request = self._request | Request(skip_compare=skip_compare)
+        request = self._request | Request(skip_compare=skip_compare, load_seconds=load_seconds)
         results = self._builder.build([type_.name for type_ in types], request, on_built)
         has_recovered = any(t.failures and not r.error for t, r in zip(types, results, strict=True))
         if has_recovered or any(result.details.get("is_reshaped") for result in results):
             self._scanner.forget()
         return {result.name: result for result in results}
 
-    def _build_marts(self, result: CycleResult) -> None:
+    def _build_marts(self, result: CycleResult, put_off: set[str]) -> None:
         if self.options.marts and not self.options.select and self.may_begin("the marts", "marts"):
-            result.marts = self._marts.build(self._request)
+            earlier, result.marts = result.marts, self._marts.build(self._request, put_off)
+            if earlier and result.marts:
+                built = tuple(dict.fromkeys(earlier.built + result.marts.built))
+                result.marts = replace(result.marts, built=built)
             self._journal.record_step("marts", result.marts.error if result.marts else None)
 
     def _drain(

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from datetime import datetime
 from graphlib import TopologicalSorter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
@@ -42,28 +42,39 @@ class Marts:
         # The version of each type before the last good build. None until there is one.
         self._seen: dict[str, Version] | None = None
         self._with_open_shifts: set[str] = set()
+        self._waiting: set[str] = set()
         # For each mart, SQL that gives 1 while its table is as its last build left it.
         self._is_intact_sql: dict[str, str] = {}
 
-    def build(self, request: Request) -> MartsResult | None:
-        """None when the project has no marts."""
+    def build(self, request: Request, put_off: Iterable[str] = ()) -> MartsResult | None:
+        """None when the project has no marts. The types in `put_off` have yet to be loaded."""
         if not self._models:
             return None
         started = time.monotonic()
         seen, self._seen = self._seen, None
-        versions, damaged = self._look()
+        status = self._session.state.read(
+            self._session.state.tables["staging_write_status"].select()
+        )
+        rows = {row["staging_type_id"]: row for row in status}
+        versions, damaged = self._look(rows)
+        loading = {*put_off, *(name for name, row in rows.items() if row["load_progress"])}
+        waiting = readers(self._models, {id_ for id_, n in self._types.items() if n in loading})
+        # What has waited is built as soon as it can be, even if its load changed no row.
+        waited, self._waiting = self._waiting, waiting
         wanted = list(self._models)
         if seen is not None and versions is not None:
             changed = {id_ for id_, version in versions.items() if version != seen[id_]}
             # A view is built only here, and has to refuse such a column too.
             if all(versions[id_].gaps == seen[id_].gaps for id_ in changed):
-                changed |= damaged | self._with_open_shifts
+                changed |= damaged | waited | self._with_open_shifts
                 wanted = stale_models(self._models, self._types, changed)
+        ready = [id_ for id_ in self._models if id_ not in waiting]
+        wanted = [id_ for id_ in ready if id_ in wanted or id_ in waited]
         runs, failure = self._run(wanted, request)
-        is_partial = len(wanted) < len(self._models)
+        is_partial = len(wanted) < len(ready)
         if is_partial and any(mart_outcome(run).get("is_reshaped") for run in runs):
             # The views on a table have to follow its columns.
-            runs, failure = self._run(list(self._models), request)
+            runs, failure = self._run(ready, request)
 
         errors = [f"{run.node.name}: {brief(run.message)}" for run in runs if run.status == "error"]
         failed = tuple(run.node.name for run in runs if run.status != "success")
@@ -74,23 +85,23 @@ class Marts:
         self._is_intact_sql |= {
             id_: each["is_intact_sql"] for id_, each in outcomes.items() if "is_intact_sql" in each
         }
+        done: Literal["built", "unchanged"] = "built" if wanted else "unchanged"
         return MartsResult(
-            status="failed" if error else "built" if wanted else "unchanged",
+            status="failed" if error else "waiting" if waiting else done,
             built=tuple(run.node.name for run in runs if run.status == "success"),
             failed=failed,
             error=error,
             seconds=round(time.monotonic() - started, 3),
+            waiting=tuple(node.name for id_, node in self._models.items() if id_ in waiting),
         )
 
-    def _look(self) -> tuple[dict[str, Version] | None, set[str]]:
+    def _look(self, rows: dict[str, Any]) -> tuple[dict[str, Version] | None, set[str]]:
         """The version of each type that a mart reads, and the marts that need a rebuild.
 
         Asks the database, since another process may have curated a type. There are no versions
         when a table is missing, and every mart is then built.
         """
-        state, plan = self._session.state, self._session.plan
-        status = state.read(state.tables["staging_write_status"].select())
-        rows = {row["staging_type_id"]: row for row in status}
+        plan = self._session.plan
         read = {parent for node in self._models.values() for parent in node.depends_on.nodes}
         types: dict[str, Any] = {
             id_: rows.get(name, {}) for id_, name in self._types.items() if id_ in read
@@ -160,6 +171,15 @@ def mart_models(
             parents[id_] = [each for each in models[id_].depends_on.nodes if each in models]
             waiting += parents[id_]
     return {id_: models[id_] for id_ in TopologicalSorter(parents).static_order()}
+
+
+def readers(models: dict[str, Any], types: set[str]) -> set[str]:
+    """The models that read one of `types`, themselves or through another."""
+    found: set[str] = set()
+    for id_, node in models.items():
+        if (types | found).intersection(node.depends_on.nodes):
+            found.add(id_)
+    return found
 
 
 def stale_models(models: dict[str, Any], types: Iterable[str], changed: set[str]) -> list[str]:

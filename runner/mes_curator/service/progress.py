@@ -1,8 +1,14 @@
-"""A progress bar for a first load, when someone is watching."""
+"""Progress bars for first loads and for loads in batches, when someone is watching."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from mes_curator.dbt_bridge.protocol import Loading
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 @contextmanager
@@ -11,18 +17,34 @@ def first_load_bar(types: int) -> Iterator[Callable[[], None] | None]:
     if not types or not sys.stderr.isatty():
         yield None
         return
-    from rich import progress
-    from rich.console import Console
+    with _bar("types") as bar:
+        task = bar.add_task("First load", total=types)
+        yield lambda: bar.advance(task)
 
-    with progress.Progress(
-        progress.TextColumn("First load"),
+
+@contextmanager
+def rows_bar(name: str, loading: Loading) -> Iterator[Callable[[Loading], None]]:
+    """Yield what to call as the type's load goes on."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    with _bar("rows") as bar:
+        task = bar.add_task(f"Loading {name}", completed=loading["rows"], total=loading["total"])
+        yield lambda now: bar.update(task, completed=now["rows"], total=now["total"], refresh=True)
+
+
+def _bar(unit: str) -> "Progress":
+    import rich
+    from rich import progress
+
+    # The bars share a console, so that one can stand under the other.
+    if not rich.get_console().stderr or not rich.get_console().is_terminal:
+        rich.reconfigure(stderr=True)
+    return progress.Progress(
+        progress.TextColumn("{task.description}"),
         progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TextColumn("types"),
+        progress.TextColumn(f"{{task.completed:,}}/{{task.total:,}} {unit}"),
         progress.TimeElapsedColumn(),
-        console=Console(stderr=True),
         redirect_stdout=False,
         transient=True,
-    ) as bar:
-        task = bar.add_task("", total=types)
-        yield lambda: bar.advance(task)
+    )

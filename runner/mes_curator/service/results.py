@@ -1,10 +1,11 @@
 """What a cycle did, as JSON and as one sentence."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
+from mes_curator.dbt_bridge.protocol import Loading
 from mes_curator.redo import DrainResult
 
 
@@ -21,6 +22,27 @@ class TypeResult:
     # The rest of what the materialization reported.
     details: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def loading(self) -> Loading | None:
+        """Set while the type's load has batches left."""
+        return self.details.get("loading")
+
+    def followed_by(self, later: "TypeResult") -> "TypeResult":
+        """This and a later dbt call for the same type, as the one result of a cycle."""
+        details = {name: value for name, value in self.details.items() if name != "loading"}
+        details |= later.details
+        for name in ("swept", "warnings"):
+            if name in self.details and name in later.details:
+                details[name] = self.details[name] + later.details[name]
+        return replace(
+            later,
+            status=self.status if later.status == "unchanged" else later.status,
+            upserted=self.upserted + later.upserted,
+            deleted=self.deleted + later.deleted,
+            seconds=self.seconds + later.seconds,
+            details=details,
+        )
+
     def as_json(self) -> dict[str, Any]:
         entry: dict[str, Any] = {"type": self.name, "status": self.status}
         if self.status == "curated":
@@ -30,17 +52,21 @@ class TypeResult:
         if self.retry_at:
             entry["retry_at_utc"] = self.retry_at.isoformat(timespec="seconds")
         return entry | {
-            key: self.details[key] for key in ("swept", "warnings") if key in self.details
+            key: self.details[key]
+            for key in ("swept", "warnings", "loading")
+            if key in self.details
         }
 
 
 @dataclass(frozen=True)
 class MartsResult:
-    status: Literal["built", "unchanged", "failed"]
+    status: Literal["built", "unchanged", "failed", "waiting"]
     built: tuple[str, ...] = ()
     failed: tuple[str, ...] = ()
     error: str | None = None
     seconds: float = 0
+    # The marts that were not built, since a type that they read is still loading.
+    waiting: tuple[str, ...] = ()
 
 
 @dataclass
@@ -99,6 +125,11 @@ class CycleResult:
             phrases.append(f"curated {which}: {upserted:,} upserted, {deleted:,} deleted")
         if unchanged:
             phrases.append(f"{len(unchanged)} unchanged")
+        phrases += [
+            f"{result.name} is loading, {how_far(result.loading)}"
+            for result in self.types
+            if result.loading
+        ]
         if failed:
             phrases.append(f"failed {', '.join(result.name for result in failed)}")
         return phrases
@@ -111,6 +142,10 @@ class CycleResult:
                 names[window].append(result.name)
         parts = [f"{window} for {_listed(types)}" for window, types in names.items()]
         return f" Windows: {'; '.join(parts)}." if parts else ""
+
+
+def how_far(loading: Loading) -> str:
+    return f"{loading['rows']:,} of {loading['total']:,} rows"
 
 
 def _listed(names: list[str]) -> str:

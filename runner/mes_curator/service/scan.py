@@ -27,13 +27,15 @@ class Scanner:
     ) -> None:
         """`before` and `after` are SQL to send around each scan."""
         self._engine, self._ask, self._before, self._after = engine, ask, before, after
-        self._placeholder = uuid.uuid4().hex
+        self._since, self._logged_since = uuid.uuid4().hex, uuid.uuid4().hex
         self._conditions: dict[str, str] | None = None
 
     def prepare(self) -> None:
         """Have the macros write the conditions, which name columns and so can go stale."""
         try:
-            self._conditions = self._ask("runner_scans", since=self._placeholder)
+            self._conditions = self._ask(
+                "runner_scans", since=self._since, logged_since=self._logged_since
+            )
         except CuratorError as error:
             self._conditions = None
             log.warning("Cannot scan, so every due type is built: %s", error)
@@ -41,7 +43,10 @@ class Scanner:
     def forget(self) -> None:
         self._conditions = None
 
-    def unchanged(self, starts: Mapping[str, datetime]) -> list[str]:
+    def unchanged(
+        self, starts: Mapping[str, datetime], log_starts: Mapping[str, datetime] | None = None
+    ) -> list[str]:
+        """The delete log is read from `log_starts`, and by default from `starts` too."""
         if starts and self._conditions is None:
             self.prepare()
         conditions = self._conditions or {}
@@ -49,7 +54,11 @@ class Scanner:
         if not names:
             return []
         tests = (
-            conditions[name].replace(self._placeholder, starts[name].isoformat("T", "microseconds"))
+            conditions[name]
+            .replace(self._since, starts[name].isoformat("T", "microseconds"))
+            .replace(
+                self._logged_since, (log_starts or starts)[name].isoformat("T", "microseconds")
+            )
             for name in names
         )
         columns = ",\n".join(f"{test} as t{n}" for n, test in enumerate(tests))

@@ -37,6 +37,7 @@ def due_types(
         and (
             force
             or type_.is_new
+            or type_.loading
             or type_.failures
             or has_passed(type_.frequency_minutes, type_.polled_at, now)
         )
@@ -48,6 +49,21 @@ def groups(due: Iterable[TypeState]) -> list[list[TypeState]]:
     return [list(group) for _, group in groupby(due, key=place)]
 
 
+def is_unbegun(type_: TypeState) -> bool:
+    return type_.is_new and not type_.loading
+
+
+def calls(group: list[TypeState], most_new: int | None) -> list[list[TypeState]]:
+    """A group as dbt calls. With `most_new`, loads yet to begin come last, so many a call."""
+    new = [type_ for type_ in group if most_new and is_unbegun(type_)]
+    new.sort(key=lambda type_: type_.failures)
+    others = [type_ for type_ in group if type_ not in new]
+    size = most_new or 1
+    return [
+        call for call in (others, *(new[n : n + size] for n in range(0, len(new), size))) if call
+    ]
+
+
 def retry_at(type_: TypeState, now: datetime, interval_seconds: float) -> datetime | None:
     """When a type that keeps failing is tried again. None is now."""
     if type_.failures < FAILURES_BEFORE_BACK_OFF or type_.last_finished_at is None:
@@ -56,6 +72,11 @@ def retry_at(type_: TypeState, now: datetime, interval_seconds: float) -> dateti
     wait = timedelta(seconds=interval_seconds * min(2**doublings, MOST_INTERVALS_OF_BACK_OFF))
     retry = type_.last_finished_at + wait
     return retry if type_.last_finished_at <= now < retry else None
+
+
+def is_being_repaired(type_: TypeState, now: datetime) -> bool:
+    """The command reports the drift that its batches find, so the service leaves them to it."""
+    return not has_passed(1, type_.repaired_at, now)
 
 
 def is_compare_due(
@@ -71,7 +92,7 @@ def scan_start(
 ) -> datetime | None:
     """Where the type's window starts, or None when it has to be built whatever a scan says."""
     polled, through = type_.polled_at, type_.curated_through
-    if polled is None or through is None or type_.failures or type_.is_edited:
+    if polled is None or through is None or type_.failures or type_.is_edited or type_.loading:
         return None
     is_set_back_or_ahead = polled < through or through > now
     if (
@@ -81,3 +102,14 @@ def scan_start(
     ):
         return None
     return through - timedelta(minutes=settings["lookback_minutes"])
+
+
+def log_scan_start(type_: TypeState, now: datetime, settings: Mapping[str, Any]) -> datetime:
+    """For a type that has a scan_start(). Each poll has judged the delete log up to its time.
+
+    So the entries of a large purge are left behind, even while no build moves the window.
+    """
+    polled = type_.polled_at if type_.polled_at and type_.polled_at <= now else None
+    return (polled or type_.curated_through or now) - timedelta(
+        minutes=settings["lookback_minutes"]
+    )

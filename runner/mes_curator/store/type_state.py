@@ -1,9 +1,12 @@
 """One type as the state tables have it: its schedule, its marks and its last result."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+
+from mes_curator.dbt_bridge.protocol import Loading
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,14 @@ class TypeState:
     last_deleted: int = 0
     last_error: str | None = None
     failures: int = 0
+    is_whole: bool = False
+    loading: Loading | None = None
+    # When `curator verify --repair` last took a step of that load.
+    repaired_at: datetime | None = None
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any], model: Mapping[str, Any]) -> "TypeState":
+        load = json.loads(row.get("load_progress", "{}"))
         return cls(
             name=row["staging_type_id"],
             is_reference=row["is_reference_type"],
@@ -46,6 +54,9 @@ class TypeState:
             last_deleted=row.get("deleted", 0),
             last_error=row.get("error"),
             failures=row.get("failures", 0),
+            is_whole=model.get("is_whole", False),
+            loading=Loading(rows=load["rows"], total=load["total"]) if load else None,
+            repaired_at=datetime.fromisoformat(at) if (at := load.get("repaired_at")) else None,
         )
 
     @property

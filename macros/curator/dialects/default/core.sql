@@ -50,6 +50,27 @@
     {{ return(values) }}
 {% endmacro %}
 
+{% macro default__value_as_text(value, column) %}
+    {{ return('cast(' ~ value ~ ' as text)') }}
+{% endmacro %}
+
+{% macro default__typed_literal(text, data_type) %}
+    {{ return('cast(' ~ text_literal(text) ~ ' as ' ~ data_type ~ ')') }}
+{% endmacro %}
+
+{# Each text comes with its length, so that no two rows give the same string. #}
+{% macro default__numbered_hash(texts) %}
+    {% set parts = [] %}
+    {% for label, text in texts.items() %}{% do parts.append("coalesce('" ~ label ~ "' || length(" ~ text ~ ") || ':' || " ~ text ~ ", '')") %}{% endfor %}
+    {% set joined = parts | join('\n        || ') %}
+    {% set hash = 'left(' ~ ("encode(sha256(convert_to(" ~ joined ~ ", 'UTF8')), 'hex')" if target.type == 'postgres' else 'sha256(' ~ joined ~ ')') ~ ', 32)' %}
+    {{ return(hash ~ " || '-' || row_number() over (partition by " ~ hash ~ ')') }}
+{% endmacro %}
+
+{% macro default__sorts(columns, sign, values) %}
+    {{ return('(' ~ columns | join(', ') ~ ') ' ~ sign ~ ' (' ~ values | join(', ') ~ ')') }}
+{% endmacro %}
+
 {% macro default__see_all_rows(relations) %}{% endmacro %}
 
 {% macro default__with_model(model_sql, query) %}

@@ -24,6 +24,11 @@
     {%- endif -%}
 {% endmacro %}
 
+{# A time goes through JSON, whose form no DateStyle changes. #}
+{% macro postgres__value_as_text(value, column) %}
+    {{ return('(to_json(' ~ value ~ ") #>> '{}')" if is_time_type(column.type) else default__value_as_text(value, column)) }}
+{% endmacro %}
+
 {# Types such as json have no equality, and citext's ignores case: those are compared as text. #}
 {% macro postgres__rows_differ(left, right, columns) %}
     {% set tests = [] %}

@@ -1,0 +1,38 @@
+{# Values as text, and back. A plain cast would round a float, an amount of money and a time. #}
+
+{% macro sqlserver__value_as_text(value, column) %}
+    {% set base = column.type.split('(')[0] %}
+    {% if base in ('binary', 'varbinary', 'rowversion', 'image', 'geography', 'geometry', 'hierarchyid') %}
+        {{ return('convert(varchar(max), cast(' ~ value ~ ' as varbinary(max)), 1)') }}
+    {% elif base == 'sql_variant' %}
+        {{ return('convert(varchar(max), cast(' ~ value ~ ' as varbinary(8000)), 1)') }}
+    {% endif %}
+    {% set style = 126 if is_time_type(column.type) or base == 'time' else {'float': 3, 'real': 3, 'money': 2, 'smallmoney': 2}.get(base) %}
+    {{ return('convert(varchar(50), ' ~ value ~ ', ' ~ style ~ ')' if style else own_text(value)) }}
+{% endmacro %}
+
+{# Text is left as a literal, which takes the collation of the column that it is compared with. #}
+{% macro sqlserver__typed_literal(text, data_type) %}
+    {% if 'binary' in data_type %}
+        {{ return('convert(' ~ data_type ~ ', ' ~ text_literal(text) ~ ', 1)') }}
+    {% endif %}
+    {{ return(text_literal(text) if 'char' in data_type else 'cast(' ~ text_literal(text) ~ ' as ' ~ data_type ~ ')') }}
+{% endmacro %}
+
+{% macro sqlserver__numbered_hash(texts) %}
+    {% set parts = ["cast(N'' as nvarchar(max))"] %}
+    {% for label, text in texts.items() %}
+        {% do parts.append("coalesce(N'" ~ label ~ "' + cast(datalength(" ~ text ~ ") as nvarchar(20)) + N':' + " ~ text ~ ", N'')") %}
+    {% endfor %}
+    {% set hash = "convert(varchar(32), substring(hashbytes('SHA2_256', " ~ parts | join('\n        + ') ~ '), 1, 16), 2)' %}
+    {{ return('cast(concat(' ~ hash ~ ", '-', row_number() over (partition by " ~ hash ~ ' order by (select null))) as varchar(52))') }}
+{% endmacro %}
+
+{# T-SQL cannot compare rows. The first column is tested by itself too, for the seek. #}
+{% macro sqlserver__sorts(columns, sign, values) %}
+    {% set head = columns[0] ~ ' ' ~ sign[0] %}
+    {% if columns | length == 1 %}
+        {{ return(columns[0] ~ ' ' ~ sign ~ ' ' ~ values[0]) }}
+    {% endif %}
+    {{ return('(' ~ head ~ '= ' ~ values[0] ~ ' and (' ~ head ~ ' ' ~ values[0] ~ ' or ' ~ sqlserver__sorts(columns[1:], sign, values[1:]) ~ '))') }}
+{% endmacro %}

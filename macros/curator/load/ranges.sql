@@ -1,0 +1,82 @@
+{#
+    A batch is a range of the model's keys. The ranges meet end to start, so they hold each row once wherever they
+    are cut. A bound is a list with a value for each key column, as text.
+#}
+
+{# Whether the row whose columns are named by `prefix` is in the load's next batch. #}
+{% macro is_in_batch(load, prefix) %}
+    {% set tests = [] %}
+    {% for bound, sign in ((load.start, '>='), (load.end, '<')) if bound %}{% do tests.append(key_sorts(load, prefix, sign, bound)) %}{% endfor %}
+    {{ return(tests | join(' and ') or prefix ~ quote_name(load.key[0][0]) ~ ' is not null') }}
+{% endmacro %}
+
+
+{# A wider test, for a curated row. Its text may sort in another order than MES's does. #}
+{% macro may_be_in_batch(load, prefix) %}
+    {% set name, data_type, collation = load.key[0] %}
+    {% set tests = [] %}
+    {% for bound, sign in ((load.start, '>='), (load.end, '<=')) if bound and type_capacity(data_type).kind in ('exact', 'time') %}
+        {% do tests.append(prefix ~ quote_name(name) ~ ' ' ~ sign ~ ' ' ~ typed_literal(bound[0], data_type)) %}
+    {% endfor %}
+    {{ return(tests | join(' and ') or '1 = 1') }}
+{% endmacro %}
+
+
+{% macro key_sorts(load, prefix, sign, bound) %}
+    {% set columns, values = [], [] %}
+    {% for name, data_type, collation in load.key %}
+        {% do columns.append(prefix ~ quote_name(name)) %}
+        {% do values.append(typed_literal(bound[loop.index0], data_type)) %}
+    {% endfor %}
+    {{ return(sorts(columns, sign, values)) }}
+{% endmacro %}
+
+
+{# The end of the batch that begins at the load's `start`, or none if that batch is the last. #}
+{% macro batch_end(build, load) %}
+    {% set key = build.output.key %}
+    {% set sql %}
+        select {% for column in key %}{{ value_as_text(column.sql, column) }} as part_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+        from (
+            select {{ key | join(', ', attribute='sql') }} {{ keys_to_load(build, load) }}
+                {%- if load.start %} and {{ key_sorts(load, '', '>=', load.start) }}{% endif %}
+            order by {{ key | join(', ', attribute='sql') }}
+            offset {{ build.type.settings.load_batch_rows | int }} rows fetch next 1 rows only
+        ) as next_batch
+    {% endset %}
+    {% set rows = query_rows(sql) %}
+    {% set end = rows[0] | list if rows else none %}
+    {# A key that a model repeats can fill a whole batch. The last batch then refuses it. #}
+    {{ return(end if end != load.start else none) }}
+{% endmacro %}
+
+
+{% macro rows_to_load(build, load) %}
+    {{ return(query_rows('select count(*) as row_count ' ~ keys_to_load(build, load))[0][0] | int) }}
+{% endmacro %}
+
+
+{# The `from` and `where` of the load's keys. The MES table has them in an index, unless the model computes them. #}
+{% macro keys_to_load(build, load) -%}
+    {%- set type, computed = build.type, [] %}
+    {%- for column in build.output.key %}
+        {%- set in_mes = type.source_columns.get(column.name | lower) %}
+        {%- if not in_mes or in_mes.is_converted or (in_mes.name, in_mes.type) != (column.name, column.type) %}{% do computed.append(column) %}{% endif %}
+    {%- endfor -%}
+    from {{ scratch('model') if computed else type.source }} as loaded
+    where {{ build.output.key | join(' is not null and ', attribute='sql') }} is not null
+    {%- if load.since and not computed %}
+        and {{ stamp_column(type, type.source_columns).sql }} >= {{ timestamp_literal(earliest_stamp(type, stored_time(load.since))) }}
+    {%- endif %}
+{%- endmacro %}
+
+
+{# A null is in no range, so a row that has one in its key would be passed over. #}
+{% macro refuse_null_keys(build) %}
+    {% if not build.type.is_bag %}
+        {% do refuse_bad_keys(build.type, query_rows(
+            'select count(*) as row_count from ' ~ scratch('model') ~ ' as batch where ' ~ build.output.is_upsert
+            ~ ' and (' ~ build.output.key | join(' is null or ', attribute='sql') ~ ' is null)'
+        )[0][0] | int) %}
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,93 @@
+{#
+    A load that has more than load_batch_rows rows takes several steps, each a transaction under the type's lock.
+
+    1. The first records the load, and raises curated_through_utc. For a new table it is also the first batch.
+    2. A batch writes the rows of one range of keys, and records where the next begins.
+    3. Any build meanwhile reads its usual window, so edits and deletes arrive in the rows that are loaded.
+    4. The closing step reads that window too, and judges all the rows that have left MES. They are judged together,
+       so that no batch slips past the brake or a hold. It raises last_mes_polled_at_utc, and the table is whole.
+#}
+
+{# Takes steps until the table is whole, or the runner's time is up. Returns their outcomes. #}
+{% macro take_steps(goes_on=false) %}
+    {% set seconds, started = runner_request().load_seconds, modules.datetime.datetime.utcnow() %}
+    {% set outcomes = [take_step(goes_on)] %}
+    {% for step in range(100000) %}
+        {% set load = outcomes[-1].load %}
+        {% set is_time_up = seconds is not none and (not seconds or (step and (modules.datetime.datetime.utcnow() - started).total_seconds() >= seconds)) %}
+        {% if not load or (is_time_up and not (seconds and load.is_read)) %}
+            {{ return(outcomes) }}
+        {% endif %}
+        {% do outcomes.append(take_step(true, outcomes[0].stamp)) %}
+    {% endfor %}
+    {% do refuse('The load of ' ~ model.name ~ ' has taken 100,000 batches, and is not whole yet. Raise load_batch_rows, and run it again.') %}
+{% endmacro %}
+
+
+{# The outcomes of a build's steps as the one that the runner reads. #}
+{% macro summed_outcome(outcomes) %}
+    {% set total = {'upserted': 0, 'deleted': 0} %}
+    {% for outcome in outcomes %}
+        {% for name in ('upserted', 'deleted', 'swept') if name in outcome %}{% do total.update({name: total.get(name, 0) + outcome[name]}) %}{% endfor %}
+        {% for name in ('is_first_load', 'is_reshaped') if outcome.get(name) %}{% do total.update({name: true}) %}{% endfor %}
+        {% if outcome.warnings %}{% do total.update({'warnings': (total.get('warnings', []) + outcome.warnings) | unique | list}) %}{% endif %}
+    {% endfor %}
+    {% set named = outcomes | selectattr('is_batch') | list or outcomes %}
+    {% if outcomes[-1].load %}{% do total.update({'loading': load_report(outcomes[-1].load)}) %}{% endif %}
+    {{ return(dict(total, window=named[0].window)) }}
+{% endmacro %}
+
+
+{# A process that goes on with a repair that another began has not been asked to judge recorded purges again. #}
+{% macro step_kind(load, is_verify) %}
+    {{ return('reload' if load.kind == 'verify' and not is_verify else load.kind) }}
+{% endmacro %}
+
+
+{% macro batch_window(type, status, is_verify) %}
+    {% set load = status.load %}
+    {% set window = window_from(step_kind(load, is_verify), stored_time(load.since), stored_time(load.lookback), type, status.now) %}
+    {{ return(dict(window, part='batch', is_long=true, is_sweep=false)) }}
+{% endmacro %}
+
+
+{# `window` is the usual one. No row can have left a first load unseen by it. #}
+{% macro closing_window(type, window, load, is_verify) %}
+    {% if load.kind == 'first_load' %}
+        {{ return(dict(window, part='closing')) }}
+    {% endif %}
+    {% set loaded = window_from(step_kind(load, is_verify), stored_time(load.since), stored_time(load.lookback), type, window.now) %}
+    {{ return(dict(
+        window, part='closing', is_sweep=true, kind='sweep' if loaded.kind == 'lookback' else loaded.kind,
+        judged_since=[window.since, loaded.since] | min, judges_all=window.reads_all or loaded.reads_all,
+        lookback=loaded.lookback, lookback_local=loaded.lookback_local
+    )) }}
+{% endmacro %}
+
+
+{# Whether a batch of a first load can be inserted with no comparing: no window has brought a row of its range. #}
+{% macro is_batch_new(build) %}
+    {% set type = build.type %}
+    {% if build.window.part != 'batch' or build.load.kind != 'first_load' or is_read_under_locks(type.source.database) %}
+        {{ return(false) }}
+    {% endif %}
+    {% set sql %}
+        select case when
+            {%- for table in (type.table, type.departures) %}
+            {{ 'or' if not loop.first }} exists (select 1 from {{ table }} as known where {{ may_be_in_batch(build.load, 'known.') }})
+            {%- endfor %}
+        then 1 else 0 end as has_rows
+    {% endset %}
+    {{ return(query_rows(sql)[0][0] == 0) }}
+{% endmacro %}
+
+
+{# Returns the outcome. The key's index refuses a repeated key. #}
+{% macro insert_batch(build) %}
+    {% set stamp = timestamp_literal(build.stamp) %}
+    {% set count = query_rows(
+        insert_rows(build, stamp, model_rows(build, scratch('model')), '1 = 1')
+        ~ 'select count(*) as row_count from ' ~ build.type.table ~ ' where curated_at_utc = ' ~ stamp
+    )[0][0] | int %}
+    {{ return({'upserted': count, 'deleted': 0, 'is_reshaped': build.is_reshaped}) }}
+{% endmacro %}

@@ -6,7 +6,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist lo
 # For example: make test ARGS="-k deletes"
 ARGS ?=
 
-.PHONY: demo test test-all lint soak bench bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions senzing-sdks
+.PHONY: demo test test-all lint soak bench bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start senzing-sdks
 
 demo: .venv/.run
 	$(BIN)/curator demo $(ARGS)
@@ -29,13 +29,13 @@ soak: .venv/.dev
 
 # One at a time, and a missed target does not stop the others.
 bench:
-	$(MAKE) --keep-going --jobs 1 bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions
+	$(MAKE) --keep-going --jobs 1 bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start
 
 bench-peers: .venv/.dev .tools/bench/.ready
 	$(BIN)/python benchmarks/peers.py --peers-python .tools/bench/bin/python --json .tools/peers.json $(ARGS)
 	.tools/bench/bin/python benchmarks/chart.py .tools/peers.json .tools/peers.svg
 
-bench-scaling bench-verify bench-marts bench-redo bench-versions: bench-%: .venv/.dev senzing-sdks
+bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start: bench-%: .venv/.dev senzing-sdks
 	$(BIN)/python benchmarks/$*.py $(ARGS)
 
 senzing-sdks: .tools/senzing3 .tools/senzing-ce .tools/senzing4

@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ sys.path.insert(0, str(HERE.parent / "tests"))
 from support.generated_mes import COLUMNS, KEYS, GeneratedMes  # noqa: E402
 from support.postgres import PostgresServer  # noqa: E402
 
+CURATOR = Path(sys.executable).with_name("curator")
 OTHER_ROWS = 1_000
 BUSY_ROWS = 3_000
 # Each round adds a minute's rows, and the curator reads six minutes back. The median of the seven
@@ -39,8 +40,8 @@ class Database:
         self, server: PostgresServer, name: str, rows: int, other_rows: int = OTHER_ROWS
     ) -> None:
         self.output = server.output(dbname=name)
-        _cursor(server.output()).execute(f"create database {name}")
-        self._cursor = _cursor(self.output)
+        cursor(server.output()).execute(f"create database {name}")
+        self._cursor = cursor(self.output)
         sizes = dict.fromkeys(KEYS, other_rows) | {"item_prod": rows}
         self.mes = GeneratedMes(self.execute, sizes, log_entries=rows // 10)
         self.settle()
@@ -59,9 +60,9 @@ class Database:
         for (name,) in self.execute(f"select nspname from pg_namespace where nspname ~ '{schema}'"):
             self.execute(f"drop schema {name} cascade")
 
-    def check_copy(self, schema: str) -> None:
+    def check_copy(self, schema: str, names: Iterable[str] = KEYS) -> None:
         """Exit unless every type has MES's count of rows, and the same hash of all their values."""
-        for name in KEYS:
+        for name in names:
             if self._fingerprint(schema, name) != self._fingerprint("dbo", name):
                 sys.exit(f"{schema}.{name} does not have the rows of MES.")
 
@@ -80,8 +81,13 @@ class Contender:
         self._answer()
 
     def cycle(self) -> float:
-        """The seconds that the next cycle takes. The first is the first load."""
-        return float(self.result()["seconds"])
+        """The seconds that the next cycle takes. The first load counts until it is whole."""
+        seconds = 0.0
+        while True:
+            result = self.result()
+            seconds += result["seconds"]
+            if not any("loading" in each for each in result.get("types", [])):
+                return seconds
 
     def result(self) -> Any:
         """All that the next cycle reports."""
@@ -128,6 +134,11 @@ def start(
             yield Contender(process, folder)
 
 
+def write_profile(folder: Path, database: Database) -> None:
+    profile = {"mes_curator": {"target": "bench", "outputs": {"bench": database.output}}}
+    (folder / "profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
+
+
 def machine(database: Database) -> str:
     ((version,),) = database.execute("show server_version")
     return (
@@ -147,7 +158,7 @@ def judge(label: str, value: float, least: float = 0, most: float = float("inf")
     return is_met
 
 
-def _cursor(output: dict[str, Any]) -> Any:
+def cursor(output: dict[str, Any]) -> Any:
     login = {name: output[name] for name in ("host", "port", "user", "password", "dbname")}
     connection = psycopg2.connect(**login)
     connection.autocommit = True

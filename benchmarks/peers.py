@@ -30,7 +30,7 @@ OURS = ("MES Curator", "MES Curator --force")
 PEERS = ("SQLMesh", "dlt", "dbt under cron")
 IN_PEERS_ENVIRONMENT = ("SQLMesh", "dlt")
 # How many times as fast as the fastest peer.
-TARGETS = {"First load": 0.7, "Busy": 1.5, "Idle": 10}
+TARGETS = {"First load": 0.85, "Busy": 2.5, "Idle": 20}
 
 Samples = dict[str, dict[str, list[float]]]
 

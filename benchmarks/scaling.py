@@ -11,7 +11,6 @@ import sys
 import time
 from collections import defaultdict
 from contextlib import ExitStack
-from pathlib import Path
 from statistics import median
 
 import harness
@@ -19,12 +18,11 @@ from harness import BUSY_ROWS, ROUNDS, WARM_UP_ROUNDS, Database
 
 SIZES = 10_000, 1_000_000, 10_000_000
 SCHEMA = "curated"
-CURATOR = Path(sys.executable).with_name("curator")
 
 
 def seconds_of_help() -> float:
     started = time.perf_counter()
-    subprocess.run([CURATOR, "--help"], stdout=subprocess.DEVNULL, check=True)
+    subprocess.run([harness.CURATOR, "--help"], stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - started
 
 

@@ -64,6 +64,8 @@ class RecordingServer:
         self.mark = ago(minutes=1)
         # The columns of its status that are null instead.
         self.unset = set()
+        # Or that have these values.
+        self.status = {}
         self._model, self._checksums, self._signatures = {}, {}, {}
 
     def connect(self, *_, **__):
@@ -103,6 +105,8 @@ class RecordingServer:
             name: {"rowversion": "binary(8)", "ntext": "nvarchar(max)"}.get(kind, kind)
             for name, kind in self.mes[table].items()
         }
+        if "as curator_row_key" in sql:
+            self._model["curator_row_key"] = "varchar(56)"
         if key := re.search(r'as "deleted_(\w+)"', sql):
             self._model |= {f"deleted_{key[1]}": "int"} | FLAGS
 
@@ -171,6 +175,7 @@ class RecordingServer:
             "model_checksum": self._checksums.get(table),
             "last_reused_at_utc": None,
             **dict.fromkeys(self.unset),
+            **self.status,
         }
         return tuple(known.get(name, mark if name.endswith("_utc") else None) for name in names)
 

@@ -58,9 +58,11 @@ def type_reasons(session: Session, types: Sequence[TypeState]) -> Iterator[Reaso
             f"Enabled but never loaded, or waiting to be loaded again: {', '.join(new)}. "
             "Run `curator run`, or set is_enabled to false in staging_type_config.",
         )
-    if loading := [f"{t.name} ({how_far(t.loading)})" for t in enabled if t.loading]:
+    if loading := [f"{t.name} ({how_far(t.loading)})" for t in types if t.loading]:
         yield reason(
-            "loading", f"Still loading: {', '.join(loading)}. `curator run` goes on with it."
+            "loading",
+            f"Still loading: {', '.join(loading)}. The marts that read such a type wait for it. "
+            "`curator run` goes on with the load while the type is enabled.",
         )
     is_quiet_checked = session.plan["settings"]["quiet_hours"] > 0
     events = [type_.name for type_ in enabled if is_quiet_checked and not type_.is_reference]

@@ -1,4 +1,4 @@
-"""One query that tells which types have nothing to write, so that dbt is not called for them."""
+"""A query that tells which types have nothing to write, so that dbt is not called for them."""
 
 import logging
 import uuid
@@ -15,6 +15,8 @@ log = logging.getLogger(__name__)
 
 # What an expression of the macro runner_scans() gives.
 UNCHANGED, OUT_OF_DATE = 0, 2
+# A planner's time and memory grow faster than a query does.
+TYPES_A_QUERY = 40
 
 
 class Scanner:
@@ -50,18 +52,23 @@ class Scanner:
         if starts and self._conditions is None:
             self.prepare()
         conditions = self._conditions or {}
-        names = [name for name in starts if name in conditions]
-        if not names:
-            return []
-        tests = (
-            conditions[name]
+        tests = {
+            name: conditions[name]
             .replace(self._since, starts[name].isoformat("T", "microseconds"))
             .replace(
                 self._logged_since, (log_starts or starts)[name].isoformat("T", "microseconds")
             )
-            for name in names
-        )
-        columns = ",\n".join(f"{test} as t{n}" for n, test in enumerate(tests))
+            for name in starts
+            if name in conditions
+        }
+        names, unchanged = list(tests), []
+        for first in range(0, len(names), TYPES_A_QUERY):
+            some = names[first : first + TYPES_A_QUERY]
+            unchanged += self._scan({name: tests[name] for name in some})
+        return unchanged
+
+    def _scan(self, tests: dict[str, str]) -> list[str]:
+        columns = ",\n".join(f"{test} as t{n}" for n, test in enumerate(tests.values()))
         try:
             (found,) = fetch(self._engine, f"{self._before}select {columns}{self._after}")
         except sa.exc.SQLAlchemyError as error:
@@ -70,4 +77,4 @@ class Scanner:
             return []
         if OUT_OF_DATE in found:
             self._conditions = None
-        return [name for name, answer in zip(names, found, strict=True) if answer == UNCHANGED]
+        return [name for name, answer in zip(tests, found, strict=True) if answer == UNCHANGED]

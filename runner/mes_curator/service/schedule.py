@@ -110,6 +110,5 @@ def log_scan_start(type_: TypeState, now: datetime, settings: Mapping[str, Any])
     So the entries of a large purge are left behind, even while no build moves the window.
     """
     polled = type_.polled_at if type_.polled_at and type_.polled_at <= now else None
-    return (polled or type_.curated_through or now) - timedelta(
-        minutes=settings["lookback_minutes"]
-    )
+    lookback = timedelta(minutes=settings["lookback_minutes"])
+    return (polled or type_.curated_through or now) - lookback

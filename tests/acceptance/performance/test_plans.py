@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from support.backend import Backend
-from support.generated_mes import BUSY_TYPES, DELETE_LOG, KEYS, GeneratedMes
+from support.generated_mes import BUSY_TYPES, DELETE_LOG, KEYS, NOW, GeneratedMes
 from support.postgres import PostgresServer
 from support.site import Site
 
 LARGE = ("item_prod", "util_history")
-LARGE_ROWS, LOST_ROWS = 100_000, 17
+LARGE_ROWS, LOST_ROWS, PURGED_ROWS = 100_000, 17, 4000
 PAGE = Path(__file__).parents[3] / "docs" / "performance.md"
 
 
@@ -54,7 +54,30 @@ def logs(postgres_server, tmp_path_factory):
             start = server.log.stat().st_size
             assert f"item_prod: {LOST_ROWS} " in site.command(*command).stdout
             found[command[0]] = server.log.read_bytes()[start:].decode()
+        found["After a purge"] = after_a_purge(site, logged)
         return found
+
+
+def after_a_purge(site, logged):
+    """An idle cycle ten minutes later. No build has moved a window meanwhile."""
+    purged = f"from mes.item_prod where row_id between 1001 and {1000 + PURGED_ROWS}"
+    entries = f"select 2000000 + row_id, {NOW}, 'item_prod', row_id, 'Purge' {purged}"
+    site.sql(f"insert into mes.{DELETE_LOG} {entries}; delete {purged}")
+    site.cycle()
+    for table, column in (
+        (f"mes.{DELETE_LOG}", "deleted_time_utc"),
+        ("curated.item_prod_departures", "departed_at_utc"),
+        ("curated.staging_write_status", "curated_through_utc"),
+    ):
+        site.sql(f"update {table} set {column} = {column} - interval '10 minutes'")
+    return logged({"unchanged"})
+
+
+def test_an_idle_cycle_leaves_the_entries_of_a_purge_behind(logs):
+    read = re.findall(rf"Scan .*on {DELETE_LOG}.*actual rows=(\d+)", logs["After a purge"])
+    passed_over = re.findall(r"Rows Removed by Filter: (\d+)", logs["After a purge"])
+
+    assert read and max(map(int, read + passed_over)) < PURGED_ROWS / 2
 
 
 @pytest.mark.parametrize("cycle", ["Busy", "Idle", "Edit and delete", "Sweep"])

@@ -4,7 +4,12 @@
     {% for label, relation in relations.items() %}
         {% do databases.setdefault(sqlserver_database_of(relation), {}).update({label: relation}) %}
     {% endfor %}
-    {{ return(databases.values() | list) }}
+    {# The query has a branch for each relation, and the server fails to plan many hundreds. #}
+    {% set groups = [] %}
+    {% for group in databases.values() %}
+        {% for some in group.items() | batch(100) %}{% do groups.append(dict(some)) %}{% endfor %}
+    {% endfor %}
+    {{ return(groups) }}
 {% endmacro %}
 
 {% macro sqlserver_database_of(relation) %}

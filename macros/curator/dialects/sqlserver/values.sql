@@ -24,8 +24,8 @@
     {% for label, text in texts.items() %}
         {% do parts.append("coalesce(N'" ~ label ~ "' + cast(datalength(" ~ text ~ ") as nvarchar(20)) + N':' + " ~ text ~ ", N'')") %}
     {% endfor %}
-    {% set hash = "convert(varchar(32), substring(hashbytes('SHA2_256', " ~ parts | join('\n        + ') ~ '), 1, 16), 2)' %}
-    {{ return('cast(concat(' ~ hash ~ ", '-', row_number() over (partition by " ~ hash ~ ' order by (select null))) as varchar(52))') }}
+    {% set hash = "cast(cast(hashbytes('SHA2_256', " ~ parts | join('\n        + ') ~ ') as binary(16)) as uniqueidentifier)' %}
+    {{ return('cast(concat(cast(' ~ hash ~ " as varchar(36)), '-', row_number() over (partition by " ~ hash ~ ' order by (select null))) as varchar(56))') }}
 {% endmacro %}
 
 {# T-SQL cannot compare rows. The first column is tested by itself too, for the seek. #}

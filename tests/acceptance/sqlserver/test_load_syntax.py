@@ -1,0 +1,76 @@
+"""The statements of a load in batches and of a bag of rows, through Microsoft's parser."""
+
+import json
+from contextlib import closing
+
+import pytest
+
+from support.backend import Backend
+from support.loads import begin, one_batch
+from support.recording import PROFILE
+from support.site import Site, ago
+from support.small_project import write, write_project
+
+BAG = """{{ config(unique_key='curator_row_key') }}
+select {{ mes_columns() }}, {{ row_identity() }} as curator_row_key
+from {{ source('mes', 'item_cons') }}"""
+
+
+def under_way(server, key, bound, **changes):
+    load = {"kind": "first_load", "since": None, "lookback": None, "polled": None, "key": key}
+    load |= {"start": bound, "end": bound, "is_read": False, "rows": 1, "total": 9}
+    server.status = {"load_progress": json.dumps(load | changes)}
+
+
+@pytest.fixture(autouse=True)
+def no_load_afterwards(server):
+    yield
+    server.status = {}
+
+
+def test_a_first_batch_ends_at_a_key_that_is_found_by_an_index(plant, server, check):
+    server.answers.append(("as next_batch", [("1", "it's", "10", "0", "2026-03-01T06:00:00.003")]))
+
+    assert begin(plant, "job_history").loading
+
+    check(
+        "offset 1000000 rows fetch next 1 rows only",
+        """(ranged."ent_id" <= cast(N'1' as int) and (ranged."ent_id" < cast(N'1' as int) or """
+        """(ranged."wo_id" <= N'it''s' and""",
+        "job_history__changed_at",
+    )
+
+
+@pytest.mark.parametrize("kind", ["first_load", "verify"])
+def test_a_later_batch_and_the_closing_step(plant, server, check, kind):
+    plant.curate("item_prod")
+    server.answers += [("as has_rows", [(0,)]), ("as next_batch", [("9",)])]
+    under_way(server, [["row_id", "int", None]], ["5"], kind=kind)
+
+    assert one_batch(plant, "item_prod").loading
+    check("""ranged."row_id" >= cast(N'5' as int)""", "load_progress = N'{")
+
+    under_way(server, [["row_id", "int", None]], ["5"], kind=kind, is_read=True)
+    assert not one_batch(plant, "item_prod").loading
+    check("load_progress = null", "set last_mes_polled_at_utc = cast(")
+
+
+def test_a_bag_of_rows(plant, server, check, tmp_path):
+    folder = write_project(tmp_path)
+    write(folder, "models/events/item_cons.sql", BAG)
+    server.mes["item_cons"] |= {"cost": "money", "photo": "image", "anything": "sql_variant"}
+    with (
+        closing(
+            Backend(PROFILE, folder, folder, {"purge_age_days": 90, "mes_database": "MES"})
+        ) as backend,
+        closing(Site(backend)) as site,
+    ):
+        site.curate("item_cons")
+        check("hashbytes(''SHA2_256''", 'cast("qty_cons" as float), 3)')
+
+        server.mark = ago(hours=2)
+        server.answers.append((r"\) as old$", [(900,)]))
+        site.curate("item_cons")
+        check("as given full join", "into #curator_held")
+        assert "drift" in site.command("verify", "--json", "-s", "item_cons").stdout
+        check("from curator_model as given")

@@ -1,0 +1,3 @@
+{% macro default__first_rows_query(relation, most) -%}
+    select 1 as one from {{ relation }} limit {{ most }}
+{%- endmacro %}

@@ -1,0 +1,1 @@
+"""`curator add`: from MES's catalog to the files of new types."""

@@ -132,5 +132,5 @@ def _tables(answer: dict[str, Any]) -> tuple[Table, ...]:
 
 
 def _indexed_column(columns: list[Column], name: str | None) -> Column | None:
-    """None for an expression. DuckDB gives a name in the letter case that the index was typed in."""
+    """None for an expression. DuckDB gives a name in the case that the index was typed in."""
     return next((each for each in columns if name and each.name.lower() == name.lower()), None)

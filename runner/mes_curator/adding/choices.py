@@ -56,6 +56,8 @@ def choose_key(table: Table, overrides: Overrides) -> Choice[tuple[Column, ...]]
         doubt = "; MES does not enforce it, and a build fails if it is null or repeated"
         return Choice(key, "--key" if is_sure else f"--key{doubt}")
     usable = [index for index in table.indexes if index.is_primary or _is_stable(index.columns)]
+    if table.is_view and not usable:
+        return Choice((), "a view has none of its own; see --key")
     if not usable:
         return Choice((), "no primary key, and no unique index on columns that cannot be null")
     best = min(usable, key=lambda index: (not index.is_primary, len(index.columns), index.name))

@@ -30,8 +30,10 @@ class Names:
 
     def obstacle(self, name: str) -> str | None:
         """Why a new type cannot have this name."""
-        if not re.fullmatch(r"[a-z_][a-z0-9_]*", name):
-            return "a name has only letters from a to z, digits and _, and starts with no digit"
+        if not re.fullmatch(r"[a-z0-9_]+", name):
+            return "a name is made of the letters from a to z, digits and _"
+        if name[0].isdigit():
+            return "a name cannot start with a digit"
         if len(name) > self._longest:
             return f"a name has at most {self._longest} characters"
         if re.fullmatch(WINDOWS_DEVICE, name):

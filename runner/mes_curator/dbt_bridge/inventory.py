@@ -1,4 +1,4 @@
-"""What a parsed project holds, as plain values. Macros cannot tell: `graph` lacks what is disabled."""
+"""What a parsed project holds, as plain values. A macro sees nothing that is disabled."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

@@ -24,6 +24,7 @@
         'departure_columns': history_fields('departures') | list,
         'longest_name': 52 if target.type == 'postgres' else 100,
         'is_case_sensitive': target.type == 'postgres',
+        'hides_tables': target.type == 'sqlserver',
     }) %}
 {% endmacro %}
 

@@ -51,6 +51,8 @@ class Catalog:
     delete_log: Place
     longest_name: int
     is_case_sensitive: bool
+    # Whether it leaves out the tables on which this login has no right.
+    hides_tables: bool = False
     # The var of that name.
     change_columns: Mapping[str, str] = field(default_factory=dict)
     # The curator's own names. A MES column that has one is curated as mes_<name>.
@@ -83,6 +85,7 @@ def read_catalog(dbt: Dbt, beside: Source | None) -> Catalog:
         delete_log=Place(*answer["delete_log"]),
         longest_name=answer["longest_name"],
         is_case_sensitive=answer["is_case_sensitive"],
+        hides_tables=answer["hides_tables"],
         change_columns=answer["change_columns"],
         renamed_columns=frozenset(answer["renamed_columns"]),
         departure_columns=frozenset(answer["departure_columns"]),

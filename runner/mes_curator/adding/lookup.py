@@ -8,10 +8,6 @@ from mes_curator.adding.catalog import Catalog, Column, Table
 from mes_curator.errors import SetupError
 
 PART = r'\[(?:[^\]]|\]\])+\]|"(?:[^"]|"")+"|[^.\["]+'
-UNSEEN = (
-    "SQL Server shows a login only the tables on which it has a right: see docs/adding.md, or "
-    "check the vars mes_database and mes_schema."
-)
 
 
 def find_table(catalog: Catalog, typed: str) -> Table:
@@ -29,9 +25,18 @@ def find_table(catalog: Catalog, typed: str) -> Table:
     if found := _matches(list(tables), name):
         return tables[_only(found, typed)]
     raise SetupError(
-        f"MES has no table '{name}' in {catalog.database}.{catalog.schema}, or this login may not "
-        f"see it. {_suggestion(list(tables), name)}{UNSEEN}"
+        f"MES has no table '{name}' in {catalog.database}.{catalog.schema}. "
+        f"{_suggestion(list(tables), name)}{where_to_look(catalog)}"
     )
+
+
+def where_to_look(catalog: Catalog) -> str:
+    rights = (
+        " SQL Server also hides each table on which this login has no right. Use a login that can "
+        f"read MES, or have a DBA grant this one VIEW DEFINITION on the schema {catalog.schema}."
+    )
+    where = "The vars mes_database and mes_schema say where MES is."
+    return where + (rights if catalog.hides_tables else "")
 
 
 def find_column(table: Table, typed: str, option: str) -> Column:

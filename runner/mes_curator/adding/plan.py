@@ -8,7 +8,7 @@ from itertools import count
 from mes_curator.adding import choices
 from mes_curator.adding.catalog import Catalog, Column, Table
 from mes_curator.adding.choices import Choice, Overrides
-from mes_curator.adding.lookup import UNSEEN, find_table
+from mes_curator.adding.lookup import find_table, where_to_look
 from mes_curator.adding.names import Names, naming_order
 from mes_curator.dbt_bridge.inventory import Inventory, Node, Source
 from mes_curator.errors import SetupError
@@ -61,7 +61,7 @@ def select_tables(
     """The tables to add, and what becomes of the others. With none typed, all are meant."""
     if not catalog.tables and not typed:
         raise SetupError(
-            f"This login sees no table in {catalog.database}.{catalog.schema}. {UNSEEN}"
+            f"{catalog.database}.{catalog.schema} has no tables. {where_to_look(catalog)}"
         )
     wanted = dict.fromkeys(find_table(catalog, text) for text in typed) or catalog.tables
     readers, own = _readers(catalog, inventory), _own_tables(catalog, inventory)

@@ -15,15 +15,13 @@
         null as parent
     from {{ catalog }}.objects as o
     inner join {{ catalog }}.schemas as s on s.schema_id = o.schema_id
-    left join ({{ adapter.dispatch('table_sizes_query', 'mes_curator')(catalog) }}) as sizes on sizes.object_id = o.object_id
+    left join (
+        select p.object_id, sum(p.rows) as row_count from {{ catalog }}.partitions as p where p.index_id in (0, 1) group by p.object_id
+    ) as sizes on sizes.object_id = o.object_id
     left join {{ catalog }}.extended_properties as notes
         on notes.class = 1 and notes.major_id = o.object_id and notes.minor_id = 0 and notes.name = N'MS_Description'
     where s.name = {{ text_literal(in_schema) }} and o.type in ('U', 'V') and o.is_ms_shipped = 0 and o.name <> N'sysdiagrams'
 {% endmacro %}
-
-{% macro default__table_sizes_query(catalog) -%}
-    select p.object_id, sum(p.rows) as row_count from {{ catalog }}.partitions as p where p.index_id in (0, 1) group by p.object_id
-{%- endmacro %}
 
 {# Alias types are given as their base types. #}
 {% macro sqlserver__catalog_columns_query(in_database, in_schema) %}

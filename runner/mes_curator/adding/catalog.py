@@ -12,6 +12,9 @@ from mes_curator.errors import CuratorError, SetupError
 
 log = logging.getLogger(__name__)
 
+# The key of a bag of rows.
+ROW_KEY = "curator_row_key"
+
 
 @dataclass(frozen=True)
 class Column:
@@ -59,6 +62,11 @@ class Catalog:
     renamed_columns: frozenset[str] = frozenset()
     # The columns that stand beside the key in a table of departures.
     departure_columns: frozenset[str] = frozenset()
+
+    def curated_name(self, column: Column, is_bag: bool) -> str:
+        lower = column.name.lower()
+        is_renamed = lower in self.renamed_columns or (is_bag and lower == ROW_KEY)
+        return f"mes_{lower}" if is_renamed else column.name
 
     def table_at(self, place: Place) -> Table | None:
         """The table that the database would read for `place`, if that is one of these."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from mes_curator.adding import choices
-from mes_curator.adding.catalog import Catalog, Column, Table
+from mes_curator.adding.catalog import ROW_KEY, Catalog, Column, Table
 from mes_curator.adding.choices import Choice, Overrides
 from mes_curator.adding.lookup import find_table, where_to_look
 from mes_curator.adding.names import Names, naming_order
@@ -112,10 +112,9 @@ def _table_fault(table: Table, catalog: Catalog) -> str | None:
         return "It has no columns."
     seen: dict[str, str] = {}
     for column in table.columns:
-        lower = column.name.lower()
-        curated_as = f"mes_{lower}" if lower in catalog.renamed_columns else lower
+        curated_as = catalog.curated_name(column, is_bag=True).lower()
         if (other := seen.setdefault(curated_as, column.name)) != column.name:
-            is_twin = other.lower() == lower
+            is_twin = other.lower() == column.name.lower()
             clash = "differ only in letter case" if is_twin else f"would both be {curated_as}"
             return f"Its columns {other} and {column.name} {clash}. {through_view}"
     return None
@@ -124,7 +123,7 @@ def _table_fault(table: Table, catalog: Catalog) -> str | None:
 def _key_fault(key: tuple[Column, ...], catalog: Catalog) -> str | None:
     fix = "Give another key with --key, or use --no-key."
     for column in key:
-        if column.name.lower() in catalog.renamed_columns | catalog.departure_columns:
+        if column.name.lower() in {ROW_KEY, *catalog.renamed_columns, *catalog.departure_columns}:
             return f"Its key column {column.name} has one of the curator's own names. {fix}"
         if column.name != column.name.strip():
             return f"The name of its key column '{column.name}' starts or ends with a space. {fix}"

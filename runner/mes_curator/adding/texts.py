@@ -7,13 +7,12 @@ from typing import Any
 
 import yaml
 
-from mes_curator.adding.catalog import Catalog, Column
+from mes_curator.adding.catalog import ROW_KEY, Catalog, Column
 from mes_curator.adding.choices import USUAL_CHANGE_COLUMN, how_often
 from mes_curator.adding.plan import NewType, mes_source
 from mes_curator.adding.sql_words import needs_quotes
 from mes_curator.dbt_bridge.inventory import Inventory
 
-ROW_KEY = "curator_row_key"
 DELETE_COLUMNS = ("is_deleted", "deleted_at_utc", "delete_context")
 # For a project that has no source named mes.
 USUAL_EXPRESSIONS = {
@@ -132,8 +131,7 @@ def _columns(new: NewType, inventory: Inventory, catalog: Catalog) -> Iterator[d
         return doc(name) if name == "last_edit_by" else ""
 
     for column in new.table.columns:
-        lower = column.name.lower()
-        name = f"mes_{lower}" if lower in catalog.renamed_columns else column.name
+        name = catalog.curated_name(column, is_bag=not new.key.value)
         yield entry(name, as_text(_one_line(column.comment)) or usual_description(column))
     if not new.key.value:
         yield entry(ROW_KEY, "The key that the curator gives the row, since MES gives it none.")

@@ -7,7 +7,7 @@
         {{ return(alias ~ '.*' if alias else '*') }}
     {% endif %}
     {% set left_out = except | map('lower') | list %}
-    {% set reserved = curator_columns() + ['curator_action', 'curator_departure', 'curator_is_late', 'curator_stamp'] %}
+    {% set reserved = reserved_columns() %}
     {% for name in type.key if type.deletes %}{% do reserved.append('deleted_' ~ name | lower) %}{% endfor %}
     {% if type.is_bag %}{% do reserved.append('curator_row_key') %}{% endif %}
     {% set wanted = columns.values() | list %}

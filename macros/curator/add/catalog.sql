@@ -20,9 +20,9 @@
         'time_types': time_types,
         'delete_log': [settings.delete_log_database, settings.delete_log_schema, settings.delete_log_table],
         'change_columns': settings.change_columns,
-        'renamed_columns': curator_columns() + ['curator_action', 'curator_departure', 'curator_is_late', 'curator_stamp'],
+        'renamed_columns': reserved_columns(),
         'departure_columns': history_fields('departures') | list,
-        'longest_name': 52 if target.type == 'postgres' else 100,
+        'longest_name': longest_table_name(),
         'is_case_sensitive': target.type == 'postgres',
         'hides_tables': target.type == 'sqlserver',
     }) %}

@@ -56,6 +56,12 @@
 {% endmacro %}
 
 
+{# Those, and the ones that it adds to a model's rows on their way. A MES column of such a name gets mes_ in front. #}
+{% macro reserved_columns() %}
+    {{ return(curator_columns() + ['curator_action', 'curator_departure', 'curator_is_late', 'curator_stamp']) }}
+{% endmacro %}
+
+
 {% macro quote_name(name) %}
     {{ return('"' ~ name | replace('"', '""') ~ '"') }}
 {% endmacro %}

@@ -56,7 +56,7 @@
     {% set delete_log = api.Relation.create(settings.delete_log_database, settings.delete_log_schema, settings.delete_log_table) if deletes == 'log' else none %}
     {% set reads = [delete_log] if delete_log else [] %}
     {% for each in sources %}{% do reads.append(api.Relation.create(each.database, each.schema, each.identifier)) %}{% endfor %}
-    {% if node.alias | length > (52 if target.type == 'postgres' else 100) %}
+    {% if node.alias | length > longest_table_name() %}
         {% do refuse('The name of ' ~ node.name ~ "'s table leaves no room for those of its history tables. Give it a shorter alias, and rename the table.") %}
     {% endif %}
     {% set table = api.Relation.create(node.database, node.schema, node.alias, type='table') %}
@@ -88,6 +88,11 @@
         'version_columns': {},
         'departure_columns': {},
     }) }}
+{% endmacro %}
+
+
+{% macro longest_table_name() %}
+    {{ return(52 if target.type == 'postgres' else 100) }}
 {% endmacro %}
 
 

@@ -43,15 +43,15 @@ def test_a_first_batch_ends_at_a_key_that_is_found_by_an_index(plant, server, ch
 
 @pytest.mark.parametrize("kind", ["first_load", "verify"])
 def test_a_later_batch_and_the_closing_step(plant, server, check, kind):
-    plant.curate("item_prod")
+    plant.curate("item_inv")
     server.answers += [("as has_rows", [(0,)]), ("as next_batch", [("9",)])]
     under_way(server, [["row_id", "int", None]], ["5"], kind=kind)
 
-    assert one_batch(plant, "item_prod").loading
+    assert one_batch(plant, "item_inv").loading
     check("""ranged."row_id" >= cast(N'5' as int)""", "load_progress = N'{")
 
     under_way(server, [["row_id", "int", None]], ["5"], kind=kind, is_read=True)
-    assert not one_batch(plant, "item_prod").loading
+    assert not one_batch(plant, "item_inv").loading
     check("load_progress = null", "set last_mes_polled_at_utc = cast(")
 
 
@@ -69,7 +69,7 @@ def test_a_bag_of_rows(plant, server, check, tmp_path):
         check("hashbytes(''SHA2_256''", 'cast("qty_cons" as float), 3)')
 
         server.mark = ago(hours=2)
-        server.answers.append((r"\) as old$", [(900,)]))
+        server.answers += [(r"\) as old$", [(900,)]), ("as unmarked", [(900, 60)])]
         site.curate("item_cons")
         check("as given full join", "into #curator_held")
         assert "drift" in site.command("verify", "--json", "-s", "item_cons").stdout

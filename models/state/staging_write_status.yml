@@ -57,3 +57,6 @@ models:
       - name: build_began_at_utc
         data_type: timestamp
         description: The first `curated_at_utc` that the last build could write. A cycle's data tests read the rows from then on.
+      - name: last_judged_entry
+        data_type: bigint
+        description: After a large purge, the `row_id` up to which the delete log has been judged, so that no cycle reads those entries again.

@@ -15,7 +15,7 @@
     {% do log(type.name ~ ': reading ' ~ window_in_words(build.window) ~ '.', info=not runner_request().by_runner) %}
 
     {# The table's columns are read again, since a hook may have changed them. #}
-    {% set found = read_columns({'model': scratch('model'), 'table': type.table, 'versions': type.versions}, before=make_view) %}
+    {% set found = read_columns({'model': scratch('model'), 'table': type.table, 'versions': type.versions}, before=record_judged_entries(build) ~ make_view) %}
     {% set type = dict(build.type, columns=found.table, version_columns=found.versions) %}
     {% do refuse_any(history_problems(type, build.status)) %}
     {{ return(dict(build, type=type, output=model_output(type, found.model))) }}

@@ -11,14 +11,16 @@
     versions_from       since when its versions are whole. None until it has history tables.
     noted               when a build last changed which rows live() passes over
     held_under          purge_rules() as they were when its held deletes were judged. None if none are held.
+    judged_entry        the number of the delete log that deletes/judged_entries.sql explains, or none
     load                the load in batches that is under way, as load/progress.sql describes it, or none
 #}
 {% macro type_status(now, polled=none, through=none, swept=none, written=none, newest=none, record=none, retired=none, unfilled=none,
-    versions_from=none, noted=none, held_under=none, load=none) %}
+    versions_from=none, noted=none, held_under=none, judged_entry=none, load=none) %}
     {{ return({
         'now': now, 'polled': polled, 'through': through, 'swept': swept, 'written': written, 'newest': newest,
         'record': record, 'retired': fromjson(retired or '[]'), 'unfilled': fromjson(unfilled or '{}'),
-        'versions_from': versions_from, 'noted': noted, 'held_under': held_under, 'load': fromjson(load) if load else none,
+        'versions_from': versions_from, 'noted': noted, 'held_under': held_under,
+        'judged_entry': none if judged_entry is none else judged_entry | int, 'load': fromjson(load) if load else none,
     }) }}
 {% endmacro %}
 
@@ -26,6 +28,7 @@
 {# `state_columns` are those that the state tables have: `verify` and `doctor` also read a copy from an earlier release. #}
 {% macro read_status(type, state_columns) %}
     {% set has_records = 'key_columns' in state_columns %}
+    {% set later_columns = ('retired_columns', 'unfilled_columns', 'versions_from_utc', 'last_noted_at_utc', 'held_under', 'last_judged_entry', 'load_progress') %}
     {% set no_time = 'cast(null as ' ~ column_type('timestamp') ~ ')' %}
     {% set sql %}
         select
@@ -33,7 +36,7 @@
             {{ 'status.last_written_at_utc' if 'last_written_at_utc' in state_columns else no_time }} as last_written_at_utc,
             {{ newest_write(type.table) if 'curated_at_utc' in type.columns else no_time }} as newest_write_utc
             {%- for column in record_columns() if has_records %}, record.{{ column }}{% endfor %}
-            {%- for column in ('retired_columns', 'unfilled_columns', 'versions_from_utc', 'last_noted_at_utc', 'held_under', 'load_progress') if column in state_columns %}, status.{{ column }}{% endfor %}
+            {%- for column in later_columns if column in state_columns %}, status.{{ column }}{% endfor %}
         from (select {{ utc_now() }} as now_utc) as clock
         left join {{ state_table('staging_write_status') }} as status
             on status.staging_type_id = {{ text_literal(type.name) }}
@@ -50,6 +53,7 @@
         versions_from=row.get('versions_from_utc'),
         noted=row.get('last_noted_at_utc'),
         held_under=row.get('held_under'),
+        judged_entry=row.get('last_judged_entry'),
         load=row.get('load_progress')
     )) }}
 {% endmacro %}

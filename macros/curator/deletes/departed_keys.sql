@@ -8,7 +8,7 @@
     {% if not type.columns or not type.source_columns %}
         {{ return(no_keys(type)) }}
     {% elif type.deletes == 'log' %}
-        {% do searches.append(logged_keys(type, timestamp_literal(window.judged_since), window.now, is_verify)) %}
+        {% do searches.append(logged_keys(type, timestamp_literal(window.judged_since), window.now, is_verify, entries_after(build))) %}
     {% endif %}
     {% if window.part == 'batch' %}
         {# A batch passes no verdict. It only needs the entry of a row whose key was purged and used again. #}
@@ -70,12 +70,12 @@
 
 
 {# The log's entries for this type's table, however the log spells it, with keys of the key's type. #}
-{% macro log_entries(type, since) %}
+{% macro log_entries(type, since, after=none) %}
     {%- set name = type.source.identifier | lower | replace('_', '') | replace(' ', '') -%}
     {%- set spelling = "replace(replace(replace(replace(replace(lower(table_name), '_', ''), ' ', ''), '[', ''), ']', ''), '\"', '')" -%}
     select {{ parsed_key('key_value', key_columns(type)[0]) }} as key_value, deleted_time_utc, context, row_id
     from {{ type.log }}
-    where deleted_time_utc >= {{ since }}
+    where deleted_time_utc >= {{ since }}{{ ' and row_id > ' ~ after if after is not none }}
         and right(concat('.', {{ spelling }}), {{ name | length + 1 }}) = {{ text_literal('.' ~ name) }}
 {%- endmacro %}
 
@@ -85,7 +85,7 @@
     stands, and so does the purge of a row that was old enough for one. An entry whose row has come back since is spent.
     Only `verify` judges a recorded purge again, so that one run with the wrong vars cannot undo it.
 #}
-{% macro logged_keys(type, since, now, is_verify=false) %}
+{% macro logged_keys(type, since, now, is_verify=false, after=none) %}
     {%- set key = key_columns(type)[0].sql -%}
     {%- set entry_time = 'cast(entry.deleted_time_utc as ' ~ column_type('timestamp') ~ ')' -%}
     {#- A sweep can find a row missing before its entry has been read. #}
@@ -106,7 +106,7 @@
                         then 0 else 1 end,
                     entry.deleted_time_utc desc, entry.row_id desc
             ) as curator_newness
-        from ({{ log_entries(type, since) }}) as entry
+        from ({{ log_entries(type, since, after) }}) as entry
         inner join {{ type.table }} as curated on curated.{{ key }} = entry.key_value
         {{ join_record(type, 'curated') }}
         where noted.departure is not null or not exists (

@@ -1,11 +1,11 @@
 {#
     For each type that can be scanned, an expression that gives 0 when a build has nothing to write,
     1 when it has, and 2 when MES has gained or lost a column, so that the expression is out of date.
-    `since` stands for the start of the type's window, and `logged_since` for that of the delete log's entries
-    that are still to be judged: the runner puts the times in their place.
+    `since` stands for the start of the type's window, and `logged_since` and `logged_after` for the time and the
+    number from which the delete log is still to be judged. The runner puts the values in their place.
     A scan never moves curated_through_utc, so a wrong one delays rows until the sweep, and loses none.
 #}
-{% macro runner_scans(since, logged_since=none) %}
+{% macro runner_scans(since, logged_since, logged_after) %}
     {% set settings = curator_settings() %}
     {% set types, relations = [], {} %}
     {% for node in type_nodes() %}
@@ -22,7 +22,7 @@
     {% set seasons = [] %}
     {% for month in range(12) %}{% do seasons.append(now + modules.datetime.timedelta(days=31 * month)) %}{% endfor %}
     {% set since_utc = 'cast(' ~ text_literal(since) ~ ' as ' ~ column_type('timestamp') ~ ')' %}
-    {% set logged_utc = 'cast(' ~ text_literal(logged_since or since) ~ ' as ' ~ column_type('timestamp') ~ ')' %}
+    {% set logged_utc = 'cast(' ~ text_literal(logged_since) ~ ' as ' ~ column_type('timestamp') ~ ')' %}
 
     {% set scans = {} %}
     {% for described in types %}
@@ -30,7 +30,8 @@
         {% if 'curated_at_utc' in type.columns and type.departure_columns and not source_problems(type) and (not type.deletes or 'is_deleted' in type.columns) %}
             {% set shift = stamp_offset_minutes(type, seasons) - (stamp_step_seconds(type) / 60) | round(0, 'ceil') | int %}
             {% set condition = is_out_of_step(type) ~ ' or ' ~ has_new_edit(type, add_minutes(since_utc, shift) if shift else since_utc)
-                ~ (' or ' ~ has_new_delete(type, logged_utc, now) if type.deletes == 'log' else '') %}
+                ~ (' or ' ~ has_many_new_entries(type, logged_utc, logged_after) ~ ' or ' ~ has_new_delete(type, logged_utc, logged_after, now)
+                    if type.deletes == 'log' else '') %}
             {% do scans.update({
                 type.name: 'case when ' ~ column_count(type.source) ~ ' <> ' ~ type.source_columns | length ~ ' then 2 when ' ~ condition ~ ' then 1 else 0 end'
             }) %}
@@ -90,10 +91,10 @@
 
 
 {# Whether the log has a verdict that the row's flag or its record lacks. #}
-{% macro has_new_delete(type, since, now) %}
+{% macro has_new_delete(type, since, after, now) %}
     (
         select count(*)
-        from ({{ logged_keys(type, since, now) }}) as departed
+        from ({{ logged_keys(type, since, now, after=after) }}) as departed
         inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'departed') }}
         where case
             when exists (select 1 from {{ type.source }} as mes where {{ mes_has_key(type, 'departed.') }}) then

@@ -1,5 +1,6 @@
 """The steps of `curator add`: read the project and the catalog, decide, write, and parse again."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -9,6 +10,7 @@ from mes_curator.adding import plan
 from mes_curator.adding.catalog import Catalog, count_rows, read_catalog
 from mes_curator.adding.choices import ENOUGH_ROWS, Overrides
 from mes_curator.adding.files import Layout, new_files, read_layout
+from mes_curator.adding.lookup import where_to_look
 from mes_curator.adding.names import Names
 from mes_curator.adding.plan import Additions
 from mes_curator.adding.texts import model_text, yaml_text
@@ -16,6 +18,8 @@ from mes_curator.dbt_bridge.client import Dbt
 from mes_curator.dbt_bridge.inventory import Inventory, take_inventory
 from mes_curator.errors import SetupError
 from mes_curator.project import ProjectOptions, find_project, packaged_project
+
+log = logging.getLogger(__name__)
 
 
 def add_types(
@@ -36,6 +40,8 @@ def add_types(
         uncounted = [table.name for table in tables if table.rows is None and table.can_read]
         counts = count_rows(dbt, catalog, uncounted, ENOUGH_ROWS)
 
+    if catalog.hides_tables and not typed:
+        log.warning("%s tables were found. %s", len(catalog.tables), where_to_look(catalog))
     tables = [replace(table, rows=counts.get(table.name, table.rows)) for table in tables]
     names = Names(inventory, layout.file_stems(), catalog.longest_name)
     additions.types, refused = plan.plan_types(tables, catalog, inventory, names, overrides)

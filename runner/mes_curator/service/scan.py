@@ -9,12 +9,16 @@ import sqlalchemy as sa
 
 from mes_curator.errors import CuratorError
 from mes_curator.errors.messages import database_error
+from mes_curator.service.schedule import LogStart
 from mes_curator.store.database import fetch
 
 log = logging.getLogger(__name__)
 
 # What an expression of the macro runner_scans() gives.
 UNCHANGED, OUT_OF_DATE = 0, 2
+PLACEHOLDERS = ("since", "logged_since", "logged_after")
+# Below the number of any entry in the delete log.
+NO_ENTRY = 1 - 2**63
 # A planner's time and memory grow faster than a query does.
 TYPES_A_QUERY = 40
 
@@ -29,15 +33,13 @@ class Scanner:
     ) -> None:
         """`before` and `after` are SQL to send around each scan."""
         self._engine, self._ask, self._before, self._after = engine, ask, before, after
-        self._since, self._logged_since = uuid.uuid4().hex, uuid.uuid4().hex
+        self._placeholders = {name: uuid.uuid4().hex for name in PLACEHOLDERS}
         self._conditions: dict[str, str] | None = None
 
     def prepare(self) -> None:
         """Have the macros write the conditions, which name columns and so can go stale."""
         try:
-            self._conditions = self._ask(
-                "runner_scans", since=self._since, logged_since=self._logged_since
-            )
+            self._conditions = self._ask("runner_scans", **self._placeholders)
         except CuratorError as error:
             self._conditions = None
             log.warning("Cannot scan, so every due type is built: %s", error)
@@ -46,18 +48,14 @@ class Scanner:
         self._conditions = None
 
     def unchanged(
-        self, starts: Mapping[str, datetime], log_starts: Mapping[str, datetime] | None = None
+        self, starts: Mapping[str, datetime], log_starts: Mapping[str, LogStart] | None = None
     ) -> list[str]:
         """The delete log is read from `log_starts`, and by default from `starts` too."""
         if starts and self._conditions is None:
             self.prepare()
         conditions = self._conditions or {}
         tests = {
-            name: conditions[name]
-            .replace(self._since, starts[name].isoformat("T", "microseconds"))
-            .replace(
-                self._logged_since, (log_starts or starts)[name].isoformat("T", "microseconds")
-            )
+            name: self._filled(conditions[name], starts[name], (log_starts or {}).get(name))
             for name in starts
             if name in conditions
         }
@@ -66,6 +64,14 @@ class Scanner:
             some = names[first : first + TYPES_A_QUERY]
             unchanged += self._scan({name: tests[name] for name in some})
         return unchanged
+
+    def _filled(self, condition: str, start: datetime, log_start: LogStart | None) -> str:
+        logged_since, after = log_start or LogStart(start)
+        times = (time.isoformat("T", "microseconds") for time in (start, logged_since))
+        values = (*times, str(NO_ENTRY if after is None else int(after)))
+        for placeholder, value in zip(self._placeholders.values(), values, strict=True):
+            condition = condition.replace(placeholder, value)
+        return condition
 
     def _scan(self, tests: dict[str, str]) -> list[str]:
         columns = ",\n".join(f"{test} as t{n}" for n, test in enumerate(tests.values()))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from mes_curator.store.type_state import TypeState as TypeState
 
@@ -104,11 +104,19 @@ def scan_start(
     return through - timedelta(minutes=settings["lookback_minutes"])
 
 
-def log_scan_start(type_: TypeState, now: datetime, settings: Mapping[str, Any]) -> datetime:
+class LogStart(NamedTuple):
+    """The delete log is read from this time, and after the entry of this number."""
+
+    since: datetime
+    after: int | None = None
+
+
+def log_scan_start(type_: TypeState, now: datetime, settings: Mapping[str, Any]) -> LogStart:
     """For a type that has a scan_start(). Each poll has judged the delete log up to its time.
 
-    So the entries of a large purge are left behind, even while no build moves the window.
+    So the entries of a purge are left behind, even while no build moves the window.
     """
-    polled = type_.polled_at if type_.polled_at and type_.polled_at <= now else None
-    lookback = timedelta(minutes=settings["lookback_minutes"])
-    return (polled or type_.curated_through or now) - lookback
+    built = type_.curated_through or now
+    polled = type_.polled_at if type_.polled_at and type_.polled_at <= now else built
+    since = polled - timedelta(minutes=settings["lookback_minutes"])
+    return LogStart(since, type_.judged_entry if built >= since else None)

@@ -29,6 +29,7 @@ class TypeState:
     last_error: str | None = None
     failures: int = 0
     is_whole: bool = False
+    judged_entry: int | None = None
     loading: Loading | None = None
     # When `curator verify --repair` last took a step of that load.
     repaired_at: datetime | None = None
@@ -55,6 +56,7 @@ class TypeState:
             last_error=row.get("error"),
             failures=row.get("failures", 0),
             is_whole=model.get("is_whole", False),
+            judged_entry=row.get("last_judged_entry"),
             loading=Loading(rows=load["rows"], total=load["total"]) if load else None,
             repaired_at=datetime.fromisoformat(at) if (at := load.get("repaired_at")) else None,
         )

@@ -59,7 +59,7 @@ def logs(postgres_server, tmp_path_factory):
 
 
 def after_a_purge(site, logged):
-    """An idle cycle ten minutes later. No build has moved a window meanwhile."""
+    """An idle cycle ten minutes later. The log has a gap, and no build has moved a window."""
     purged = f"from mes.item_prod where row_id between 1001 and {1000 + PURGED_ROWS}"
     entries = f"select 2000000 + row_id, {NOW}, 'item_prod', row_id, 'Purge' {purged}"
     site.sql(f"insert into mes.{DELETE_LOG} {entries}; delete {purged}")

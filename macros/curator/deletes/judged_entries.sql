@@ -1,0 +1,47 @@
+{#
+    Each lookback reads the delete log's recent entries again, since one can be committed late. After a large purge
+    that would take seconds in each cycle. But a late entry leaves a gap in the log's numbers until it comes. So where
+    there are many entries and no gap, a build records the last number, and lookbacks and scans begin after it.
+    A sweep and a load read by time alone, which covers a log whose numbers have gone back.
+#}
+
+{% macro many_entries() %}{{ return(1000) }}{% endmacro %}
+
+
+{# A subquery: the number of the last entry from the time `since` on, if they are many and have no gap. #}
+{% macro last_of_many_entries(type, since) -%}
+    (
+        select max(last_id)
+        from (
+            select count(*) as entries, min(row_id) as first_id, max(row_id) as last_id from {{ type.log }} where deleted_time_utc >= {{ since }}
+        ) as recent
+        where entries > {{ many_entries() }} and entries = last_id - first_id + 1
+            and (first_id = 1 or exists (select 1 from {{ type.log }} as earlier where earlier.row_id = first_id - 1))
+    )
+{%- endmacro %}
+
+
+{# This goes before the model is read, which then sees each entry that this does. #}
+{% macro record_judged_entries(build) %}
+    {%- set type, window = build.type, build.window %}
+    {%- if type.deletes == 'log' and type.columns and window.part != 'batch' %}
+    update {{ state_table('staging_write_status') }}
+    set last_judged_entry = {{ 'null' if window.is_load else last_of_many_entries(type, timestamp_literal(window.lookback)) }}
+    where staging_type_id = {{ text_literal(type.name) }};
+    {%- endif %}
+{% endmacro %}
+
+
+{# The number after which the build reads the log, or none. #}
+{% macro entries_after(build) %}
+    {{ return(build.status.judged_entry if build.window.kind == 'lookback' and not build.window.is_load and not build.load else none) }}
+{% endmacro %}
+
+
+{# For the scan: whether a build would record a later number. #}
+{% macro has_many_new_entries(type, since, after) -%}
+    case
+        when (select count(*) from {{ type.log }} where deleted_time_utc >= {{ since }} and row_id > {{ after }}) > {{ many_entries() }}
+        then {{ last_of_many_entries(type, since) }}
+    end is not null
+{%- endmacro %}

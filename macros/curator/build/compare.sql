@@ -162,9 +162,12 @@
 {# The rows of count_actions(). Two more actions count each `bad key`, and the keys that have `returned`. #}
 {% macro count_changes(build, rows, is_late, before='', may_return=false) %}
     {% set key, is_upsert = build.output.key | map(attribute='sql') | list, build.output.is_upsert %}
+    {% set is_ranged = build.window.part == 'batch' and may_be_in_batch(build.load, '') != '1 = 1' %}
     {% set sql %}
         {{ before }}
+        {{ join_without_loops() if is_ranged }}
         {{ create_scratch_table(scratch('changes'), changes_query(build, rows, is_late)) }}
+        {{ join_freely() if is_ranged }}
         {{ count_actions() }}
         union all
         select 'bad key', 0, count(*)

@@ -20,7 +20,7 @@
 
     {% set query %}
         select * from curator_model as again
-        where again.{{ stamp.sql }} in ({{ old_stamps }})
+        where again.{{ stamp.sql }} in ({{ old_stamps }}) and ({{ is_in_step(build, 'again.') or '1 = 1' }})
             and not exists (select 1 from {{ type.table }} as curated where {{ is_row_of_model(build, 'again') }})
     {% endset %}
     {% do adapter.execute(create_scratch_table(moved, 'select * from ' ~ scratch('model') ~ ' where 1 = 0')) %}

@@ -125,6 +125,11 @@
     {{ return(adapter.dispatch('prefer_key_lookups', 'mes_curator')(table, batch)) }}
 {% endmacro %}
 
+{# Until join_freely(). For a range of a growing table, which the planner takes for empty and would read again for each row. #}
+{% macro join_without_loops() %}
+    {{ return(adapter.dispatch('join_without_loops', 'mes_curator')()) }}
+{% endmacro %}
+
 {# Gives this transaction the memory to sort and join whole tables. #}
 {% macro make_room_for_all_rows() %}
     {{ return(adapter.dispatch('make_room_for_all_rows', 'mes_curator')()) }}

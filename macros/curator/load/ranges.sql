@@ -3,19 +3,27 @@
     are cut. A bound is a list with a value for each key column, as text.
 #}
 
-{# Whether the row whose columns are named by `prefix` is in the load's next batch. #}
-{% macro is_in_batch(load, prefix) %}
-    {% set tests = [] %}
-    {% for bound, sign in ((load.start, '>='), (load.end, '<')) if bound %}{% do tests.append(key_sorts(load, prefix, sign, bound)) %}{% endfor %}
-    {{ return(tests | join(' and ') or prefix ~ quote_name(load.key[0][0]) ~ ' is not null') }}
+{#
+    Whether this step of a load takes the row whose columns are named by `prefix`, or none if it takes every row. Between the
+    batches of a first load, a window leaves the keys that are yet to come to their batch, which then need not compare them.
+#}
+{% macro is_in_step(build, prefix) %}
+    {% set load, tests = build.load, [] %}
+    {% if not load %}{{ return(none) }}{% endif %}
+    {% set first = prefix ~ quote_name(load.key[0][0]) %}
+    {% if build.window.part == 'batch' %}
+        {% for bound, sign in ((load.start, '>='), (load.end, '<')) if bound %}{% do tests.append(key_sorts(load, prefix, sign, bound)) %}{% endfor %}
+        {{ return(tests | join(' and ') or first ~ ' is not null') }}
+    {% endif %}
+    {{ return(first ~ ' is null or ' ~ key_sorts(load, prefix, '<', load.start) if load.kind == 'first_load' and not load.is_read else none) }}
 {% endmacro %}
 
 
-{# A wider test, for a curated row. Its text may sort in another order than MES's does. #}
+{# A wider test, for a curated row. Its text may sort in another order than MES's does, unless it has been given MES's collation. #}
 {% macro may_be_in_batch(load, prefix) %}
     {% set name, data_type, collation = load.key[0] %}
-    {% set tests = [] %}
-    {% for bound, sign in ((load.start, '>='), (load.end, '<=')) if bound and type_capacity(data_type).kind in ('exact', 'time') %}
+    {% set tests, sorts_alike = [], collation or data_type in ('uuid', 'uniqueidentifier') or type_capacity(data_type).kind in ('exact', 'time') %}
+    {% for bound, sign in ((load.start, '>='), (load.end, '<=')) if bound and sorts_alike %}
         {% do tests.append(prefix ~ quote_name(name) ~ ' ' ~ sign ~ ' ' ~ typed_literal(bound[0], data_type)) %}
     {% endfor %}
     {{ return(tests | join(' and ') or '1 = 1') }}
@@ -58,23 +66,34 @@
 
 {# The `from` and `where` of the load's keys. The MES table has them in an index, unless the model computes them. #}
 {% macro keys_to_load(build, load) -%}
-    {%- set type, computed = build.type, [] %}
-    {%- for column in build.output.key %}
-        {%- set in_mes = type.source_columns.get(column.name | lower) %}
-        {%- if not in_mes or in_mes.is_converted or (in_mes.name, in_mes.type) != (column.name, column.type) %}{% do computed.append(column) %}{% endif %}
-    {%- endfor -%}
-    from {{ scratch('model') if computed else type.source }} as loaded
+    {%- set type, is_in_mes = build.type, has_key_of_mes(build) -%}
+    from {{ type.source if is_in_mes else scratch('model') }} as loaded
     where {{ build.output.key | join(' is not null and ', attribute='sql') }} is not null
-    {%- if load.since and not computed %}
+    {%- if load.since and is_in_mes %}
         and {{ stamp_column(type, type.source_columns).sql }} >= {{ timestamp_literal(earliest_stamp(type, stored_time(load.since))) }}
     {%- endif %}
 {%- endmacro %}
 
 
-{# A null is in no range, so a row that has one in its key would be passed over. #}
+{% macro has_key_of_mes(build) %}
+    {% for column in build.output.key %}
+        {% set in_mes = build.type.source_columns.get(column.name | lower) %}
+        {% if not in_mes or in_mes.is_converted or (in_mes.name, in_mes.type) != (column.name, column.type) %}{{ return(false) }}{% endif %}
+    {% endfor %}
+    {{ return(true) }}
+{% endmacro %}
+
+
+{#
+    A null is in no range, so a row that has one in its key would be passed over. This reads the whole model. It is
+    spared where the model takes all the columns of one table as they are, and MES allows no null in the key.
+#}
 {% macro refuse_null_keys(build) %}
-    {% if not build.type.is_bag %}
-        {% do refuse_bad_keys(build.type, query_rows(
+    {% set type, nullable = build.type, [] %}
+    {% for column in build.output.key if type.source_columns.get(column.name | lower, {}).get('is_nullable', true) %}{% do nullable.append(column) %}{% endfor %}
+    {% set is_plain = 'mes_columns()' in model.raw_code and (model.raw_code | lower).count('source(') == 1 and 'ref(' not in model.raw_code %}
+    {% if not type.is_bag and (nullable or not is_plain) %}
+        {% do refuse_bad_keys(type, query_rows(
             'select count(*) as row_count from ' ~ scratch('model') ~ ' as batch where ' ~ build.output.is_upsert
             ~ ' and (' ~ build.output.key | join(' is null or ', attribute='sql') ~ ' is null)'
         )[0][0] | int) %}

@@ -65,7 +65,7 @@
 {% endmacro %}
 
 
-{# Whether a batch of a first load can be inserted with no comparing: no window has brought a row of its range. #}
+{# Whether a batch of a first load can be inserted with no comparing: the table and its departures have nothing in its range. #}
 {% macro is_batch_new(build) %}
     {% set type = build.type %}
     {% if build.window.part != 'batch' or build.load.kind != 'first_load' or is_read_under_locks(type.source.database) %}
@@ -74,7 +74,7 @@
     {% set sql %}
         select case when
             {%- for table in (type.table, type.departures) %}
-            {{ 'or' if not loop.first }} exists (select 1 from {{ table }} as known where {{ may_be_in_batch(build.load, 'known.') }})
+            {{ 'or' if not loop.first }} exists (select 1 from {{ table }} as known where {{ is_in_step(build, 'known.') }})
             {%- endfor %}
         then 1 else 0 end as has_rows
     {% endset %}

@@ -100,6 +100,8 @@
 
 {% macro default__prefer_key_lookups(table, batch) %}{% endmacro %}
 
+{% macro default__join_without_loops() %}{% endmacro %}
+
 {% macro default__make_room_for_all_rows() %}{% endmacro %}
 
 {% macro default__bulk_load_hint() %}{% endmacro %}

@@ -94,6 +94,10 @@
     where oid = {{ text_literal(table | string) }}::regclass and reltuples > 1000 + 10 * (select count(*) from {{ batch }});
 {% endmacro %}
 
+{% macro postgres__join_without_loops() %}
+    set local enable_nestloop = off;
+{% endmacro %}
+
 {% macro postgres__make_room_for_all_rows() %}
     select set_config('work_mem', '128MB', true) where pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('128MB');
 {% endmacro %}

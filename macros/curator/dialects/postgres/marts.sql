@@ -17,6 +17,7 @@
     set local enable_hashjoin to default;
     set local enable_mergejoin to default;
     set local enable_seqscan to default;
+    set local enable_nestloop to default;
 {% endmacro %}
 
 

@@ -64,8 +64,8 @@ class Plant:
 
 def load(database: Database, run: list[str], rows: int, interval: float) -> float:
     """Return the greatest lag of LOADED, in seconds, from a kill to the next cycle too."""
-    chance, worst = random.Random(2), 0.0
-    service = [*run, "--interval", str(interval), "--lease-timeout", str(interval / 4)]
+    chance, worst, lease_timeout = random.Random(2), 0.0, interval / 4
+    service = [*run, "--interval", str(interval), "--lease-timeout", str(lease_timeout)]
     for kill in range(1, KILLS + 2):
         enough, kill_at = rows * kill / (KILLS + 2), float("inf")
         with subprocess.Popen(service) as runner:
@@ -88,6 +88,7 @@ def load(database: Database, run: list[str], rows: int, interval: float) -> floa
                 print(f"Kill {kill}, with {done:,} rows done.", flush=True)
             finally:
                 runner.kill()
+        time.sleep(lease_timeout)
     raise AssertionError("The last round ends only with a whole table.")
 
 

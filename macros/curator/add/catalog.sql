@@ -33,7 +33,8 @@
 {% macro count_mes_rows(in_database, in_schema, names, most) %}
     {% set counts = [] %}
     {% for name in names %}
-        {% set rows = first_rows_query(api.Relation.create(in_database, in_schema, name), most) %}
+        {# The count need not be exact, so it locks no row. #}
+        {% set rows = first_rows_of(api.Relation.create(in_database, in_schema, name) ~ (' with (nolock)' if target.type == 'sqlserver' else ''), most) %}
         {% do counts.append('select ' ~ loop.index0 ~ ' as table_number, count(*) as row_count from (' ~ rows ~ ') as counted') %}
     {% endfor %}
     {% set sql = session_settings(curator_settings()) ~ counts | join('\nunion all\n') ~ '\norder by table_number' %}
@@ -66,9 +67,4 @@
 #}
 {% macro catalog_keys_query(in_database, in_schema) %}
     {{ return(adapter.dispatch('catalog_keys_query', 'mes_curator')(in_database, in_schema)) }}
-{% endmacro %}
-
-{# A row for each of the first `most` rows of `relation`. #}
-{% macro first_rows_query(relation, most) %}
-    {{ return(adapter.dispatch('first_rows_query', 'mes_curator')(relation, most)) }}
 {% endmacro %}

@@ -13,11 +13,13 @@
     {% if not type.purge_by_age or accepts_deletes(type) or not total_of(counts, ['delete']) %}
         {{ return((0, 0)) }}
     {% endif %}
-    {% for with_earlier, least in ((false, 0), (true, most_unheld())) %}
-        {% if query_rows('select count(*) as row_count from (' ~ old_deletes(build, with_earlier) ~ ') as old')[0][0] <= least %}
-            {{ return((0, 0)) }}
-        {% endif %}
-    {% endfor %}
+    {% if not query_rows('select count(*) as row_count from (' ~ old_deletes(build, false) ~ ') as old')[0][0] %}
+        {{ return((0, 0)) }}
+    {% endif %}
+    {% set gone = query_rows('select count(*) as row_count from (' ~ old_deletes(build, true) ~ ') as old')[0][0] | int %}
+    {% if gone <= most_unheld() or query_rows(count_spared(build, gone // 10 + 1))[0][0] > gone // 10 %}
+        {{ return((0, 0)) }}
+    {% endif %}
 
     {% set stamp, changes = timestamp_literal(build.stamp), quote_name(scratch('changes')) %}
     {% set joined = 'inner join ' ~ held ~ ' as held on ' ~ same_key(type, 'held', 'curated') ~ " and held.curator_state = 'deleted'" %}
@@ -77,7 +79,7 @@
     tenth as many as the old deletes. Contexts with few rows count as one, since a context can number its batches.
 #}
 {% macro deletes_like_a_purge(build) %}
-    {%- set type, now = build.type, build.window.now %}
+    {%- set type = build.type %}
     select {{ key_list(type) }}, deleted_at_utc, delete_context, curator_state
     from (
         select counted.*, sum(case when curator_alike > {{ most_unheld() }} then 0 else 1 end) over () as curator_others
@@ -93,14 +95,35 @@
                     union all
                     select {{ key_list(type, 'curated.') }}, {{ happened_at(type) }}, null, null, null, 1
                     from {{ type.table }} as curated
-                    where {{ is_older_than(type, now, age_limits().old, event_time(type, 'curated.'), curated_stamp(type), timestamp_literal(now)) }}
-                        and {{ is_still_in_mes(build) }}
+                    where {{ is_spared(build) }}
                 ) as mixed
             ) as placed
             where curator_is_kept = 0 and curator_spared <= curator_gone / 10
         ) as counted
     ) as grouped
     where curator_state <> 'held' and (curator_alike > {{ most_unheld() }} or curator_others > {{ most_unheld() }})
+{% endmacro %}
+
+
+{% macro is_spared(build) -%}
+    {%- set type, now = build.type, build.window.now -%}
+    {{ is_older_than(type, now, age_limits().old, event_time(type, 'curated.'), curated_stamp(type), timestamp_literal(now)) }} and {{ is_still_in_mes(build) }}
+{%- endmacro %}
+
+
+{#
+    A query of how many spared rows, up to `most`, are older than the delete that would be one too many. It stops early where
+    deletes are scattered over the table, and so spares each cycle deletes_like_a_purge(), which sorts every old row.
+#}
+{% macro count_spared(build, most) %}
+    {%- set rows %}
+        {{ build.type.table }} as curated
+        where {{ is_spared(build) }} and {{ happened_at(build.type) }} < (
+            select curator_event_at from ({{ old_deletes(build, true) }}) as gone
+            order by curator_event_at offset {{ most_unheld() }} rows fetch next 1 rows only
+        )
+    {%- endset %}
+    select count(*) as spared_rows from ({{ first_rows_of(rows, most) }}) as spared
 {% endmacro %}
 
 

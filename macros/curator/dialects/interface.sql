@@ -63,6 +63,11 @@
     {{ return(adapter.dispatch('sorts', 'mes_curator')(columns, sign, values)) }}
 {% endmacro %}
 
+{# A query with a row for each of the first `most` of `rows`, which is what follows a `from`. #}
+{% macro first_rows_of(rows, most) %}
+    {{ return(adapter.dispatch('first_rows_of', 'mes_curator')(rows, most)) }}
+{% endmacro %}
+
 {# Whether two rows differ at all in `columns`: null, letter case and trailing spaces count. #}
 {% macro rows_differ(left, right, columns) %}
     {{ return(adapter.dispatch('rows_differ', 'mes_curator')(left, right, columns)) }}

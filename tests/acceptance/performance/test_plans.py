@@ -54,8 +54,24 @@ def logs(postgres_server, tmp_path_factory):
             start = server.log.stat().st_size
             assert f"item_prod: {LOST_ROWS} " in site.command(*command).stdout
             found[command[0]] = server.log.read_bytes()[start:].decode()
+        found["Old deletes"] = old_deletes(site, logged)
         found["After a purge"] = after_a_purge(site, logged)
         return found
+
+
+def old_deletes(site, logged):
+    """Over 100 deletes of old rows, which are too scattered for a purge."""
+    scattered = "from mes.util_history where mod(log_id, 800) = 0"
+    entries = f"select 1500000 + log_id, {NOW}, 'util_history', log_id, 'Client' {scattered}"
+    site.sql(f"insert into mes.{DELETE_LOG} {entries}; delete {scattered}")
+    return logged({"curated", "unchanged"})
+
+
+def test_scattered_deletes_of_old_rows_are_weighed_without_reading_every_row(logs):
+    steps = re.findall(r"actual rows=([\d.]+) loops=(\d+)", logs["Old deletes"])
+
+    assert "as spared_rows" in logs["Old deletes"]
+    assert max(float(rows) * int(loops) for rows, loops in steps) < LARGE_ROWS / 2
 
 
 def after_a_purge(site, logged):

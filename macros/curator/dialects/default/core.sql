@@ -71,6 +71,10 @@
     {{ return('(' ~ columns | join(', ') ~ ') ' ~ sign ~ ' (' ~ values | join(', ') ~ ')') }}
 {% endmacro %}
 
+{% macro default__first_rows_of(rows, most) %}
+    {{ return('select 1 as one from ' ~ rows ~ ' limit ' ~ most) }}
+{% endmacro %}
+
 {% macro default__see_all_rows(relations) %}{% endmacro %}
 
 {% macro default__with_model(model_sql, query) %}

@@ -59,8 +59,3 @@
         and i.is_unique = 1 and i.has_filter = 0 and i.is_disabled = 0 and i.is_hypothetical = 0 and k.key_ordinal > 0
     order by k.key_ordinal
 {% endmacro %}
-
-{# The count need not be exact, so it locks no row. #}
-{% macro sqlserver__first_rows_query(relation, most) -%}
-    select top ({{ most }}) 1 as one from {{ relation }} with (nolock)
-{%- endmacro %}

@@ -81,6 +81,10 @@
     {{ return('exists (' ~ sides | join('\n except ') ~ ')') }}
 {% endmacro %}
 
+{% macro sqlserver__first_rows_of(rows, most) %}
+    {{ return('select top (' ~ most ~ ') 1 as one from ' ~ rows) }}
+{% endmacro %}
+
 {# The plant's transactions come first: the curator gives up on a lock, and loses a deadlock. #}
 {% macro sqlserver__session_settings(settings) %}
     set nocount on;

@@ -1,6 +1,5 @@
 """The `curator` command."""
 
-import gc
 import logging
 from collections import UserDict
 from importlib import import_module
@@ -72,8 +71,6 @@ class Curator(click.Group):
 @click.version_option(package_name="mes-curator")
 def main() -> None:
     """Keep an analytics copy of an AVEVA MES database current, and drain Senzing's redo queue."""
-    # dbt makes millions of objects, and Python's default looks for garbage after every 700.
-    gc.set_threshold(10_000)
 
 
 def __getattr__(name: str) -> Any:

@@ -18,6 +18,7 @@ from dbt_common.exceptions import DbtRuntimeError
 from dbt_common.invocation import get_invocation_id
 
 from mes_curator.dbt_bridge import protocol
+from mes_curator.dbt_bridge.cache import results
 from mes_curator.dbt_bridge.environment import DbtLog, dbt_variable, drop_ignored_variables
 from mes_curator.dbt_bridge.file_problems import file_problem
 from mes_curator.dbt_bridge.partial_parse import kept_parse
@@ -25,6 +26,7 @@ from mes_curator.dbt_bridge.protocol import ANSWER as ANSWER
 from mes_curator.dbt_bridge.protocol import Plan, Request
 from mes_curator.dbt_bridge.sign_in import guard_sign_ins
 from mes_curator.dbt_bridge.tuning import tune_dbt
+from mes_curator.dbt_bridge.tuning.events import hears_only
 from mes_curator.errors import CuratorError, SetupError
 from mes_curator.errors.messages import (
     brief,
@@ -90,6 +92,7 @@ class Dbt:
                 json.dumps(variables, default=str, ensure_ascii=False),
             ]
         )
+        results.save()
         if result.exception:
             result.exception = self._explained(result.exception)
         return result
@@ -99,6 +102,7 @@ class Dbt:
     ) -> Any:
         """A `build` or a `run`. `on_built` is called as each model ends."""
 
+        @hears_only("LogModelResult")
         def listen(event: Any) -> None:
             if on_built and event.info.name == "LogModelResult":
                 on_built()
@@ -144,6 +148,7 @@ class Dbt:
         """As ask(). Every answer is added to `answers`, even when the macro then fails."""
         errors: list[str] = []
 
+        @hears_only("JinjaLogDebug", "RunningOperationCaughtError", "RunningOperationUncaughtError")
         def listen(event: Any) -> None:
             if event.info.name == "JinjaLogDebug" and event.data.msg.startswith(ANSWER):
                 answers.append(json.loads(event.data.msg.removeprefix(ANSWER)))

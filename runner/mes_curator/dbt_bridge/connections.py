@@ -1,10 +1,10 @@
 """The connections that dbt's adapter opens, and how long they last."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from dbt.adapters.contracts.connection import Connection, ConnectionState
+from dbt.adapters.contracts.connection import Connection, ConnectionState, LazyHandle
 from dbt.adapters.factory import get_adapter_class_by_name
 
 
@@ -30,12 +30,22 @@ def one_connection_a_thread(credentials: Any) -> Iterator[None]:
         yield
         return
     manager = get_adapter_class_by_name("postgres").ConnectionManager
-    close = manager.release
+    close, clear = manager.release, manager.clear_transaction
+    manager.clear_transaction = lambda self: _clear_once_open(self, clear)
     manager.release = lambda self: _is_made_ready(self.get_if_exists()) or close(self)
     try:
         yield
     finally:
-        manager.release = close
+        manager.release, manager.clear_transaction = close, clear
+
+
+def _clear_once_open(manager: Any, clear: Callable[[Any], None]) -> None:
+    """dbt connects before the project's hooks and after, only to commit, though none may send SQL."""
+    connection = manager.get_if_exists()
+    if not connection or connection.state == ConnectionState.OPEN:
+        clear(manager)
+    else:
+        connection.handle = LazyHandle(lambda lazy: manager.open(lazy) and clear(manager))
 
 
 def _is_made_ready(connection: Any) -> bool:

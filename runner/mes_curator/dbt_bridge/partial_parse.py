@@ -5,28 +5,23 @@ folder: the packaged project may be read-only, and two commands may run at once.
 """
 
 import hashlib
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
 from dbt.constants import PARTIAL_PARSE_FILE_NAME
 
+from mes_curator.dbt_bridge.cache import MOST_KEPT as MOST_KEPT
+from mes_curator.dbt_bridge.cache import cache_folder, store
 from mes_curator.project import ProjectOptions
-
-MOST_KEPT = 8
 
 
 @contextmanager
 def kept_parse(project_dir: Path, options: ProjectOptions, target_dir: Path) -> Iterator[None]:
     """Around a `dbt parse` into `target_dir`. An account that can keep no file is only slower."""
-    try:
-        folder = platformdirs.user_cache_path("mes-curator", appauthor=False)
-    except RuntimeError:
-        # The account has no home, so this copy goes when the scratch files do.
-        folder = target_dir / "kept"
+    # For an account that has no home, this copy goes when the scratch files do.
+    folder = cache_folder() or target_dir / "kept"
     # dbt parses anew for other options, so each set of them has a file of its own.
     name = hashlib.sha256(ascii((project_dir, options)).encode()).hexdigest()
     stored, working = folder / f"{name}.msgpack", target_dir / PARTIAL_PARSE_FILE_NAME
@@ -35,7 +30,4 @@ def kept_parse(project_dir: Path, options: ProjectOptions, target_dir: Path) -> 
         shutil.copyfile(stored, working)
     yield
     with suppress(OSError):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        Path(shutil.copyfile(working, stored.with_suffix(f".{os.getpid()}"))).replace(stored)
-        for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-MOST_KEPT]:
-            old.unlink()
+        store(stored, working.read_bytes())

@@ -70,7 +70,7 @@ def test_dbt_parses_only_what_has_changed(start, project, cache):
 
 def test_a_damaged_parse_is_replaced(start, cache):
     start()
-    (stored,) = cache.iterdir()
+    (stored,) = cache.glob("*.msgpack")
     whole = stored.read_bytes()
 
     for damaged in (b"", whole[:-1], bytes([whole[0] ^ 1]) + whole[1:]):

@@ -1,16 +1,13 @@
 """Has dbt do once what it would do again in each call or query, with the same result."""
 
 from functools import cache, lru_cache
-from typing import Any
 
 from dbt.plugins import PluginManager
 from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.clients import agate_helper
-from dbt_common.clients.jinja import BaseMacroGenerator
 
 
-@cache
-def tune_dbt() -> None:
+def tune() -> None:
     # For each flag of each new adapter, dbt reads the source of the whole call stack, only to
     # label a log event.
     BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt.adapters")
@@ -22,13 +19,3 @@ def tune_dbt() -> None:
     agate_helper.build_type_tester = lambda text_columns, *others, **named: type_tester(
         frozenset(text_columns), *others, **named
     )
-    # Each call of a macro binds it to the node's context again. Once is enough, since a bound
-    # macro looks its names up in the context itself.
-    bind = BaseMacroGenerator.get_macro
-
-    def bind_once(generator: Any) -> Any:
-        if "_bound" not in vars(generator):
-            generator._bound = bind(generator)
-        return generator._bound
-
-    BaseMacroGenerator.get_macro = bind_once

@@ -143,7 +143,7 @@ class Site:
     def command(self, *arguments):
         """Run `curator ...` in this process, on the shared parse and this site's vars."""
         original, variables = session.Dbt, self.dbt.vars
-        session.Dbt = lambda _options: self.dbt
+        session.Dbt = lambda _options, **_: self.dbt
         self.dbt.close = lambda: None
         try:
             return CliRunner().invoke(cli.main, arguments, catch_exceptions=False)

@@ -22,12 +22,12 @@ def test_dbt_has_it_and_a_test_shows_that_it_works(internal):
 def test_each_import_of_dbt_is_listed():
     imported = {
         f"{getattr(node, 'module', '')}:{alias.name}"
-        for path in Path(dbt_bridge.__file__).parent.glob("*.py")
+        for path in Path(dbt_bridge.__file__).parent.rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Import | ast.ImportFrom)
         for alias in node.names
     }
-    from_dbt = {name for name in imported if re.match(r":?dbt", name)}
+    from_dbt = {name for name in imported if re.match(r":?(dbt|mashumaro)", name)}
 
     listed = {re.sub(r"(:\w+)\..*", r"\1", each.name) for each in INTERNALS}
     assert from_dbt - listed == {"dbt.cli.main:dbtRunner"}

@@ -52,6 +52,22 @@ def store(path: Path, content: bytes) -> None:
             old.unlink()
 
 
+def read(name: str, suffix: str) -> dict[Any, Any]:
+    """What these releases gave to write(). Empty if the file is missing or damaged."""
+    with suppress(OSError):
+        if (path := _path(name, suffix)) and _is_ours(path):
+            whole = memoryview(path.read_bytes())
+            if len(whole) > 4 and whole[:4] == _checksum(whole[4:]):
+                return dict(marshal.loads(whole[4:]))
+    return {}
+
+
+def write(name: str, suffix: str, values: dict[Any, Any]) -> None:
+    if path := _path(name, suffix):
+        content = marshal.dumps(values)
+        store(path, _checksum(content) + content)
+
+
 class Results:
     def __init__(self) -> None:
         self._known: dict[bytes, bytes] | None = None
@@ -60,7 +76,7 @@ class Results:
     def get(self, kind: str, text: str, make: Callable[[], T]) -> T:
         """What `make` gives, which has to depend on nothing but `kind` and `text`."""
         if self._known is None:
-            self._known = _read()
+            self._known = read("", ".results")
         key = hashlib.sha256(f"{kind}\n{text}".encode(errors="surrogatepass")).digest()
         if key in self._known:
             kept: T = marshal.loads(self._known[key])
@@ -72,24 +88,14 @@ class Results:
         return made  # type: ignore[no-any-return]
 
     def save(self) -> None:
-        if self._has_news and self._known and (path := _path()):
+        if self._has_news and self._known:
             self._has_news = False
             # Another command may have added some meanwhile.
-            newest = list((_read() | self._known).items())[-MOST_RESULTS:]
-            content = marshal.dumps(dict(newest))
-            store(path, _checksum(content) + content)
+            newest = list((read("", ".results") | self._known).items())[-MOST_RESULTS:]
+            write("", ".results", dict(newest))
 
 
 results = Results()
-
-
-def _read() -> dict[bytes, bytes]:
-    with suppress(OSError):
-        if (path := _path()) and _is_ours(path):
-            whole = memoryview(path.read_bytes())
-            if len(whole) > 4 and whole[:4] == _checksum(whole[4:]):
-                return dict(marshal.loads(whole[4:]))
-    return {}
 
 
 def _is_ours(path: Path) -> bool:
@@ -101,15 +107,15 @@ def _checksum(content: bytes | memoryview) -> bytes:
     return zlib.crc32(content).to_bytes(4)
 
 
-def _path() -> Path | None:
-    folder = cache_folder()
-    return folder and folder / f"{_versions()}.results"
+def _path(name: str, suffix: str) -> Path | None:
+    folder, digest = cache_folder(), hashlib.sha256(ascii((name, _versions())).encode())
+    return folder and folder / f"{digest.hexdigest()}{suffix}"
 
 
 @cache
-def _versions() -> str:
+def _versions() -> list[str]:
     versions = [sys.version, str(sys.flags.optimize)]
     for name in MAKERS:
         with suppress(metadata.PackageNotFoundError):
             versions.append(f"{name} {metadata.version(name)}")
-    return hashlib.sha256(ascii(versions).encode()).hexdigest()
+    return versions

@@ -1,4 +1,7 @@
-"""dbt in this process, on a manifest that is parsed once."""
+"""dbt in this process, on a manifest that is parsed once.
+
+dbt-core is imported where it is used, since a command that recalls its plan may not need it.
+"""
 
 import errno
 import gc
@@ -9,11 +12,6 @@ from pathlib import Path
 from typing import Any, cast
 
 from dbt.adapters.factory import get_adapter_by_type
-from dbt.cli.main import dbtRunner
-from dbt.cli.resolvers import default_profiles_dir
-from dbt.config.runtime import load_profile
-from dbt.exceptions import DbtProfileError
-from dbt.flags import get_flags
 from dbt_common.exceptions import DbtRuntimeError
 from dbt_common.invocation import get_invocation_id
 
@@ -21,6 +19,7 @@ from mes_curator.dbt_bridge import protocol
 from mes_curator.dbt_bridge.cache import results
 from mes_curator.dbt_bridge.environment import DbtLog, dbt_variable, drop_ignored_variables
 from mes_curator.dbt_bridge.file_problems import file_problem
+from mes_curator.dbt_bridge.kept_plan import KeptPlan
 from mes_curator.dbt_bridge.partial_parse import kept_parse
 from mes_curator.dbt_bridge.protocol import ANSWER as ANSWER
 from mes_curator.dbt_bridge.protocol import Plan, Request
@@ -45,26 +44,40 @@ SECRET_FIELDS = ("password", "PWD", "client_secret", "access_token")
 class Dbt:
     """One call at a time: dbt keeps its state in globals."""
 
-    def __init__(self, options: ProjectOptions) -> None:
+    def __init__(self, options: ProjectOptions, may_recall: bool = False) -> None:
+        """With `may_recall`, the parse waits for the first call if an earlier plan still holds."""
         self.project_dir = find_project(options.project_dir)
         refuse_half_upgraded(self.project_dir)
-        tune_dbt()
-        self.vars = options.vars
+        self._options, self.vars = options, options.vars
         self._profiles_dir = Path(
-            options.profiles_dir or dbt_variable("PROFILES_DIR") or default_profiles_dir()
+            options.profiles_dir or dbt_variable("PROFILES_DIR") or _default_profiles_dir()
         ).resolve()
         self._scratch = _scratch_folder()
         self.scratch_dir = Path(self._scratch.name)
         self._log = DbtLog(self.scratch_dir)
         self._flags = self._common_flags(options)
-        self.manifest: Any = None
+        self._manifest: Any = None
+        self._recalled_plan: Plan | None = None
+        self._kept = KeptPlan(self.project_dir, self._profiles_dir, options) if may_recall else None
 
         try:
-            with kept_parse(self.project_dir, options, self.scratch_dir / "target"):
+            drop_ignored_variables()
+            if self._kept and (recalled := self._kept.recall()):
+                self._recalled_plan, credentials = recalled
+                self._use(credentials)
+                gc.freeze()
+            else:
                 self._parse()
+            self.project_var_names = project_var_names(self.project_dir)
         except BaseException:
             self.close()
             raise
+
+    @property
+    def manifest(self) -> Any:
+        if self._manifest is None:
+            self._parse()
+        return self._manifest
 
     def invoke(
         self,
@@ -74,6 +87,18 @@ class Dbt:
         by_runner: bool = True,
     ) -> Any:
         """Run a dbt command. Macros see `request` as runner_request(), unless as plain dbt."""
+        return self._invoke(self.manifest, arguments, request, on_event, by_runner)
+
+    def _invoke(
+        self,
+        manifest: Any,
+        arguments: Sequence[str],
+        request: Request | None = None,
+        on_event: Callable[[Any], None] | None = None,
+        by_runner: bool = True,
+    ) -> Any:
+        from dbt.cli.main import dbtRunner
+
         variables = dict(self.vars)
         if by_runner:
             drop_ignored_variables()
@@ -81,13 +106,13 @@ class Dbt:
             stamp = Request(protocol=protocol.VERSION, by_runner=True, skip_scripts=is_unseen)
             variables[protocol.REQUEST_VAR] = stamp | (request or {})
             protocol.check_fields(variables[protocol.REQUEST_VAR], Request)
-        runner = dbtRunner(self.manifest, callbacks=[on_event] if on_event else [])
+        runner = dbtRunner(manifest, callbacks=[on_event] if on_event else [])
         result = runner.invoke(
             [
                 *arguments,
                 *self._flags,
                 # Until the profile has been read, its secrets are not known and cannot be hidden.
-                *(self._log.flags() if self.manifest else self._log.flags_for_none),
+                *(self._log.flags() if manifest else self._log.flags_for_none),
                 "--vars",
                 json.dumps(variables, default=str, ensure_ascii=False),
             ]
@@ -121,6 +146,8 @@ class Dbt:
 
     def check_release(self) -> None:
         """Macros that have a protocol refuse another version themselves. The first had none."""
+        if self._recalled_plan:
+            return
         names = {macro.name for macro in self.manifest.macros.values()}
         if "runner_plan" not in names:
             raise SetupError(
@@ -136,8 +163,12 @@ class Dbt:
 
     def plan(self, with_state: bool) -> Plan:
         """`with_state` also creates the state tables, or brings them up to this release."""
+        if self._recalled_plan and not with_state:
+            return self._recalled_plan
         plan = self.ask("runner_plan", with_state=with_state)
         protocol.check_fields(plan, Plan)
+        if self._kept and not with_state:
+            self._kept.keep(plan, get_adapter_by_type(self.credentials.type).config, self.manifest)
         return cast(Plan, plan)
 
     def ask(self, macro: str, **arguments: Any) -> Any:
@@ -179,6 +210,8 @@ class Dbt:
 
     def _explained(self, error: BaseException) -> BaseException:
         """dbt reads the profile and dbt_project.yml at each call, so an edit can fail any call."""
+        from dbt.exceptions import DbtProfileError
+
         if problem := file_problem(self.project_dir, self._profiles_dir, error):
             return SetupError(problem)
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
@@ -188,20 +221,29 @@ class Dbt:
         return error
 
     def _parse(self) -> None:
-        parsed = self.invoke(["parse"])
+        tune_dbt()
+        with kept_parse(self.project_dir, self._options, self.scratch_dir / "target"):
+            self._manifest = self._checked_parse()
+        # dbt's modules and the manifest last as long as the process: spare each collection them.
+        gc.freeze()
+
+    def _checked_parse(self) -> Any:
+        parsed = self._invoke(None, ["parse"])
         if isinstance(parsed.exception, SetupError):
             raise parsed.exception
-        self.credentials = self._load_credentials(parsed.exception)
-        guard_sign_ins(self.credentials)
+        self._use(self._load_credentials(parsed.exception))
         if not parsed.success:
             problem = logs.scrubbed(str(parsed.exception)).strip()
             if " macros named " in problem:
                 problem += "\nAfter an upgrade, `curator upgrade` lists what is left to do."
             raise SetupError(f"dbt cannot parse the project in {self.project_dir}:\n{problem}")
-        self.manifest = parsed.result
-        self.project_var_names = project_var_names(self.project_dir)
-        # dbt's modules and the manifest last as long as the process: spare each collection them.
-        gc.freeze()
+        return parsed.result
+
+    def _use(self, credentials: Any) -> None:
+        for name in SECRET_FIELDS:
+            logs.hide(getattr(credentials, name, None))
+        guard_sign_ins(credentials)
+        self.credentials = credentials
 
     def _common_flags(self, options: ProjectOptions) -> list[str]:
         flags = ["--project-dir", str(self.project_dir), "--no-send-anonymous-usage-stats"]
@@ -216,6 +258,9 @@ class Dbt:
         return flags
 
     def _load_credentials(self, parse_error: BaseException | None) -> Any:
+        from dbt.config.runtime import load_profile
+        from dbt.flags import get_flags
+
         if type(parse_error).__name__ == "DbtUsageException":
             raise SetupError(f"dbt refused an option or a DBT_ variable: {brief(parse_error)}")
         flags = get_flags()
@@ -225,9 +270,12 @@ class Dbt:
             if "dbt_project.yml" in str(error) or "dbt_project.yml" in str(parse_error):
                 raise SetupError(f"dbt cannot read {self.project_dir}: {parse_error}") from error
             raise SetupError(profile_problem(error, str(self._profiles_dir))) from error
-        for name in SECRET_FIELDS:
-            logs.hide(getattr(profile.credentials, name, None))
         return profile.credentials
+
+
+def _default_profiles_dir() -> Path:
+    """As dbt documents it."""
+    return Path.cwd() if Path("profiles.yml").exists() else Path.home() / ".dbt"
 
 
 def _scratch_folder() -> "tempfile.TemporaryDirectory[str]":

@@ -40,12 +40,17 @@ def one_connection_a_thread(credentials: Any) -> Iterator[None]:
 
 
 def _clear_once_open(manager: Any, clear: Callable[[Any], None]) -> None:
-    """dbt connects before the project's hooks and after, only to commit, though none may send SQL."""
+    """dbt connects before the project's hooks and after, if only to commit."""
+
+    def open_and_clear(connection: Any) -> None:
+        manager.open(connection)
+        clear(manager)
+
     connection = manager.get_if_exists()
     if not connection or connection.state == ConnectionState.OPEN:
         clear(manager)
     else:
-        connection.handle = LazyHandle(lambda lazy: manager.open(lazy) and clear(manager))
+        connection.handle = LazyHandle(open_and_clear)
 
 
 def _is_made_ready(connection: Any) -> bool:

@@ -31,7 +31,9 @@ def _at_first_use(write_method: Callable[..., None], direction: str) -> Callable
     """
 
     def put_off(cls: Any, **options: Any) -> None:
-        if not getattr(getattr(cls, "Config", None), "lazy_compilation", False):
+        is_lazy = getattr(getattr(cls, "Config", None), "lazy_compilation", False)
+        # Its own classes describe JSON schemas, which are kept between commands.
+        if not is_lazy and not cls.__module__.startswith("mashumaro.jsonschema"):
             write_method(cls, **options)
             return
         public = f"{direction}_{options.get('format_name', 'dict')}"

@@ -57,11 +57,6 @@ INTERNALS = (
         "test_setup_sql_says_why_it_refuses",
     ),
     Internal(
-        "dbt.cli.resolvers:default_profiles_dir",
-        "Naming the profile's folder in an error.",
-        "test_a_missing_profile",
-    ),
-    Internal(
         "dbt.config.runtime:load_profile",
         "Reading the profile's credentials.",
         "test_a_wrong_password",
@@ -140,6 +135,136 @@ INTERNALS = (
         "dbt.adapters.base:BaseConnectionManager.release",
         "Keeping a thread's connection to PostgreSQL from one type to the next.",
         "test_types_share_a_connection_unless_one_has_a_hook",
+    ),
+    Internal(
+        "dbt.adapters.contracts.connection:LazyHandle",
+        "Connecting for the project's hooks only when one sends SQL.",
+        "test_a_build_connects_for_the_projects_hooks_only_if_one_sends_sql",
+    ),
+    Internal(
+        "dbt.adapters.base:BaseConnectionManager.clear_transaction",
+        "The commit that would open that connection.",
+        "test_a_build_connects_for_the_projects_hooks_only_if_one_sends_sql",
+    ),
+    Internal(
+        "dbt.adapters.factory:load_plugin",
+        "Making the credentials of a plain profile without dbt-core.",
+        "test_a_plain_profile_is_read_as_dbt_reads_it",
+    ),
+    Internal(
+        "dbt.cli.params:KNOWN_ENV_VARS",
+        "Knowing the variables on which a kept plan depends.",
+        "test_a_plan_is_not_recalled_after",
+    ),
+    Internal(
+        "dbt.config.runtime:RuntimeConfig.load_dependencies",
+        "Knowing the folders on which it depends.",
+        "test_a_plan_is_not_recalled_after",
+    ),
+    Internal(
+        "dbt.context.providers:ProviderContext.env_var",
+        "It notes in the manifest each variable that a model or a macro reads.",
+        "test_a_plan_is_not_recalled_after",
+    ),
+    Internal(
+        "mashumaro.mixins:dict.compile_mixin_packer",
+        "Writing a class's to_dict() at its first use. So is `compile_mixin_unpacker`.",
+        "test_a_class_gets_its_methods_at_their_first_use",
+    ),
+    Internal(
+        "dbt_common.dataclass_schema:dbtClassMixin.json_schema",
+        "Keeping each JSON schema between commands.",
+        "test_a_kept_schema_is_dbts_and_bad_data_fails_each_time",
+    ),
+    Internal(
+        "dbt_common.dataclass_schema:dbtClassMixin.validate",
+        "Checking the same data once.",
+        "test_a_kept_schema_is_dbts_and_bad_data_fails_each_time",
+    ),
+    Internal(
+        "dbt_common.events.base_types:BaseEvent.__getattr__",
+        "Making an event's message when it is first read.",
+        "test_an_event_is_made_only_if_it_is_heard",
+    ),
+    Internal(
+        "dbt_common.events.base_types:DebugLevel",
+        "Its events wait to be read.",
+        "test_an_event_is_made_only_if_it_is_heard",
+    ),
+    Internal(
+        "dbt_common.events.base_types:DynamicLevel",
+        "Its events wait to be read.",
+        "test_an_event_is_made_only_if_it_is_heard",
+    ),
+    Internal(
+        "dbt_common.events.base_types:InfoLevel",
+        "Its events wait to be read.",
+        "test_an_event_is_made_only_if_it_is_heard",
+    ),
+    Internal(
+        "dbt_common.events.event_manager:EventManager.fire_event",
+        "Dropping an event that nobody hears.",
+        "test_an_event_is_made_only_if_it_is_heard",
+    ),
+    Internal(
+        "dbt.tracking:track_behavior_change_warn",
+        "dbt's own listener, which needs one kind of event.",
+        "test_a_later_build_repeats_none_of_dbts_slow_preparations",
+    ),
+    Internal(
+        "dbt.context.macros:MacroNamespaceBuilder.build_namespace",
+        "Offering a node its macros a package at a time.",
+        "test_a_node_is_offered_the_macros_that_dbt_would_offer",
+    ),
+    Internal(
+        "dbt.context.macros:MacroNamespace._search_order",
+        "Looking each macro's name up beforehand.",
+        "test_a_node_is_offered_the_macros_that_dbt_would_offer",
+    ),
+    Internal(
+        "dbt.clients.jinja:MacroGenerator.__call__",
+        "Calling a macro from another without two context managers.",
+        "test_an_inner_macro_returns_and_fails_as_in_dbt",
+    ),
+    Internal(
+        "dbt_common.exceptions.macros:MacroReturn",
+        "Taking the value of that call.",
+        "test_an_inner_macro_returns_and_fails_as_in_dbt",
+    ),
+    Internal(
+        "dbt_common.utils.jinja:get_dbt_macro_name",
+        "Binding all of a node's macros in one Jinja context.",
+        "test_an_inner_macro_returns_and_fails_as_in_dbt",
+    ),
+    Internal(
+        "dbt_common.clients.jinja:MacroFuzzEnvironment",
+        "Short cuts in its getattr(), call() and context_class.",
+        "test_the_sandbox_gives_and_refuses_what_jinjas_does",
+    ),
+    Internal(
+        "dbt_common.clients:jinja.get_environment",
+        "Sharing Jinja's environments, and keeping what they parse and compile.",
+        "test_only_a_macros_text_is_kept_between_commands",
+    ),
+    Internal(
+        "dbt.compilation:Compiler.compile",
+        "Linking the graph once.",
+        "test_the_graph_is_linked_again_only_for_other_nodes",
+    ),
+    Internal(
+        "dbt.compilation:Linker.get_graph_summary",
+        "Leaving graph_summary.json empty under --no-write-json.",
+        "test_the_graph_is_linked_again_only_for_other_nodes",
+    ),
+    Internal(
+        "dbt.graph.selector:NodeSelector.get_nodes_from_criteria",
+        "Finding the nodes of a name in --select once.",
+        "test_a_later_build_repeats_none_of_dbts_slow_preparations",
+    ),
+    Internal(
+        "dbt.graph.graph:Graph.get_subset_graph",
+        "Ordering the selected nodes without a copy of the whole graph.",
+        "test_selected_nodes_keep_their_order_through_others",
     ),
     # In the macros.
     Internal(

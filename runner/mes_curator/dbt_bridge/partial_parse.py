@@ -25,7 +25,7 @@ def kept_parse(project_dir: Path, options: ProjectOptions, target_dir: Path) -> 
     # dbt parses anew for other options, so each set of them has a file of its own.
     name = hashlib.sha256(ascii((project_dir, options)).encode()).hexdigest()
     stored, working = folder / f"{name}.msgpack", target_dir / PARTIAL_PARSE_FILE_NAME
-    target_dir.mkdir()
+    target_dir.mkdir(exist_ok=True)
     with suppress(OSError):
         shutil.copyfile(stored, working)
     yield

@@ -57,6 +57,8 @@ class Session:
 
     def with_state_as_found(self) -> "Session":
         """Without the tables and columns that an upgrade has yet to add."""
+        if self._has_whole_state():
+            return self
         try:
             found = self.dbt.ask("status_state")
         except CuratorError as error:
@@ -76,6 +78,17 @@ class Session:
         plan: Plan = {**self.plan, "state": tables}
         return replace(self, state=State(self.engine, plan, self.dbt.credentials.database))
 
+    def _has_whole_state(self) -> bool:
+        """One query, which spares an upgraded copy a dbt call."""
+        probes = [
+            sa.select(table).where(sa.false()).exists() for table in self.state.tables.values()
+        ]
+        try:
+            self.state.read(sa.select(sa.literal_column("1")).where(sa.or_(*probes)))
+        except sa.exc.SQLAlchemyError:
+            return False
+        return True
+
     def check_source(self, accept: bool = False) -> None:
         """Refuse a source that is not the copy's own, or with `accept`, make it the copy's own."""
         if not (problems := self.plan["changed_source"]):
@@ -91,7 +104,7 @@ class Session:
 
 @contextmanager
 def open_session(options: ProjectOptions, create_state: bool = True) -> Iterator[Session]:
-    dbt = Dbt(options)
+    dbt = Dbt(options, may_recall=not create_state)
     try:
         with connect(dbt, create_state) as session:
             yield session

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from dbt.tracking import track_behavior_change_warn
 from dbt_common.events.base_types import BaseEvent, DebugLevel, DynamicLevel, InfoLevel
 from dbt_common.events.event_manager import EventManager
 
@@ -21,6 +20,8 @@ def hears_only(*names: str) -> Callable[[Listener], Listener]:
 
 
 def tune() -> None:
+    from dbt.tracking import track_behavior_change_warn
+
     hears_only("BehaviorChangeEvent")(track_behavior_change_warn)
     for level in (DebugLevel, DynamicLevel, InfoLevel):
         level.__init__ = _note_fields

@@ -13,7 +13,7 @@ class Namespace(dict[str, Any], MacroNamespace):  # type: ignore[misc]
     """dbt's namespace, with each name looked up beforehand."""
 
     def __init__(self, plain: Any) -> None:
-        vars(self).update(vars(plain))
+        self.__dict__.update(vars(plain))
         for names in reversed(list(plain._search_order())):
             self.update(names)
 

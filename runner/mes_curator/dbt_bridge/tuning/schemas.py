@@ -10,11 +10,11 @@ from mes_curator.dbt_bridge.cache import results
 MOST_CHECKS = 1000
 
 
+@cache
 def tune() -> None:
     write, check = dbtClassMixin.json_schema.__func__, dbtClassMixin.validate.__func__
     passed: set[tuple[type, str]] = set()
 
-    @cache
     def kept_schema(cls: type) -> Any:
         return results.get("schema", f"{cls.__module__}.{cls.__qualname__}", lambda: write(cls))
 
@@ -26,5 +26,5 @@ def tune() -> None:
                 passed.clear()
             passed.add(key)
 
-    dbtClassMixin.json_schema = classmethod(kept_schema)
+    dbtClassMixin.json_schema = classmethod(cache(kept_schema))  # type: ignore[arg-type]
     dbtClassMixin.validate = classmethod(check_once)

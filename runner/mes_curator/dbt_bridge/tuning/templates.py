@@ -28,7 +28,9 @@ def tune() -> None:
         def make() -> Any:
             return Environment.compile(environment(None, captures, native), source)
 
-        return results.get(f"jinja {captures} {native}", source, make) if IS_MACRO(source) else make()
+        return (
+            results.get(f"jinja {captures} {native}", source, make) if IS_MACRO(source) else make()
+        )
 
     def compile_once(owner: Any, source: Any, *others: Any, **named: Any) -> Any:
         if others or named or not isinstance(source, str) or jinja.MACRO_DEBUGGING:

@@ -22,7 +22,7 @@ import platformdirs
 T = TypeVar("T")
 
 MOST_KEPT = 8
-# The packaged project needs about a third of these, on all three databases together.
+# The packaged project needs about 3,000.
 MOST_RESULTS = 12_000
 MAKERS = (
     *("mes-curator", "jinja2", "mashumaro", "dbt-core", "dbt-common", "dbt-adapters"),

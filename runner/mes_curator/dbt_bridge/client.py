@@ -207,6 +207,7 @@ class Dbt:
 
     def close(self) -> None:
         self._scratch.cleanup()
+        results.save()
 
     def _explained(self, error: BaseException) -> BaseException:
         """dbt reads the profile and dbt_project.yml at each call, so an edit can fail any call."""

@@ -105,8 +105,9 @@ def _paths(inputs: Inputs) -> Iterator[Path]:
         yield from sorted(path for path in settings if path.name != "profiles.yml")
     for top in inputs.folders:
         for folder, _, names in sorted(os.walk(top)):
-            yield Path(folder)
-            yield from (Path(folder, name) for name in sorted(names))
+            if not folder.endswith("__pycache__"):
+                yield Path(folder)
+                yield from (Path(folder, name) for name in sorted(names))
 
 
 def _changed_at(path: Path) -> float:

@@ -1,0 +1,90 @@
+"""How long `curator run` takes to start and `curator status` to answer, with 25 types and 200.
+
+    python benchmarks/start.py
+
+Exit 1 on a missed target. docs/performance.md has the method.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import harness
+from harness import KEYS, Database
+
+from mes_curator.project import copy_project
+
+RUNS = 5
+MANY_TYPES = 200
+MOST_SECONDS_FOR_STATUS = 2
+START = ("run", "--once", "--no-marts")
+
+
+def timed(project: Path, *arguments: str, cache: str = "cache") -> float:
+    """The seconds of a whole command, without those of its cycle."""
+    started = time.perf_counter()
+    run = subprocess.run(
+        [sys.executable, "-m", "mes_curator", *arguments, "--json"],
+        cwd=project,
+        env=os.environ | {"XDG_CACHE_HOME": str(project.parent / cache)},
+        capture_output=True,
+        text=True,
+    )
+    seconds = time.perf_counter() - started
+    answer: dict[str, Any] = json.loads(run.stdout or "{}")
+    if not answer.get("types") or any(each["status"] == "failed" for each in answer["types"]):
+        sys.exit(f"curator {' '.join(arguments)} failed: {run.stdout}{run.stderr}")
+    return seconds - float(answer.get("seconds", 0))
+
+
+def add_types(database: Database, project: Path, count: int) -> None:
+    """Copies of job_event, with no rows."""
+    names, events = [f"event_{n}" for n in range(count)], project / "models" / "events"
+    for name in names:
+        database.execute(f"create table dbo.{name} (like dbo.job_event including all)")
+        for path in events.glob("job_event.*"):
+            text = path.read_text("utf-8").replace("job_event", name)
+            path.with_stem(name).write_text(text, "utf-8")
+    sources, heading = project / "models" / "sources.yml", "    tables:\n"
+    entries = "".join(f"      - name: {name}\n" for name in names)
+    sources.write_text(sources.read_text("utf-8").replace(heading, heading + entries), "utf-8")
+
+
+def measure(project: Path, types: int) -> dict[str, float]:
+    seconds = {"An account's first run": timed(project, *START, cache=f"empty-{types}")}
+    for command in (START, ("status",), ("status", "--strict")):
+        timed(project, *command)
+        seconds[" ".join(command)] = median(timed(project, *command) for _ in range(RUNS))
+    return seconds
+
+
+def main() -> int:
+    with harness.start_server() as server, tempfile.TemporaryDirectory() as folder:
+        database, project = Database(server, "mes", harness.OTHER_ROWS), Path(folder, "plant")
+        print(f"{harness.machine(database)}; load {harness.load_average()}", flush=True)
+        copy_project(project)
+        profile = {"mes_curator": {"target": "bench", "outputs": {"bench": database.output}}}
+        (project / "profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
+        figures = {len(KEYS): measure(project, len(KEYS))}
+        add_types(database, project, MANY_TYPES - len(KEYS))
+        figures[MANY_TYPES] = measure(project, MANY_TYPES)
+
+    print("| Seconds |", " | ".join(f"{types} types" for types in figures), "|")
+    print("| --- " * (len(figures) + 1) + "|")
+    for case in figures[MANY_TYPES]:
+        print(f"| {case} |", " | ".join(f"{each[case]:.2f}" for each in figures.values()), "|")
+    verdicts = [
+        harness.judge(f"status, {types} types", each["status"], most=MOST_SECONDS_FOR_STATUS)
+        for types, each in figures.items()
+    ]
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

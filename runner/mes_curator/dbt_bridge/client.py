@@ -19,6 +19,7 @@ from mes_curator.dbt_bridge import protocol
 from mes_curator.dbt_bridge.cache import results
 from mes_curator.dbt_bridge.environment import DbtLog, dbt_variable, drop_ignored_variables
 from mes_curator.dbt_bridge.file_problems import file_problem
+from mes_curator.dbt_bridge.imports import finish_imports
 from mes_curator.dbt_bridge.kept_plan import KeptPlan
 from mes_curator.dbt_bridge.partial_parse import kept_parse
 from mes_curator.dbt_bridge.protocol import ANSWER as ANSWER
@@ -65,7 +66,7 @@ class Dbt:
             if self._kept and (recalled := self._kept.recall()):
                 self._recalled_plan, credentials = recalled
                 self._use(credentials)
-                gc.freeze()
+                finish_imports()
             else:
                 self._parse()
             self.project_var_names = project_var_names(self.project_dir)
@@ -225,7 +226,7 @@ class Dbt:
         tune_dbt()
         with kept_parse(self.project_dir, self._options, self.scratch_dir / "target"):
             self._manifest = self._checked_parse()
-        # dbt's modules and the manifest last as long as the process: spare each collection them.
+        # The manifest lasts as long as the process: spare each collection it.
         gc.freeze()
 
     def _checked_parse(self) -> Any:

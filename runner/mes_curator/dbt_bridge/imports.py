@@ -11,12 +11,19 @@ from mes_curator.dbt_bridge.cache import results
 
 
 def speed_up_imports() -> None:
-    # dbt makes millions of objects, and Python's default looks for garbage after every 700.
-    gc.set_threshold(50_000)
+    # Imports leave little garbage to look for. finish_imports() lowers this again.
+    gc.set_threshold(1_000_000)
     hooks = vars(mixin)
     hooks["compile_mixin_packer"] = _at_first_use(hooks["compile_mixin_packer"], "to")
     hooks["compile_mixin_unpacker"] = _at_first_use(hooks["compile_mixin_unpacker"], "from")
     vars(dataclasses)["exec"] = _run_compiled_once
+
+
+def finish_imports() -> None:
+    # Modules last as long as the process: spare each collection them.
+    gc.freeze()
+    # dbt makes millions of objects, and Python's default looks for garbage after every 700.
+    gc.set_threshold(50_000)
 
 
 def _run_compiled_once(source: str, *namespaces: Any) -> None:

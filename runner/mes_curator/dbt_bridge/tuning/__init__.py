@@ -3,6 +3,8 @@
 from functools import cache
 from importlib import import_module
 
+from mes_curator.dbt_bridge.imports import finish_imports
+
 PARTS = ("events", "graph", "macros", "preparations", "sandbox", "schemas", "templates")
 
 
@@ -11,3 +13,5 @@ def tune_dbt() -> None:
     """This imports dbt-core, which importing this package does not."""
     for part in PARTS:
         import_module(f"{__name__}.{part}").tune()
+    import_module("dbt.cli.main")
+    finish_imports()

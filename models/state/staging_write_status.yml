@@ -60,3 +60,6 @@ models:
       - name: last_judged_entry
         data_type: bigint
         description: After a large purge, the `row_id` up to which the delete log has been judged, so that no cycle reads those entries again.
+      - name: last_snapshot
+        data_type: varchar(64)
+        description: On PostgreSQL, the MES table and the oldest open transaction when the last build began. The scan passes over rows that were written before.

@@ -15,10 +15,24 @@
     {% do log(type.name ~ ': reading ' ~ window_in_words(build.window) ~ '.', info=not runner_request().by_runner) %}
 
     {# The table's columns are read again, since a hook may have changed them. #}
-    {% set found = read_columns({'model': scratch('model'), 'table': type.table, 'versions': type.versions}, before=record_judged_entries(build) ~ make_view) %}
+    {% set found = read_columns({'model': scratch('model'), 'table': type.table, 'versions': type.versions}, before=record_what_is_seen(build) ~ make_view) %}
     {% set type = dict(build.type, columns=found.table, version_columns=found.versions) %}
     {% do refuse_any(history_problems(type, build.status)) %}
     {{ return(dict(build, type=type, output=model_output(type, found.model))) }}
+{% endmacro %}
+
+
+{# What later cycles need not look at again. This goes before the model is read, which then sees all that this does. #}
+{% macro record_what_is_seen(build) %}
+    {%- set type, window, values = build.type, build.window, [] %}
+    {%- if type.deletes == 'log' %}
+        {%- do values.append('last_judged_entry = ' ~ ('null' if window.is_load else last_of_many_entries(type, timestamp_literal(window.lookback)))) %}
+    {%- endif %}
+    {%- set snapshot = snapshot_of(type.source) if type.scan else none %}
+    {%- if snapshot %}{% do values.append('last_snapshot = ' ~ snapshot) %}{% endif %}
+    {%- if values and window.part != 'batch' %}
+    update {{ state_table('staging_write_status') }} set {{ values | join(', ') }} where staging_type_id = {{ text_literal(type.name) }};
+    {%- endif %}
 {% endmacro %}
 
 

@@ -5,7 +5,10 @@
     {% set filled = dict(type, columns=first_columns(type, build.output)) %}
     {% set fill = fill_table(build, table, timestamp_literal(build.stamp)) ~ ';' %}
     {% set load = ('' if build.load_table else create_type_table(build, table)) ~ fill %}
-    {% if is_read_under_locks(type.source.database) %}
+    {% set count = create_filled_table(build) %}
+    {% if count is not none %}
+        {% set load = '' %}
+    {% elif is_read_under_locks(type.source.database) %}
         {% if query_rows(load ~ bad_keys_query(build, table))[0][0] %}
             {% do refuse_bad_keys(type, query_rows('truncate table ' ~ table ~ ';' ~ fill ~ bad_keys_query(build, table))[0][0] | int) %}
         {% endif %}
@@ -16,7 +19,7 @@
         {{ index_type(dict(build, type=filled) if build.load else build, table) }}
         {{ follow_table(build, filled.columns) | join('\n') }}
         {{ update_statistics(table) }}
-        select count(*) as row_count from {{ table }}
+        select {{ 'count(*) as row_count from ' ~ table if count is none else count ~ ' as row_count' }}
     {% endset %}
     {% set count = query_rows(sql)[0][0] | int %}
     {% if build.load_table %}{% do adapter.execute(sqlserver_rename_table(table, type.table)) %}{% endif %}

@@ -21,17 +21,6 @@
 {%- endmacro %}
 
 
-{# This goes before the model is read, which then sees each entry that this does. #}
-{% macro record_judged_entries(build) %}
-    {%- set type, window = build.type, build.window %}
-    {%- if type.deletes == 'log' and type.columns and window.part != 'batch' %}
-    update {{ state_table('staging_write_status') }}
-    set last_judged_entry = {{ 'null' if window.is_load else last_of_many_entries(type, timestamp_literal(window.lookback)) }}
-    where staging_type_id = {{ text_literal(type.name) }};
-    {%- endif %}
-{% endmacro %}
-
-
 {# The number after which the build reads the log, or none. #}
 {% macro entries_after(build) %}
     {{ return(build.status.judged_entry if build.window.kind == 'lookback' and not build.window.is_load and not build.load else none) }}

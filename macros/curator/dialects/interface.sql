@@ -103,6 +103,16 @@
     {{ return(target.type != 'sqlserver' or sqlserver_named_query(model_sql) is not none) }}
 {% endmacro %}
 
+{# SQL of a text that stands for the rows of `relation` that are committed now. None where the database cannot say. #}
+{% macro snapshot_of(relation) %}
+    {{ return(adapter.dispatch('snapshot_of', 'mes_curator')(relation)) }}
+{% endmacro %}
+
+{# For those of the `types` that it can: {name: a test of a MES row, false only if the row is as the type's last_snapshot saw it}. #}
+{% macro unseen_row_tests(types) %}
+    {{ return(adapter.dispatch('unseen_row_tests', 'mes_curator')(types)) }}
+{% endmacro %}
+
 {# Time-outs and the like, for the connection of a build or of the runner. #}
 {% macro session_settings(settings) %}
     {{ return(adapter.dispatch('session_settings', 'mes_curator')(settings)) }}
@@ -147,6 +157,11 @@
 {# An index that is not unique, and the `included` columns, may be left out where the database has no use for them. #}
 {% macro create_index_if_missing(table, name, columns, is_unique=false, included=[]) %}
     {{ return(adapter.dispatch('create_index_if_missing', 'mes_curator')(table, name, columns, is_unique, included)) }}
+{% endmacro %}
+
+{# Makes and fills the table of a first load, and returns its number of rows. None, with nothing done, where an insert is as quick. #}
+{% macro create_filled_table(build) %}
+    {{ return(adapter.dispatch('create_filled_table', 'mes_curator')(build)) }}
 {% endmacro %}
 
 {# Follows the table's name in an insert that fills it from empty. #}

@@ -24,12 +24,12 @@
     {% set since_utc = 'cast(' ~ text_literal(since) ~ ' as ' ~ column_type('timestamp') ~ ')' %}
     {% set logged_utc = 'cast(' ~ text_literal(logged_since) ~ ' as ' ~ column_type('timestamp') ~ ')' %}
 
-    {% set scans = {} %}
+    {% set scans, is_unseen = {}, unseen_row_tests(types) if types else {} %}
     {% for described in types %}
         {% set type = with_columns(described, found['source' ~ loop.index], found['table' ~ loop.index], found['log' ~ loop.index], found['departures' ~ loop.index]) %}
         {% if 'curated_at_utc' in type.columns and type.departure_columns and not source_problems(type) and (not type.deletes or 'is_deleted' in type.columns) %}
             {% set shift = stamp_offset_minutes(type, seasons) - (stamp_step_seconds(type) / 60) | round(0, 'ceil') | int %}
-            {% set condition = is_out_of_step(type) ~ ' or ' ~ has_new_edit(type, add_minutes(since_utc, shift) if shift else since_utc)
+            {% set condition = is_out_of_step(type) ~ ' or ' ~ has_new_edit(type, add_minutes(since_utc, shift) if shift else since_utc, is_unseen.get(type.name))
                 ~ (' or ' ~ has_many_new_entries(type, logged_utc, logged_after) ~ ' or ' ~ has_new_delete(type, logged_utc, logged_after, now)
                     if type.deletes == 'log' else '') %}
             {% do scans.update({
@@ -58,7 +58,7 @@
     five empty builds after each real one. Where the model has changed the columns, every row counts.
     max() and the scalar subquery keep the planner on the two indexes.
 #}
-{% macro has_new_edit(type, since) %}
+{% macro has_new_edit(type, since, is_unseen) %}
     {%- set stamp = type.source_columns[type.change_column | lower] %}
     {%- set columns = type.source_columns.values() | list %}
     {%- set values = storable_values(columns, '') %}
@@ -76,7 +76,7 @@
             select {{ stamp.sql }} as curator_stamp
                 {%- for column in columns if is_comparable %}, {{ values[loop.index0] }} as {{ column.sql }}{% endfor %}
             from {{ type.source }}
-            where {{ stamp.sql }} >= {{ since }}{{ ' or ' ~ stamp.sql ~ ' is null' if stamp.is_nullable }}
+            where ({{ stamp.sql }} >= {{ since }}{{ ' or ' ~ stamp.sql ~ ' is null' if stamp.is_nullable }}){{ ' and ' ~ is_unseen if is_unseen }}
         ) as mes
         {%- if is_comparable %}
         where (

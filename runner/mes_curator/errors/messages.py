@@ -90,7 +90,7 @@ def is_lock_timeout(message: str) -> bool:
 
 def is_invalid_key(message: str) -> bool:
     """Whether a unique index or a not-null key refused a row, in any of the databases' words."""
-    words = r"duplicate|create unique index|not.null constraint|does not allow nulls"
+    words = r"duplicate|create unique index|not.null constraint|(allow|contains) null"
     return re.search(words, message, re.IGNORECASE) is not None
 
 

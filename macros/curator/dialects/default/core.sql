@@ -75,6 +75,14 @@
     {{ return('select 1 as one from ' ~ rows ~ ' limit ' ~ most) }}
 {% endmacro %}
 
+{% macro default__snapshot_of(relation) %}
+    {{ return(none) }}
+{% endmacro %}
+
+{% macro default__unseen_row_tests(types) %}
+    {{ return({}) }}
+{% endmacro %}
+
 {% macro default__see_all_rows(relations) %}{% endmacro %}
 
 {% macro default__with_model(model_sql, query) %}
@@ -107,6 +115,10 @@
 {% macro default__join_without_loops() %}{% endmacro %}
 
 {% macro default__make_room_for_all_rows() %}{% endmacro %}
+
+{% macro default__create_filled_table(build) %}
+    {{ return(none) }}
+{% endmacro %}
 
 {% macro default__bulk_load_hint() %}{% endmacro %}
 

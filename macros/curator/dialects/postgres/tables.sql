@@ -77,6 +77,32 @@
 {% endmacro %}
 
 
+{#
+    A quarter quicker than an insert. It would take over a collation that MES defines, so text is given the default one,
+    and a table that has a column of any rarer type is left to the insert.
+#}
+{% macro postgres__create_filled_table(build) %}
+    {% set table, values, changes = build.type.table, [], [] %}
+    {% for column in build.output.data %}
+        {% set is_text = modules.re.fullmatch('text|character( varying)?(\\(\\d+\\))?', column.type) %}
+        {% if column.is_converted or not (is_text or is_time_type(column.type) or column.type in ('boolean', 'uuid') or type_capacity(column.type).kind in ('exact', 'float')) %}
+            {{ return(none) }}
+        {% endif %}
+        {% do values.append('cast(' ~ column.sql ~ ' as ' ~ column.type ~ ')' ~ (' collate "default"' if is_text else '') ~ ' as ' ~ column.sql) %}
+    {% endfor %}
+    {% for column in build.output.key %}{% do changes.append('alter column ' ~ column.sql ~ ' set not null') %}{% endfor %}
+    {% for name, definition in own_columns(build.type.deletes).items() if name != 'curated_at_utc' %}
+        {% do changes.append('add column ' ~ name ~ ' ' ~ definition) %}
+    {% endfor %}
+    {% set count = adapter.execute(
+        'create table ' ~ table ~ ' as select ' ~ values | join(', ') ~ ', ' ~ timestamp_literal(build.stamp) ~ ' as curated_at_utc from '
+        ~ model_rows(build, scratch('model')) ~ ' as batch'
+    )[0].rows_affected %}
+    {% do adapter.execute('alter table ' ~ table ~ ' ' ~ changes | join(', ')) %}
+    {{ return(count) }}
+{% endmacro %}
+
+
 {% macro postgres__create_keyless_table(table, definitions) %}
     {{ default__create_keyless_table(table, definitions) }}
     alter table {{ table }} replica identity full;

@@ -58,7 +58,7 @@
     {% endif %}
     {% set loaded = window_from(step_kind(load, is_verify), stored_time(load.since), stored_time(load.lookback), type, window.now) %}
     {{ return(dict(
-        window, part='closing', is_sweep=true, kind='sweep' if loaded.kind == 'lookback' else loaded.kind,
+        window, part='closing', is_sweep=true, kind=loaded.kind if loaded.reads_all else window.kind,
         judged_since=[window.since, loaded.since] | min, judges_all=window.reads_all or loaded.reads_all,
         lookback=loaded.lookback, lookback_local=loaded.lookback_local
     )) }}

@@ -20,6 +20,7 @@ def speed_up_imports() -> None:
 
 
 def finish_imports() -> None:
+    vars(dataclasses).pop("exec", None)
     # Modules last as long as the process: spare each collection them.
     gc.freeze()
     # dbt makes millions of objects, and Python's default looks for garbage after every 700.

@@ -143,7 +143,7 @@ def test_verify_and_repair(plant, check):
 
 def test_a_row_that_returns_and_a_restored_table(plant, server, check):
     plant.curate("item_prod")
-    server.answers.append((r"as newest_write", [(*[ago()] * 5, ago(days=1), *[None] * 12)]))
+    server.answers.append((r"as newest_write", [(*[ago()] * 5, ago(days=1), *[None] * 14)]))
     plant.curate("item_prod")
     check("set signature = null where input_id = N'item_prod'", "BIN2 like")
 

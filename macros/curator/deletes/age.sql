@@ -32,9 +32,9 @@
 {% endmacro %}
 
 
-{% macro curated_stamp(type) %}
+{% macro curated_stamp(type, prefix='curated.') %}
     {% set column = type.columns.get(type.change_column | lower) %}
-    {{ return('curated.' ~ column.sql if column else 'cast(null as ' ~ column_type('timestamp') ~ ')') }}
+    {{ return(prefix ~ column.sql if column else 'cast(null as ' ~ column_type('timestamp') ~ ')') }}
 {% endmacro %}
 
 
@@ -98,7 +98,7 @@
 
 
 {# The time by which the row `curated` is put in order of age. #}
-{% macro happened_at(type) %}
+{% macro happened_at(type, prefix='curated.') %}
     {% set stamp = type.columns.get(type.change_column | lower) %}
-    {{ return('coalesce(' ~ event_time(type, 'curated.') ~ ', ' ~ (plain_time(curated_stamp(type), stamp) if stamp else curated_stamp(type)) ~ ')') }}
+    {{ return('coalesce(' ~ event_time(type, prefix) ~ ', ' ~ (plain_time(curated_stamp(type, prefix), stamp) if stamp else curated_stamp(type, prefix)) ~ ')') }}
 {% endmacro %}

@@ -49,8 +49,8 @@
 {% endmacro %}
 
 {# The inverse of value_as_text(), for a text that is at hand. #}
-{% macro typed_literal(text, data_type) %}
-    {{ return(adapter.dispatch('typed_literal', 'mes_curator')(text, data_type)) }}
+{% macro typed_literal(text, data_type, collation) %}
+    {{ return(adapter.dispatch('typed_literal', 'mes_curator')(text, data_type, collation)) }}
 {% endmacro %}
 
 {# A hash of {label: SQL of a text or null}, a hyphen, and the row's number among those that have this hash. #}

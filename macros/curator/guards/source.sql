@@ -92,7 +92,8 @@
     {% if key | length < type.key | length or query_rows('select count(*) as row_count from (' ~ invalid_keys(type.table, key) ~ ') as bad')[0][0] %}
         {% do refuse(
             'The source was not accepted: the key (' ~ type.key | join(', ') ~ ') is missing, null or repeated in ' ~ type.table
-            ~ ', so one row would overwrite another. Correct unique_key in ' ~ type.name ~ '.yml.'
+            ~ ', so one row would overwrite another. Correct unique_key in ' ~ type.name ~ '.yml. To start the type again under this key, '
+            ~ 'first rename its table and its _versions and _departures tables, or drop them if MES still has every row.'
         ) %}
     {% endif %}
 {% endmacro %}

@@ -24,7 +24,7 @@
     {% set name, data_type, collation = load.key[0] %}
     {% set tests, sorts_alike = [], collation or data_type in ('uuid', 'uniqueidentifier') or type_capacity(data_type).kind in ('exact', 'time') %}
     {% for bound, sign in ((load.start, '>='), (load.end, '<=')) if bound and sorts_alike %}
-        {% do tests.append(prefix ~ quote_name(name) ~ ' ' ~ sign ~ ' ' ~ typed_literal(bound[0], data_type)) %}
+        {% do tests.append(prefix ~ quote_name(name) ~ ' ' ~ sign ~ ' ' ~ typed_literal(bound[0], data_type, collation)) %}
     {% endfor %}
     {{ return(tests | join(' and ') or '1 = 1') }}
 {% endmacro %}
@@ -34,7 +34,7 @@
     {% set columns, values = [], [] %}
     {% for name, data_type, collation in load.key %}
         {% do columns.append(prefix ~ quote_name(name)) %}
-        {% do values.append(typed_literal(bound[loop.index0], data_type)) %}
+        {% do values.append(typed_literal(bound[loop.index0], data_type, collation)) %}
     {% endfor %}
     {{ return(sorts(columns, sign, values)) }}
 {% endmacro %}

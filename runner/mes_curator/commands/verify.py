@@ -123,7 +123,9 @@ def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
     if type_["status"] == "not_curated":
         yield f"{name} has not been loaded. Run `curator run --once --force --select {name}`."
     if type_["loading"]:
-        yield f"{name} is still loading: {how_far(type_['loading'])}. `curator run` goes on."
+        failure = type_["last_cycle_error"]
+        then = f"Its last build failed: {failure}" if failure else "`curator run` goes on."
+        yield f"{name} is still loading: {how_far(type_['loading'])}. {then}"
     if type_["is_compared_whole"] and type_["status"] == "drift" and not repair:
         yield f"{name} is compared whole, so what MES has changed since its last build counts too."
     if columns := ", ".join(type_["missing_columns"]):

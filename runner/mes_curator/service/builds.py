@@ -61,7 +61,7 @@ class Builder:
                 # A first load leaves this check to the index, which spares it a pass over the rows.
                 cause += (
                     " Nothing was written. If the key is null or repeated, correct unique_key in "
-                    f"{name}.yml, or the join that repeats rows."
+                    f"{name}.yml, or the join that repeats rows. A load keeps its earlier batches."
                 )
             return TypeResult(name, "failed", error=self._with_blockers(name, cause))
         details: dict[str, Any] = dict(type_outcome(run))

@@ -31,6 +31,8 @@ class Session:
     def chosen_types(self, typed: Iterable[str]) -> tuple[str, ...]:
         """The types that an option names, however they are spaced or capitalised."""
         known = {name.lower(): name for name in self.plan["types"]}
+        # `curator add` calls the table "Order Line" order_line.
+        typed = [j if (j := "_".join(text.lower().split())) in known else text for text in typed]
         words = [word for text in typed for word in text.replace(",", " ").split() or [""]]
         if unknown := [word for word in words if word.lower() not in known]:
             raise SetupError(

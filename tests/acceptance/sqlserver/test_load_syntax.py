@@ -30,6 +30,7 @@ def no_load_afterwards(server):
 
 def test_a_first_batch_ends_at_a_key_that_is_found_by_an_index(plant, server, check):
     server.answers.append(("as next_batch", [("1", "it's", "10", "0", "2026-03-01T06:00:00.003")]))
+    server.mes["job_history"]["oper_id"] = "varchar(40)"
 
     assert begin(plant, "job_history").loading
 
@@ -37,6 +38,7 @@ def test_a_first_batch_ends_at_a_key_that_is_found_by_an_index(plant, server, ch
         "offset 1000000 rows fetch next 1 rows only",
         """(ranged."ent_id" <= cast(N'1' as int) and (ranged."ent_id" < cast(N'1' as int) or """
         """(ranged."wo_id" <= N'it''s' and""",
+        "cast(N'10' collate Latin1_General_CI_AS as varchar(40))",
         "job_history__changed_at",
     )
 

@@ -1,6 +1,7 @@
 """A first load, a repair and a mark that was set back go in batches, each with its progress."""
 
 import json
+import os
 import random
 
 import pytest
@@ -174,3 +175,31 @@ def test_a_null_or_repeated_key_is_refused_in_any_batch(site, key):
 
     assert "null or repeated" in site.failure("item_prod")
     assert site.marks("item_prod")["last_mes_polled_at_utc"] is None
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CURATOR_TEST_SEEDS", 1))))
+def test_whatever_happens_between_batches_the_copy_ends_equal_to_mes(site, seed):
+    chance, purged = random.Random(seed), []
+    fill(site, "item_prod", range(20, 60, 2), wo_id="first")
+    begin(site, "item_prod")
+
+    for step in range(10):
+        for _ in range(3):
+            key, value = chance.choice(values(site, "mes"))
+            action = chance.choice(["edit", "delete", "purge", "insert"])
+            if action == "edit":
+                site.update("item_prod", f"row_id = {key}", wo_id=f"step {step}")
+            elif action == "insert":
+                site.insert("item_prod", row_id=chance.choice([-1, 1]) * chance.randint(100, 10**9))
+            elif action == "delete":
+                site.delete("item_prod", key)
+            elif (key, value) in values(site):
+                site.delete("item_prod", key, context="Purge")
+                purged.append((key, value))
+        if chance.random() < 0.2:
+            site.set_marks("item_prod", last_mes_polled_at_utc=chance.choice([None, ago(days=3)]))
+        chance.choice([begin, one_batch, one_batch])(site, "item_prod")
+    site.curate("item_prod")
+
+    assert values(site) == sorted(values(site, "mes") + purged)
+    assert site.command("verify", "-s", "item_prod").exit_code == 0

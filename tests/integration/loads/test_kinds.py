@@ -82,7 +82,7 @@ def test_a_table_with_no_change_column_is_compared_whole(site):
     assert site.sql(rows.format("_versions")) == [(1, "one")]
     assert verified(site, "order_line") == ("ok", {})
     assert site.plain_dbt("build", "--select", "order_line").success
-    assert "One" in site.command("history", "order_line", "1").stdout
+    assert "One" in site.command("history", "Order Line", "1").stdout
 
 
 @pytest.mark.every_database
@@ -143,6 +143,48 @@ def test_a_purge_of_a_bag_is_held_and_then_told_by_age(site):
     site.sql("delete from mes.reading where sensor = 1")
     assert (site.curate("reading"), site.value(live)) == ((0, 1), 121)
     assert verified(site, "reading") == ("ok", {})
+
+
+def test_an_old_row_that_has_a_successor_was_edited_and_not_purged(site):
+    site.configure(purge_age_days=90)
+    times = [ago(days=days).replace(microsecond=0) for days in (200, 100)]
+    add(site, "reading", *zip((1, 2), times, strict=True))
+    site.curate("reading")
+    live = "select sensor from curated.reading where is_deleted = false order by 1"
+
+    site.sql("delete from mes.reading where sensor = 1")
+    site.sql("update mes.reading set sensor = 3")
+    assert (site.curate("reading"), site.sql(live)) == ((1, 1), [(1,), (3,)])
+
+    site.sql("delete from mes.reading")
+    assert (site.curate("reading"), site.sql(live)) == ((0, 0), [(1,), (3,)])
+    assert verified(site, "reading") == ("ok", {})
+
+
+@pytest.mark.on("postgres")
+def test_no_setting_of_the_session_changes_a_rows_key(site, monkeypatch):
+    site.sql(
+        "alter table mes.note add days date[] default '{2026-03-01}', "
+        "add span interval default '1 day', add photo bytea default 'a'"
+    )
+    add(site, "note", ("a", "b", 1 / 7))
+    site.curate("note")
+
+    settings = "extra_float_digits=0 intervalstyle=iso_8601 bytea_output=escape datestyle=ISO,DMY"
+    monkeypatch.setenv("PGOPTIONS", " ".join(f"-c {each}" for each in settings.split()))
+
+    assert site.curate("note") == (0, 0)
+
+
+@pytest.mark.on("postgres")
+def test_a_month_is_not_thirty_days(site):
+    site.sql("""alter table mes."Order Line" add column span interval""")
+    site.sql("""insert into mes."Order Line" values (1, 'a', interval '1 month')""")
+    site.curate("order_line")
+
+    site.sql("""update mes."Order Line" set span = interval '30 days'""")
+
+    assert site.curate("order_line") == (1, 0)
 
 
 def test_an_emptied_bag_is_braked(site):

@@ -54,7 +54,7 @@
     {{ return('cast(' ~ value ~ ' as text)') }}
 {% endmacro %}
 
-{% macro default__typed_literal(text, data_type) %}
+{% macro default__typed_literal(text, data_type, collation) %}
     {{ return('cast(' ~ text_literal(text) ~ ' as ' ~ data_type ~ ')') }}
 {% endmacro %}
 

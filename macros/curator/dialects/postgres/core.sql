@@ -24,16 +24,16 @@
     {%- endif -%}
 {% endmacro %}
 
-{# A time goes through JSON, whose form no DateStyle changes. #}
+{# The text of money follows the server's locale. #}
 {% macro postgres__value_as_text(value, column) %}
-    {{ return('(to_json(' ~ value ~ ") #>> '{}')" if is_time_type(column.type) else default__value_as_text(value, column)) }}
+    {{ return(default__value_as_text('cast(' ~ value ~ ' as numeric)' if column.type == 'money' else value, column)) }}
 {% endmacro %}
 
-{# Types such as json have no equality, and citext's ignores case: those are compared as text. #}
+{# Types such as json have no equality, citext's ignores case, and to an interval a month is 30 days: those are compared as text. #}
 {% macro postgres__rows_differ(left, right, columns) %}
     {% set tests = [] %}
     {% for column in columns %}
-        {% set cast = '' if column.type.startswith(('int', 'smallint', 'bigint', 'numeric', 'double', 'bool', 'timestamp', 'date', 'uuid', 'bytea', 'real'))
+        {% set cast = '' if column.type.startswith(('integer', 'smallint', 'bigint', 'numeric', 'double', 'bool', 'timestamp', 'date', 'uuid', 'bytea', 'real'))
             else '::text collate "C"' %}
         {% do tests.append(left ~ '.' ~ column.sql ~ cast ~ ' is distinct from ' ~ right ~ '.' ~ column.sql ~ cast) %}
     {% endfor %}
@@ -73,12 +73,13 @@
 {%- endmacro %}
 
 {#
-    JIT compiling costs more than these queries do. The last two settings end the transaction of a
-    runner that is frozen or gone, and so free its type.
+    Values are compared and hashed as text, so its form is fixed. JIT compiling costs more than these queries do. The last two
+    settings end the transaction of a runner that is frozen or gone, and so free its type.
 #}
 {% macro postgres__session_settings(settings) %}
     set lock_timeout = {{ (settings.lock_timeout_seconds * 1000) | int }};
     set timezone = 'UTC';
+    set datestyle = 'ISO'; set intervalstyle = 'postgres'; set extra_float_digits = 1; set bytea_output = 'hex';
     set jit = off;
     {%- set timeout = runner_request().timeout_seconds %}
     {%- if timeout %}

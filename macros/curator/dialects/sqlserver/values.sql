@@ -11,12 +11,13 @@
     {{ return('convert(varchar(50), ' ~ value ~ ', ' ~ style ~ ')' if style else own_text(value)) }}
 {% endmacro %}
 
-{# Text is left as a literal, which takes the collation of the column that it is compared with. #}
-{% macro sqlserver__typed_literal(text, data_type) %}
+{# Against a Unicode literal, a varchar column would sort in another order than its index does. #}
+{% macro sqlserver__typed_literal(text, data_type, collation) %}
     {% if 'binary' in data_type %}
         {{ return('convert(' ~ data_type ~ ', ' ~ text_literal(text) ~ ', 1)') }}
     {% endif %}
-    {{ return(text_literal(text) if 'char' in data_type else 'cast(' ~ text_literal(text) ~ ' as ' ~ data_type ~ ')') }}
+    {% set literal = text_literal(text) ~ (' collate ' ~ collation if collation and not data_type.startswith('n') else '') %}
+    {{ return(literal if data_type.startswith(('nchar', 'nvarchar')) else 'cast(' ~ literal ~ ' as ' ~ data_type ~ ')') }}
 {% endmacro %}
 
 {% macro sqlserver__numbered_hash(texts) %}

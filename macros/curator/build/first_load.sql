@@ -5,8 +5,8 @@
     {% set filled = dict(type, columns=first_columns(type, build.output)) %}
     {% set fill = fill_table(build, table, timestamp_literal(build.stamp)) ~ ';' %}
     {% set load = ('' if build.load_table else create_type_table(build, table)) ~ fill %}
-    {% set count = create_filled_table(build) %}
-    {% if count is not none %}
+    {% set made = create_filled_table(build) %}
+    {% if made %}
         {% set load = '' %}
     {% elif is_read_under_locks(type.source.database) %}
         {% if query_rows(load ~ bad_keys_query(build, table))[0][0] %}
@@ -16,10 +16,10 @@
     {% endif %}
     {% set sql %}
         {{ load }}
-        {{ index_type(dict(build, type=filled) if build.load else build, table) }}
+        {{ index_type(dict(build, type=filled) if build.load else build, table, made.after_indexes if made else '') }}
         {{ follow_table(build, filled.columns) | join('\n') }}
         {{ update_statistics(table) }}
-        select {{ 'count(*) as row_count from ' ~ table if count is none else count ~ ' as row_count' }}
+        select {{ made.rows ~ ' as row_count' if made else 'count(*) as row_count from ' ~ table }}
     {% endset %}
     {% set count = query_rows(sql)[0][0] | int %}
     {% if build.load_table %}{% do adapter.execute(sqlserver_rename_table(table, type.table)) %}{% endif %}
@@ -71,10 +71,11 @@
 
 
 {# Creates whichever is missing: the key, the change feed's index, the replica identity, and the indexes that searches need. #}
-{% macro index_type(build, table) %}
+{% macro index_type(build, table, after_indexes='') %}
     {%- for name, columns in type_indexes(build).items() %}
     {{ create_index_if_missing(table, build.type.table.identifier ~ '__' ~ name, columns, is_unique=name == 'key') }}
     {%- endfor %}
+    {{ after_indexes }}
     {{ identify_rows(table) }}
 {% endmacro %}
 

@@ -24,3 +24,14 @@
         ) %}
     {% endif %}
 {% endmacro %}
+
+
+{# Not where the model takes all the columns of one table as they are, and MES allows no null in the key. #}
+{% macro may_have_null_key(build) %}
+    {% set code = model.raw_code | lower %}
+    {% set is_plain = 'mes_columns()' in code and code.count('source(') == 1 and 'ref(' not in code and 'union' not in code %}
+    {% for column in build.output.key if not build.type.is_bag %}
+        {% if not is_plain or build.type.source_columns.get(column.name | lower, {}).get('is_nullable', true) %}{{ return(true) }}{% endif %}
+    {% endfor %}
+    {{ return(false) }}
+{% endmacro %}

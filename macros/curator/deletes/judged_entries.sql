@@ -27,10 +27,15 @@
 {% endmacro %}
 
 
+{% macro count_new_entries(type, since, after) -%}
+    (select count(*) from {{ type.log }} where deleted_time_utc >= {{ since }} and row_id > {{ after }})
+{%- endmacro %}
+
+
 {# For the scan: whether a build would record a later number. #}
 {% macro has_many_new_entries(type, since, after) -%}
     case
-        when (select count(*) from {{ type.log }} where deleted_time_utc >= {{ since }} and row_id > {{ after }}) > {{ many_entries() }}
+        when {{ count_new_entries(type, since, after) }} > {{ many_entries() }}
         then {{ last_of_many_entries(type, since) }}
     end is not null
 {%- endmacro %}

@@ -159,7 +159,10 @@
     {{ return(adapter.dispatch('create_index_if_missing', 'mes_curator')(table, name, columns, is_unique, included)) }}
 {% endmacro %}
 
-{# Makes and fills the table of a first load, and returns its number of rows. None, with nothing done, where an insert is as quick. #}
+{#
+    Makes and fills the table of a first load. Returns its number of `rows`, and the SQL that completes it `after_indexes`.
+    None, with nothing done, where an insert is as quick.
+#}
 {% macro create_filled_table(build) %}
     {{ return(adapter.dispatch('create_filled_table', 'mes_curator')(build)) }}
 {% endmacro %}

@@ -42,14 +42,19 @@
 
 {# The end of the batch that begins at the load's `start`, or none if that batch is the last. #}
 {% macro batch_end(build, load) %}
-    {% set key = build.output.key %}
+    {% set key, size = build.output.key, build.type.settings.load_batch_rows | int %}
+    {% set is_numbered = key | length == 1 and key[0].type in ('int', 'integer', 'bigint') and has_key_of_mes(build) %}
     {% set sql %}
         select {% for column in key %}{{ value_as_text(column.sql, column) }} as part_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
         from (
             select {{ key | join(', ', attribute='sql') }} {{ keys_to_load(build, load) }}
-                {%- if load.start %} and {{ key_sorts(load, '', '>=', load.start) }}{% endif %}
+                {%- if load.start %} and {{ key_sorts(load, '', '>=', load.start) }}
+                {%- elif is_numbered %}
+                {#- Numbers that lie close together need not be counted. #}
+                and (select cast(max({{ key[0].sql }}) as decimal(38, 0)) - min({{ key[0].sql }}) from {{ build.type.source }}) >= {{ size }}
+                {%- endif %}
             order by {{ key | join(', ', attribute='sql') }}
-            offset {{ build.type.settings.load_batch_rows | int }} rows fetch next 1 rows only
+            offset {{ size }} rows fetch next 1 rows only
         ) as next_batch
     {% endset %}
     {% set rows = query_rows(sql) %}
@@ -84,16 +89,10 @@
 {% endmacro %}
 
 
-{#
-    A null is in no range, so a row that has one in its key would be passed over. This reads the whole model. It is
-    spared where the model takes all the columns of one table as they are, and MES allows no null in the key.
-#}
+{# A null is in no range, so a row that has one in its key would be passed over. This reads the whole model. #}
 {% macro refuse_null_keys(build) %}
-    {% set type, nullable = build.type, [] %}
-    {% for column in build.output.key if type.source_columns.get(column.name | lower, {}).get('is_nullable', true) %}{% do nullable.append(column) %}{% endfor %}
-    {% set is_plain = 'mes_columns()' in model.raw_code and (model.raw_code | lower).count('source(') == 1 and 'ref(' not in model.raw_code %}
-    {% if not type.is_bag and (nullable or not is_plain) %}
-        {% do refuse_bad_keys(type, query_rows(
+    {% if may_have_null_key(build) %}
+        {% do refuse_bad_keys(build.type, query_rows(
             'select count(*) as row_count from ' ~ scratch('model') ~ ' as batch where ' ~ build.output.is_upsert
             ~ ' and (' ~ build.output.key | join(' is null or ', attribute='sql') ~ ' is null)'
         )[0][0] | int) %}

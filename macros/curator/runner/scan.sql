@@ -1,6 +1,7 @@
 {#
     For each type that can be scanned, an expression that gives 0 when a build has nothing to write,
     1 when it has, and 2 when MES has gained or lost a column, so that the expression is out of date.
+    3 leaves it to the expression "<type> log", which judges the delete log's new entries, and is slow to plan.
     `since` stands for the start of the type's window, and `logged_since` and `logged_after` for the time and the
     number from which the delete log is still to be judged. The runner puts the values in their place.
     A scan never moves curated_through_utc, so a wrong one delays rows until the sweep, and loses none.
@@ -29,12 +30,17 @@
         {% set type = with_columns(described, found['source' ~ loop.index], found['table' ~ loop.index], found['log' ~ loop.index], found['departures' ~ loop.index]) %}
         {% if 'curated_at_utc' in type.columns and type.departure_columns and not source_problems(type) and (not type.deletes or 'is_deleted' in type.columns) %}
             {% set shift = stamp_offset_minutes(type, seasons) - (stamp_step_seconds(type) / 60) | round(0, 'ceil') | int %}
-            {% set condition = is_out_of_step(type) ~ ' or ' ~ has_new_edit(type, add_minutes(since_utc, shift) if shift else since_utc, is_unseen.get(type.name))
-                ~ (' or ' ~ has_many_new_entries(type, logged_utc, logged_after) ~ ' or ' ~ has_new_delete(type, logged_utc, logged_after, now)
-                    if type.deletes == 'log' else '') %}
-            {% do scans.update({
-                type.name: 'case when ' ~ column_count(type.source) ~ ' <> ' ~ type.source_columns | length ~ ' then 2 when ' ~ condition ~ ' then 1 else 0 end'
+            {% set condition = is_out_of_step(type) ~ ' or ' ~ has_new_edit(type, add_minutes(since_utc, shift) if shift else since_utc, is_unseen.get(type.name)) %}
+            {% do scans.update({type.name:
+                'case when ' ~ column_count(type.source) ~ ' <> ' ~ type.source_columns | length ~ ' then 2 when ' ~ condition ~ ' then 1'
+                ~ (' when ' ~ count_new_entries(type, logged_utc, logged_after) ~ ' > 0 then 3' if type.deletes == 'log' else '') ~ ' else 0 end'
             }) %}
+            {% if type.deletes == 'log' %}
+                {% do scans.update({type.name ~ ' log':
+                    'case when ' ~ has_many_new_entries(type, logged_utc, logged_after) ~ ' then 1 when '
+                    ~ has_new_delete(type, logged_utc, logged_after, now) ~ ' then 1 else 0 end'
+                }) %}
+            {% endif %}
         {% endif %}
     {% endfor %}
     {% do answer_runner(scans) %}

@@ -15,7 +15,7 @@ from mes_curator.store.database import fetch
 log = logging.getLogger(__name__)
 
 # What an expression of the macro runner_scans() gives.
-UNCHANGED, OUT_OF_DATE = 0, 2
+UNCHANGED, OUT_OF_DATE, ASK_THE_LOG = 0, 2, 3
 PLACEHOLDERS = ("since", "logged_since", "logged_after")
 # Below the number of any entry in the delete log.
 NO_ENTRY = 1 - 2**63
@@ -54,16 +54,22 @@ class Scanner:
         if starts and self._conditions is None:
             self.prepare()
         conditions = self._conditions or {}
-        tests = {
-            name: self._filled(conditions[name], starts[name], (log_starts or {}).get(name))
-            for name in starts
-            if name in conditions
-        }
-        names, unchanged = list(tests), []
-        for first in range(0, len(names), TYPES_A_QUERY):
-            some = names[first : first + TYPES_A_QUERY]
-            unchanged += self._scan({name: tests[name] for name in some})
-        return unchanged
+
+        def scan(names: list[str], part: str = "") -> dict[str, int]:
+            answers: dict[str, int] = {}
+            for first in range(0, len(names), TYPES_A_QUERY):
+                tests = {
+                    name: self._filled(
+                        conditions[name + part], starts[name], (log_starts or {}).get(name)
+                    )
+                    for name in names[first : first + TYPES_A_QUERY]
+                }
+                answers |= self._scan(tests)
+            return answers
+
+        found = scan([name for name in starts if name in conditions])
+        found |= scan([name for name, answer in found.items() if answer == ASK_THE_LOG], " log")
+        return [name for name, answer in found.items() if answer == UNCHANGED]
 
     def _filled(self, condition: str, start: datetime, log_start: LogStart | None) -> str:
         logged_since, after = log_start or LogStart(start)
@@ -73,14 +79,14 @@ class Scanner:
             condition = condition.replace(placeholder, value)
         return condition
 
-    def _scan(self, tests: dict[str, str]) -> list[str]:
+    def _scan(self, tests: dict[str, str]) -> dict[str, int]:
         columns = ",\n".join(f"{test} as t{n}" for n, test in enumerate(tests.values()))
         try:
             (found,) = fetch(self._engine, f"{self._before}select {columns}{self._after}")
         except sa.exc.SQLAlchemyError as error:
             self._conditions = None
             log.warning("The scan failed, so every due type is built: %s", database_error(error))
-            return []
+            return {}
         if OUT_OF_DATE in found:
             self._conditions = None
-        return [name for name, answer in zip(tests, found, strict=True) if answer == UNCHANGED]
+        return dict(zip(tests, found, strict=True))

@@ -103,6 +103,16 @@ def test_an_idle_cycle(plant, server, check):
     check("SET last_mes_polled_at_utc")
 
 
+def test_a_scan_that_has_to_judge_the_log(plant, server, check):
+    plant.curate("item_prod")
+    server.answers += [(r"then 3 else 0 end as t0\b", [(3,)]), (r"as t0\b", [(0,)])]
+
+    plant.cycle("item_prod")
+
+    assert sum(" as t0" in sql for sql in server.batches) == 2
+    check("entries = last_id - first_id + 1", "curator_recorded = 'held' then 0")
+
+
 def test_a_schema_change(plant, server, check, monkeypatch):
     plant.cycle("job", "item_prod")
     changes = {"wo_id": "nvarchar(80)", "seq_no": "bigint", "photo": "varbinary(max)"}

@@ -94,12 +94,13 @@
     {% for name, definition in own_columns(build.type.deletes).items() if name != 'curated_at_utc' %}
         {% do changes.append('add column ' ~ name ~ ' ' ~ definition) %}
     {% endfor %}
+    {# The planner then leaves out a model's join with its deletes, of which a first load has none. #}
+    {% set has_key = '' if may_have_null_key(build) else ' where ' ~ build.output.key[0].sql ~ ' is not null' %}
     {% set count = adapter.execute(
         'create table ' ~ table ~ ' as select ' ~ values | join(', ') ~ ', ' ~ timestamp_literal(build.stamp) ~ ' as curated_at_utc from '
-        ~ model_rows(build, scratch('model')) ~ ' as batch'
+        ~ model_rows(build, scratch('model')) ~ ' as batch' ~ has_key
     )[0].rows_affected %}
-    {% do adapter.execute('alter table ' ~ table ~ ' ' ~ changes | join(', ')) %}
-    {{ return(count) }}
+    {{ return({'rows': count, 'after_indexes': 'alter table ' ~ table ~ ' ' ~ changes | join(', ') ~ ';'}) }}
 {% endmacro %}
 
 

@@ -1,9 +1,9 @@
 """What keeping versions costs: the time of a cycle, and the disk for a day of the demo plant.
 
-    python benchmarks/versions.py          # against a commit that keeps none
+    python benchmarks/versions.py          # against a project that is edited to keep none
     python benchmarks/versions.py --disk
 
-Exit 1 when a busy cycle takes 1.15 times as long. docs/performance.md has the method.
+Exit 1 when a cycle of edits takes 1.5 times as long. docs/performance.md has the method.
 """
 
 import argparse
@@ -20,11 +20,11 @@ import harness
 from harness import BUSY_ROWS, KEYS, WARM_UP_ROUNDS, Database
 
 from mes_curator.demo.plant import Plant
-from support import released
+from mes_curator.project import copy_project
 from support.postgres import PostgresServer
 
-LAST_WITHOUT_VERSIONS = "8236d06"
-LOADS, ROUNDS = 5, 15
+ROUNDS = 15
+KEEP_NONE = "{% macro keep_versions(type, stamp, joined, departure) %}"
 NOW = "clock_timestamp() at time zone 'UTC'"
 EDIT = f"""
     update dbo.item_prod set qty_prod = qty_prod + 1, last_edit_at = {NOW}
@@ -42,49 +42,41 @@ SIZES = """
 """
 
 
-def compare_times(server: PostgresServer, commit: str, folder: Path) -> bool:
-    database, older = Database(server, "mes", 1_000_000), released.install(commit, folder)
-    script = "mes_curator_run.py"
-    contenders = {
-        "without": (str(folder / "source" / "benchmarks" / "contenders" / script), older),
-        "with": (script, {}),
-    }
+def compare_times(server: PostgresServer, folder: Path) -> bool:
+    """Only an edit or a delete leaves a version, so each cycle here is of edits."""
+    database = Database(server, "mes", 1_000_000)
+    copy_project(folder)
+    macros = folder / "macros" / "curator" / "history" / "versions.sql"
+    text = macros.read_text("utf-8").replace(KEEP_NONE, KEEP_NONE + "{{ return('') }}")
+    macros.write_text(text, "utf-8")
+    options = {"without_versions": ("--project-dir", str(folder)), "with_versions": ()}
     samples = defaultdict(list)
     with ExitStack() as stack:
-        for _ in range(LOADS):
-            stack.close()
-            running = {}
-            for name, (path, env) in contenders.items():
-                database.drop(schema := f"copy_{name}_versions")
-                start = harness.start(database, schema, sys.executable, path, env=env)
-                running[name] = stack.enter_context(start)
-                samples["First load", name].append(running[name].cycle())
-                database.settle()
-            contenders = dict(reversed(contenders.items()))
-
-        def take_turns(kind: str, number: int) -> None:
-            for name in sorted(running, reverse=number % 2 == 1):
-                seconds = running[name].cycle()
-                if number >= WARM_UP_ROUNDS:
-                    samples[kind, name].append(seconds)
-
-        for number in range(WARM_UP_ROUNDS + ROUNDS):
-            database.mes.add(BUSY_ROWS)
-            take_turns("Busy", number)
-            take_turns("Idle", number)
+        running = {
+            name: stack.enter_context(
+                harness.start(database, name, sys.executable, "mes_curator_run.py", *more)
+            )
+            for name, more in options.items()
+        }
+        for contender in running.values():
+            contender.cycle()
+        database.settle()
         for number in range(WARM_UP_ROUNDS + ROUNDS):
             database.execute(EDIT)
-            take_turns("Edits", number)
+            for name in sorted(running, reverse=number % 2 == 1):
+                samples[name].append(running[name].cycle())
 
     print(f"{harness.machine(database)}; load {harness.load_average()}")
-    print(f"| Seconds | {commit} | Now | Ratio |\n| --- | --- | --- | --- |")
-    ratios = {}
-    for kind in ("First load", "Busy", "Idle", "Edits"):
-        both = samples[kind, "without"], samples[kind, "with"]
-        ratios[kind] = median(both[1]) / median(both[0])
-        cells = " | ".join(f"{median(s):#.3g} ({min(s):#.3g} to {max(s):#.3g})" for s in both)
-        print(f"| {kind} | {cells} | {ratios[kind]:.2f} |")
-    return harness.judge("A busy cycle, times as long", ratios["Busy"], most=1.15)
+    medians = []
+    for name, expected in zip(options, (0, BUSY_ROWS * (WARM_UP_ROUNDS + ROUNDS)), strict=True):
+        database.check_copy(name)
+        ((versions,),) = database.execute(f"select count(*) from {name}.item_prod_versions")
+        if versions != expected:
+            sys.exit(f"{name} has {versions:,} versions, and should have {expected:,}.")
+        seconds = samples[name][WARM_UP_ROUNDS:]
+        medians.append(median(seconds))
+        print(f"{name}: {medians[-1]:#.3g} s ({min(seconds):#.3g} to {max(seconds):#.3g})")
+    return harness.judge("A cycle of edits, times as long", medians[1] / medians[0], most=1.5)
 
 
 def write_minute(database: Database, plant: Plant, stock: set[int]) -> set[int]:
@@ -131,14 +123,13 @@ def measure_disk(server: PostgresServer) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--against", default=LAST_WITHOUT_VERSIONS, metavar="COMMIT")
     parser.add_argument("--disk", action="store_true", help="takes about 20 minutes")
     arguments = parser.parse_args()
     with harness.start_server() as server, tempfile.TemporaryDirectory() as folder:
         if arguments.disk:
             measure_disk(server)
             return 0
-        return 0 if compare_times(server, arguments.against, Path(folder)) else 1
+        return 0 if compare_times(server, Path(folder)) else 1
 
 
 if __name__ == "__main__":

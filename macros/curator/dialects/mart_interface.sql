@@ -24,6 +24,11 @@
     {{ return(adapter.dispatch('index_mart', 'mes_curator')(table, indexes)) }}
 {% endmacro %}
 
+{# Statistics for those of the curated `tables` that have none yet. It may commit. #}
+{% macro analyze_new_tables(tables) %}
+    {{ return(adapter.dispatch('analyze_new_tables', 'mes_curator')(tables)) }}
+{% endmacro %}
+
 {% macro analyze_mart(table) %}
     {{ return(adapter.dispatch('analyze_mart', 'mes_curator')(table)) }}
 {% endmacro %}

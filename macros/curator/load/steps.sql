@@ -71,10 +71,14 @@
     {% if build.window.part != 'batch' or build.load.kind != 'first_load' or is_read_under_locks(type.source.database) %}
         {{ return(false) }}
     {% endif %}
+    {# Not `exists`: a planner that expects an early match would read the whole table to find none. #}
     {% set sql %}
         select case when
             {%- for table in (type.table, type.departures) %}
-            {{ 'or' if not loop.first }} exists (select 1 from {{ table }} as known where {{ is_in_step(build, 'known.') }})
+            {{ 'or' if not loop.first }} (
+                select 1 as one from {{ table }} as known where {{ is_in_step(build, 'known.') }}
+                order by {{ key_list(type, 'known.') }} offset 0 rows fetch next 1 rows only
+            ) is not null
             {%- endfor %}
         then 1 else 0 end as has_rows
     {% endset %}

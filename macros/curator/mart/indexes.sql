@@ -1,3 +1,10 @@
+{# The SQL that a rebuild needs first, if any. A mart that has a key joins by index, which is slow if a large table is taken for small. #}
+{% macro prepare_inputs(mart) %}
+    {% set tables = mart.inputs | selectattr('kind', 'eq', 'type') | selectattr('columns') | map(attribute='table') | list %}
+    {{ return(((index_inputs(mart) ~ ';' if mart.meta.get('input_indexes') else '') ~ (analyze_new_tables(tables) if mart.key else '')) | trim) }}
+{% endmacro %}
+
+
 {# An index includes all that the marts read of its table. Otherwise SQL Server may prefer to scan the table. #}
 {% macro index_inputs(mart) %}
     {%- for input in mart.inputs if input.columns %}

@@ -24,9 +24,10 @@
 
     {% set mart = open_mart(table, meta, sql) %}
     {% set is_staged = mart.must_rebuild and can_stage_scratch() %}
-    {% if is_staged or (mart.must_rebuild and meta.get('input_indexes')) %}
+    {% set preparations = prepare_inputs(mart) if mart.must_rebuild else '' %}
+    {% if is_staged or preparations %}
         {# In a transaction of their own, since making an index blocks the type's writes until the commit. #}
-        {% if meta.get('input_indexes') %}{% do adapter.execute(index_inputs(mart)) %}{% endif %}
+        {% if preparations %}{% do adapter.execute(preparations) %}{% endif %}
         {% do adapter.commit() %}
         {% set load_table = stage_mart(mart) if is_staged else none %}
         {% set mart = dict(open_mart(table, meta, sql), load_table=load_table) %}

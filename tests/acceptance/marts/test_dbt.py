@@ -75,3 +75,17 @@ def test_the_guides_incremental_mart_and_stale_rule(site, tmp_path):
         assert scrap == [(first, "untouched", 3), (third, None, 4)]
         by_order = own.sql("select * from curated_marts.made_by_order order by 1")
         assert by_order == [("A", -1), ("B", 4)]
+
+
+@pytest.mark.on("postgres")
+def test_a_first_build_is_planned_with_statistics_of_its_inputs(site):
+    plant = Plant(site)
+    plant.shift(1)
+    site.curate("shift_history")
+    known = """select count(*) from pg_stats
+        where schemaname = 'curated' and tablename = 'shift_history' and attname = 'shift_end_utc'"""
+    assert site.value(known) == 0
+
+    assert site.plain_dbt("run", "--select", "dim_shift").success
+
+    assert site.value(known) == 1

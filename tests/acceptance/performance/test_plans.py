@@ -37,12 +37,13 @@ def logs(postgres_server, tmp_path_factory):
         sizes = dict.fromkeys(KEYS, 10) | dict.fromkeys(LARGE, LARGE_ROWS)
         # A sweep reads the keys of the last week.
         mes = GeneratedMes(connection.exec_driver_sql, sizes, log_entries=50_000, days_ago=8)
-        site.cycle()
+        site.configure(load_batch_rows=LARGE_ROWS // 5)
+        found = {"Batches": logged({"curated"})}
         mes.add(3000)
         site.cycle()
         connection.exec_driver_sql("analyze")
         mes.add(3000)
-        found = {"Busy": logged({"curated", "unchanged"}), "Idle": logged({"unchanged"})}
+        found |= {"Busy": logged({"curated", "unchanged"}), "Idle": logged({"unchanged"})}
         site.delete("item_prod", 5)
         site.update("item_prod", "row_id = 6", qty_prod=1)
         found["Edit and delete"] = logged({"curated", "unchanged"})
@@ -105,6 +106,13 @@ def test_no_large_table_is_read_whole(logs, cycle):
 
     assert len(scans) >= len(LARGE)
     assert [scan for scan in scans if not re.search("(Index|Recheck) Cond", scan)] == []
+
+
+def test_no_batch_reads_the_rows_of_the_batches_before_it(logs):
+    passed_over = re.findall(r"Rows Removed by (?:Join )?Filter: (\d+)", logs["Batches"])
+
+    assert logs["Batches"].count("as has_rows") >= 4 * len(LARGE)
+    assert max(map(int, passed_over), default=0) <= LARGE_ROWS // 5
 
 
 @pytest.mark.parametrize("command", ["verify", "doctor"])

@@ -18,6 +18,9 @@
 {% macro default__join_freely() %}{% endmacro %}
 
 
+{% macro default__analyze_new_tables(tables) %}{% endmacro %}
+
+
 {% macro default__analyze_mart(table) %}{% endmacro %}
 
 

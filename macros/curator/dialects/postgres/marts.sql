@@ -28,6 +28,18 @@
 {% endmacro %}
 
 
+{# A first load leaves this to autovacuum, which comes after the marts. One transaction a table, so that two marts cannot deadlock. #}
+{% macro postgres__analyze_new_tables(tables) %}
+    {%- for table in tables %}
+    commit; begin;
+    do {{ text_literal(
+        'begin if not exists (select 1 from pg_stats where schemaname = ' ~ text_literal(table.schema) ~ ' and tablename = '
+        ~ text_literal(table.identifier) ~ " and attname <> 'curated_at_utc') then analyze " ~ table ~ '; end if; end'
+    ) }};
+    {%- endfor %}
+{% endmacro %}
+
+
 {% macro postgres__analyze_mart(table) %}
     analyze {{ table }};
 {% endmacro %}

@@ -6,6 +6,7 @@ Cycles and memory should not follow the history. Also times `curator --help`.
 Exit 1 on a missed target. docs/performance.md has the method.
 """
 
+import json
 import subprocess
 import sys
 import time
@@ -26,6 +27,24 @@ def seconds_of_help() -> float:
     return time.perf_counter() - started
 
 
+def seconds_in_one_batch(database: Database, rows: int) -> float:
+    options = "--vars", json.dumps({"load_batch_rows": rows})
+    with harness.start(database, "whole", sys.executable, "mes_curator_run.py", *options) as runner:
+        seconds = runner.cycle()
+    database.check_copy("whole")
+    database.drop("whole")
+    database.settle()
+    return seconds
+
+
+def seconds_of_batches(runner: harness.Contender) -> list[float]:
+    """The benchmark's cycles have no time to spare, so each after the first takes one batch."""
+    cycles = [runner.result()]
+    while any("loading" in each for each in cycles[-1]["types"]):
+        cycles.append(runner.result())
+    return [cycle["seconds"] for cycle in cycles]
+
+
 def measure(databases: dict[int, Database]) -> dict[int, dict[str, float]]:
     samples: dict[int, dict[str, list[float]]] = {rows: defaultdict(list) for rows in databases}
     with ExitStack() as stack:
@@ -33,7 +52,11 @@ def measure(databases: dict[int, Database]) -> dict[int, dict[str, float]]:
         for rows, database in databases.items():
             runner = harness.start(database, SCHEMA, sys.executable, "mes_curator_run.py")
             runners[rows] = stack.enter_context(runner)
-            samples[rows]["First load"].append(runners[rows].cycle())
+            batches = seconds_of_batches(runners[rows])
+            samples[rows]["First load"].append(sum(batches))
+            samples[rows]["Late batch"].append(
+                median(batches[-3:]) / median(batches[1:4] or batches)
+            )
             database.settle()
         for number in range(WARM_UP_ROUNDS + ROUNDS):
             for rows, runner in runners.items():
@@ -52,19 +75,24 @@ def main() -> int:
     with harness.start_server() as server:
         databases = {rows: Database(server, f"mes_{rows}", rows) for rows in SIZES}
         print(f"{harness.machine(databases[SIZES[0]])}; load {harness.load_average()}", flush=True)
+        in_one_batch = seconds_in_one_batch(databases[SIZES[-1]], SIZES[-1])
         figures = measure(databases)
         for database in databases.values():
             database.check_copy(SCHEMA)
 
+    *_, late_batch = (kinds.pop("Late batch") for kinds in figures.values())
     print("| Rows |", " | ".join(figures[SIZES[0]]), "|")
     print("| --- " * (len(figures[SIZES[0]]) + 1) + "|")
     for rows, kinds in figures.items():
         print(f"| {rows:,} |", " | ".join(f"{value:.3g}" for value in kinds.values()), "|")
+    print(f"{SIZES[-1]:,} rows in one batch: {in_one_batch:.3g}")
     small, usual, large = figures.values()
     verdicts = [
+        harness.judge("One batch, ten times the rows", in_one_batch / usual["First load"], most=12),
+        harness.judge("A late batch against an early one", late_batch, most=1.5),
         *(
-            harness.judge(f"{kind}, ten times the rows", large[kind] / usual[kind], most=most)
-            for kind, most in {"First load": 12, "Busy": 1.5, "Idle": 1.5}.items()
+            harness.judge(f"{kind}, ten times the rows", large[kind] / usual[kind], most=1.5)
+            for kind in ("Busy", "Idle")
         ),
         harness.judge("Memory, 100 times the rows", usual["Peak MB"] / small["Peak MB"], most=1.1),
         harness.judge("Most memory, MB", max(x["Peak MB"] for x in figures.values()), most=300),

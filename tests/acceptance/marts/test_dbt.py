@@ -82,8 +82,8 @@ def test_a_first_build_is_planned_with_statistics_of_its_inputs(site):
     plant = Plant(site)
     plant.shift(1)
     site.curate("shift_history")
-    known = """select count(*) from pg_stats
-        where schemaname = 'curated' and tablename = 'shift_history' and attname = 'shift_end_utc'"""
+    known = """select count(*) from pg_stats where schemaname = 'curated'
+        and tablename = 'shift_history' and attname = 'shift_end_utc'"""
     assert site.value(known) == 0
 
     assert site.plain_dbt("run", "--select", "dim_shift").success

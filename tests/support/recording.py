@@ -136,11 +136,15 @@ class RecordingServer:
         if "last_mes_polled_at_utc" in names:
             asked = re.findall(r"staging_type_id = N'(\w+)'", sql) or self.mes
             return [self._marks(name, names) for name in asked]
+        if "as next_batch" in sql:
+            # A load is one batch, unless a test says where the next begins.
+            return []
         if names == ["staging_type_id"] or names[:2] == ["staging_type_id", "retired_columns"]:
             return []
         if names[0] == "failures":
             return [(0, "false", "false")]
-        if names == ["row_count"] or (ONE_ROW.search(sql) and "group by" not in sql.lower()):
+        is_one_row = ONE_ROW.search(sql) and "group by" not in sql.lower()
+        if is_one_row or names in (["row_count"], ["has_rows"]):
             return [tuple(self._value(name) for name in names)]
         return []
 

@@ -3,7 +3,7 @@
     python benchmarks/versions.py          # against a project that is edited to keep none
     python benchmarks/versions.py --disk
 
-Exit 1 when a cycle of edits takes 1.5 times as long. docs/performance.md has the method.
+Exit 1 on a missed target. docs/performance.md has the method.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from mes_curator.project import copy_project
 from support.postgres import PostgresServer
 
 ROUNDS = 15
+MOST_TIMES_AS_LONG = {"Busy": 1.15, "Edits": 1.5}
 KEEP_NONE = "{% macro keep_versions(type, stamp, joined, departure) %}"
 NOW = "clock_timestamp() at time zone 'UTC'"
 EDIT = f"""
@@ -43,7 +44,6 @@ SIZES = """
 
 
 def compare_times(server: PostgresServer, folder: Path) -> bool:
-    """Only an edit or a delete leaves a version, so each cycle here is of edits."""
     database = Database(server, "mes", 1_000_000)
     copy_project(folder)
     macros = folder / "macros" / "curator" / "history" / "versions.sql"
@@ -61,22 +61,30 @@ def compare_times(server: PostgresServer, folder: Path) -> bool:
         for contender in running.values():
             contender.cycle()
         database.settle()
-        for number in range(WARM_UP_ROUNDS + ROUNDS):
-            database.execute(EDIT)
-            for name in sorted(running, reverse=number % 2 == 1):
-                samples[name].append(running[name].cycle())
+        writes = {
+            "Busy": lambda: database.mes.add(BUSY_ROWS),
+            "Edits": lambda: database.execute(EDIT),
+        }
+        for kind, write in writes.items():
+            for number in range(WARM_UP_ROUNDS + ROUNDS):
+                write()
+                for name in sorted(running, reverse=number % 2 == 1):
+                    samples[kind, name].append(running[name].cycle())
 
     print(f"{harness.machine(database)}; load {harness.load_average()}")
-    medians = []
     for name, expected in zip(options, (0, BUSY_ROWS * (WARM_UP_ROUNDS + ROUNDS)), strict=True):
         database.check_copy(name)
         ((versions,),) = database.execute(f"select count(*) from {name}.item_prod_versions")
         if versions != expected:
             sys.exit(f"{name} has {versions:,} versions, and should have {expected:,}.")
-        seconds = samples[name][WARM_UP_ROUNDS:]
-        medians.append(median(seconds))
-        print(f"{name}: {medians[-1]:#.3g} s ({min(seconds):#.3g} to {max(seconds):#.3g})")
-    return harness.judge("A cycle of edits, times as long", medians[1] / medians[0], most=1.5)
+    verdicts = []
+    for kind, most in MOST_TIMES_AS_LONG.items():
+        both = [samples[kind, name][WARM_UP_ROUNDS:] for name in options]
+        for name, s in zip(options, both, strict=True):
+            print(f"{kind}, {name}: {median(s):#.3g} s ({min(s):#.3g} to {max(s):#.3g})")
+        ratio = median(both[1]) / median(both[0])
+        verdicts.append(harness.judge(f"{kind}, times as long", ratio, most=most))
+    return all(verdicts)
 
 
 def write_minute(database: Database, plant: Plant, stock: set[int]) -> set[int]:

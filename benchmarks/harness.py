@@ -82,12 +82,14 @@ class Contender:
 
     def cycle(self) -> float:
         """The seconds that the next cycle takes. The first load counts until it is whole."""
-        seconds = 0.0
-        while True:
-            result = self.result()
-            seconds += result["seconds"]
-            if not any("loading" in each for each in result.get("types", [])):
-                return seconds
+        return sum(self.batches())
+
+    def batches(self) -> list[float]:
+        """The seconds of each cycle until no load is under way. Each takes one batch of it."""
+        cycles = [self.result()]
+        while any("loading" in each for each in cycles[-1].get("types", [])):
+            cycles.append(self.result())
+        return [cycle["seconds"] for cycle in cycles]
 
     def result(self) -> Any:
         """All that the next cycle reports."""
@@ -113,7 +115,6 @@ def start(
     python: str,
     script: str,
     *options: str,
-    env: dict[str, str] | None = None,
 ) -> Iterator[Contender]:
     job = {"output": database.output | {"schema": schema}, "keys": KEYS, "columns": COLUMNS}
     with tempfile.TemporaryDirectory(prefix="curator-bench-") as name:
@@ -124,7 +125,6 @@ def start(
             subprocess.Popen(
                 [python, HERE / "contenders" / script, *options],
                 cwd=folder,
-                env=os.environ | (env or {}),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

@@ -37,26 +37,16 @@ def seconds_in_one_batch(database: Database, rows: int) -> float:
     return seconds
 
 
-def seconds_of_batches(runner: harness.Contender) -> list[float]:
-    """The benchmark's cycles have no time to spare, so each after the first takes one batch."""
-    cycles = [runner.result()]
-    while any("loading" in each for each in cycles[-1]["types"]):
-        cycles.append(runner.result())
-    return [cycle["seconds"] for cycle in cycles]
-
-
-def measure(databases: dict[int, Database]) -> dict[int, dict[str, float]]:
+def measure(databases: dict[int, Database]) -> tuple[dict[int, dict[str, float]], list[float]]:
+    """The figures of each size, and the seconds of each batch of the largest."""
     samples: dict[int, dict[str, list[float]]] = {rows: defaultdict(list) for rows in databases}
     with ExitStack() as stack:
-        runners = {}
+        runners, batches = {}, {}
         for rows, database in databases.items():
             runner = harness.start(database, SCHEMA, sys.executable, "mes_curator_run.py")
             runners[rows] = stack.enter_context(runner)
-            batches = seconds_of_batches(runners[rows])
-            samples[rows]["First load"].append(sum(batches))
-            samples[rows]["Late batch"].append(
-                median(batches[-3:]) / median(batches[1:4] or batches)
-            )
+            batches[rows] = runners[rows].batches()
+            samples[rows]["First load"].append(sum(batches[rows]))
             database.settle()
         for number in range(WARM_UP_ROUNDS + ROUNDS):
             for rows, runner in runners.items():
@@ -67,7 +57,8 @@ def measure(databases: dict[int, Database]) -> dict[int, dict[str, float]]:
                         samples[rows][kind].append(seconds)
         for rows, runner in runners.items():
             samples[rows]["Peak MB"].append(runner.peak_megabytes())
-    return {rows: {k: median(v) for k, v in kinds.items()} for rows, kinds in samples.items()}
+    figures = {rows: {k: median(v) for k, v in kinds.items()} for rows, kinds in samples.items()}
+    return figures, batches[max(batches)]
 
 
 def main() -> int:
@@ -76,11 +67,11 @@ def main() -> int:
         databases = {rows: Database(server, f"mes_{rows}", rows) for rows in SIZES}
         print(f"{harness.machine(databases[SIZES[0]])}; load {harness.load_average()}", flush=True)
         in_one_batch = seconds_in_one_batch(databases[SIZES[-1]], SIZES[-1])
-        figures = measure(databases)
+        figures, batches = measure(databases)
         for database in databases.values():
             database.check_copy(SCHEMA)
 
-    *_, late_batch = (kinds.pop("Late batch") for kinds in figures.values())
+    late_batch = median(batches[-3:]) / median(batches[1:4])
     print("| Rows |", " | ".join(figures[SIZES[0]]), "|")
     print("| --- " * (len(figures[SIZES[0]]) + 1) + "|")
     for rows, kinds in figures.items():

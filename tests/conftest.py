@@ -73,6 +73,24 @@ def postgres_server():
 
 
 @pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    from support.s3 import S3Server, find_weed
+
+    if not find_weed():
+        pytest.skip("SeaweedFS (weed) is not installed, so the tests on S3 did not run.")
+    with S3Server(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    """The server, with its address and keys in the environment."""
+    for name, value in s3_server.environment.items():
+        monkeypatch.setenv(name, value)
+    return s3_server
+
+
+@pytest.fixture(scope="session")
 def duckdb_backend(tmp_path_factory):
     folder = tmp_path_factory.mktemp("duckdb")
     output = {"type": "duckdb", "path": str(folder / "plant.duckdb"), "schema": "curated"}

@@ -1,0 +1,1 @@
+"""Head office's marts over every plant in a lake."""

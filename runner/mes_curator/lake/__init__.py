@@ -1,0 +1,1 @@
+"""The lake's layout, which `curator publish` writes and `curator fleet` reads."""

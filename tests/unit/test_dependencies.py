@@ -42,8 +42,9 @@ def test_every_package_that_the_runner_imports_is_declared():
     needed = {provider[name] for name in imported_modules() if name.split(".")[0] not in own}
 
     assert {"click", "dbt-core", "dbt-adapters"} <= needed
-    for_postgres = {Requirement(each).name for each in PROJECT["optional-dependencies"]["postgres"]}
-    assert needed - set(REQUIRED) - for_postgres == set()
+    extras = PROJECT["optional-dependencies"]
+    optional = {Requirement(each).name for each in extras["postgres"] + extras["lake"]}
+    assert needed - set(REQUIRED) - optional == set()
 
 
 def test_only_the_tested_release_of_mssql_python_is_allowed():

@@ -3,7 +3,8 @@
 import functools
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import click
 import yaml
 
 from mes_curator.dbt_bridge.file_problems import QUOTE_IT
+from mes_curator.errors import SetupError
 from mes_curator.output.logs import start_logging
 from mes_curator.project import ProjectOptions
 from mes_curator.service.run_options import RunOptions
@@ -137,6 +139,18 @@ def become_service(run_options: RunOptions) -> Watchdog:
     context, watchdog = click.get_current_context(), Watchdog(run_options.build_timeout)
     context.meta["is_service"] = True
     return context.with_resource(watchdog.watching())
+
+
+@contextmanager
+def needs_lake() -> Iterator[None]:
+    """Around the imports of a command that is in the extra `lake`."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SetupError(
+            f"This command needs the extra `lake`, and {error.name} is not installed. "
+            'In the checkout of MES Curator, run: pip install ".[lake]"'
+        ) from error
 
 
 def json_printer(as_json: bool) -> Callable[[Any], None]:

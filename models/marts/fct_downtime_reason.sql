@@ -1,9 +1,12 @@
+-- The month is the shift's, so that a query of one month reads only that month's events.
 with events as (
 
     select
-        *,
-        cast({{ dbt.date_trunc('month', 'shift_day') }} as date) as month_start
-    from {{ ref('fct_utilization') }}
+        events.*,
+        cast({{ dbt.date_trunc('month', 'shifts.shift_day') }} as date) as month_start
+    from {{ ref('dim_shift') }} as shifts
+    inner join {{ ref('fct_utilization') }} as events
+        on shifts.ent_id = events.ent_id and shifts.shift_start_utc = events.shift_start_utc
 
 ),
 

@@ -4,6 +4,8 @@ models:
       Downtime with one row per entity, month and reason, with MTBF and MTTR.
     config:
       materialized: mart_view
+      meta:
+        publish_by: [ent_id, month_start]
     columns:
       - name: ent_id
         description: The entity. Refers to `dim_entity`.

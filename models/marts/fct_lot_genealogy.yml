@@ -5,6 +5,8 @@ models:
       from lot to lot to trace further.
     config:
       materialized: mart_view
+      meta:
+        publish_by: [wo_id]
     columns:
       - name: wo_id
         description: The work order.

@@ -4,6 +4,8 @@ models:
       OEE with one row per entity and day. A shift belongs wholly to the day on which it starts.
     config:
       materialized: mart_view
+      meta:
+        publish_by: [ent_id, shift_day]
     columns:
       - name: ent_id
         description: The entity. Refers to `dim_entity`.

@@ -7,6 +7,8 @@ models:
       materialized: mart
       meta:
         replace_by: [ent_id, shift_start_utc]
+        indexes:
+          - [wo_id]
     columns:
       - name: ent_id
         description: The entity. Refers to `dim_entity`.

@@ -4,6 +4,8 @@ models:
       OEE with one row per work order and entity.
     config:
       materialized: mart_view
+      meta:
+        publish_by: [wo_id]
     columns:
       - name: wo_id
         description: The work order.

@@ -8,6 +8,7 @@ models:
         replace_by: [row_id]
         indexes:
           - [ent_id, shift_start_utc]
+          - [wo_id]
     columns:
       - name: row_id
         description: The row in `item_prod`.

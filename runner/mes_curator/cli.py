@@ -21,6 +21,7 @@ COMMANDS = {
     "doctor": "Check the set-up, and name each cause and its fix.",
     "history": "Show each version of one row, oldest first, and what changed in it.",
     "init": "Copy out the dbt project, for editing.",
+    "publish": "Send the curated tables, their versions and the marts to a Delta lake.",
     "redo": "Take the lease, and drain Senzing's redo queue.",
     "report": "Write OEE, downtime, scrap and freshness as one HTML file.",
     "run": "Keep the curated tables current, a cycle a minute.",

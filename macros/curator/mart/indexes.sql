@@ -21,6 +21,14 @@
 {% endmacro %}
 
 
+{# Those of meta.indexes that were listed after the mart's table was made. #}
+{% macro add_indexes(mart) %}
+    {%- for columns in mart.meta.get('indexes', []) if target.type != 'duckdb' %}
+    {{ create_index_if_missing(mart.table, 'by_' ~ columns | join('_'), columns) }}
+    {%- endfor %}
+{% endmacro %}
+
+
 {# The columns of each index that a mart asks for on the table of this type. #}
 {% macro input_indexes_of(type_name) %}
     {% set indexes = [] %}

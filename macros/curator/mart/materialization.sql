@@ -76,7 +76,7 @@
     {% set is_reshaped = needs_reshaping(mart.columns, wanted) %}
     {% set filled = mart.load_table if is_reshaped and mart.get('load_table') else table %}
     {% set fill = fill_mart(mart, filled) %}
-    {% set indexes = index_mart(filled, ([mart.key] if mart.key else []) + mart.meta.get('indexes', [])) if is_reshaped else '' %}
+    {% set indexes = index_mart(filled, ([mart.key] if mart.key else []) + mart.meta.get('indexes', [])) if is_reshaped else add_indexes(mart) %}
     {% if filled != table %}
         {% do adapter.execute(fill ~ indexes ~ sqlserver_replace_table(table, filled, mart.columns)) %}
     {% endif %}
@@ -86,6 +86,7 @@
         {{ sign_mart(table) }}
         {{ drop_scratch() }}
         {{ ask_readers_to_rebuild(mart) }}
+        {{ restart_change_log(mart) }}
         select count(*) as row_count from {{ table }}
     {% endset %}
     {% do write_rebuild_script(mart) %}
@@ -109,19 +110,21 @@
     {% set narrowed = modules.re.sub('1 = 1 /\\* is_stale\\((\\w+)\\) \\*/', among_stale('\\1', mart.key), mart.sql) %}
     {% set make_scratch = create_scratch_table(stale, 'select ' ~ mart.key | join(', ') ~ ' from ' ~ table ~ ' where 1 = 0')
         ~ create_scratch_table(fresh, 'select * from ' ~ table ~ ' where 1 = 0') %}
-    {% set replace %}
+    {% set find %}
         {{ join_by_index() }}
         insert into {{ stale }} select distinct * from ({{ searches | join('\n union all \n') }}) as found;
         {{ insert_query(fresh, narrowed) }}
         {{ announce_changes(mart, fresh) if mart.has_readers }}
+    {% endset %}
+    {% set replace %}
         {{ identify_rows(table) }}
         delete from {{ table }} where {{ among_stale(quote_name(table.identifier), mart.key) }};
         insert into {{ table }} select * from {{ fresh }};
     {% endset %}
     {% set clean_up = 'drop table ' ~ stale ~ '; drop table ' ~ fresh ~ ';' %}
-    {% do write_mart_script(mart, 'It replaces the rows that are stale.', [make_scratch, replace, clean_up]) %}
+    {% do write_mart_script(mart, 'It replaces the rows that are stale.', [make_scratch, find, replace, clean_up]) %}
     {% do adapter.execute(make_scratch) %}
-    {% set rows = query_rows(replace ~ 'select count(*) as row_count from ' ~ fresh)[0][0] | int %}
+    {% set rows = query_rows(find ~ log_changes(mart, fresh) ~ replace ~ 'select count(*) as row_count from ' ~ fresh)[0][0] | int %}
     {% do adapter.execute(clean_up) %}
     {{ return({'rows': rows}) }}
 {% endmacro %}

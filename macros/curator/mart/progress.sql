@@ -29,7 +29,7 @@
     {% endfor %}
     {% set mart = {
         'id': text_literal(model.name), 'table': table, 'columns': found['this mart'], 'meta': meta, 'sql': sql,
-        'key': key, 'inputs': inputs, 'lock': lock, 'signature': local_md5(sql ~ shapes ~ key),
+        'key': key, 'inputs': inputs, 'lock': lock, 'signature': local_md5(sql ~ shapes ~ key ~ meta.get('indexes', [])),
     } %}
 
     {% set reasons, types = [not mart.columns, has_type_of_mes(mart.columns), not inputs, invocation_args_dict.get('full_refresh')], {} %}
@@ -41,7 +41,7 @@
         {% if input.kind == 'type' %}{% do types.update({input.name: dict(row.items(), has_table=input.columns | length > 0)}) %}{% endif %}
         {% do mart.update({
             'now': row['now_utc'], 'built_at': row['built_at_utc'], 'has_readers': row['has_readers'] == 1, 'is_open': row['is_open'] == 1,
-        }) %}
+        }, **change_log_times(row)) %}
         {% do reasons.extend([
             row['signature'] != mart.signature,
             row['is_intact'] != 1,
@@ -62,6 +62,7 @@
     select
         inputs.place, inputs.newest_utc, types.last_noted_at_utc, {{ input_status_columns('types') }},
         status.read_through_utc, status.signature, status.built_at_utc, clock.now_utc,
+        {{ change_log_columns(mart) }},
         {{ is_intact(mart) if has_key else 0 }} as is_intact,
         case
             {%- for backlog in ('staging_mart_backlog', 'staging_mart_stale_key') %}

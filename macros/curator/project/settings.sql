@@ -51,6 +51,8 @@
     {% if change_columns is not mapping %}
         {% do refuse('The var change_columns has to map types to columns, as in {job: edit_time}.') %}
     {% endif %}
+    {# Only `curator publish` checks it, so that a wrong one never stops curation. #}
+    {% set plant_id = var('plant_id', none) %}
     {% do settings.update({
         'delete_source': settings.delete_source | lower,
         'delete_log_database': settings.delete_log_database or settings.mes_database,
@@ -58,6 +60,7 @@
         'accept_deletes': listed_words('accept_deletes', 'types, as in [item_prod]'),
         'accept_risks': listed_words('accept_risks', "subjects of doctor's findings, as in [isolation]"),
         'change_columns': {},
+        'plant_id': plant_id if plant_id is none or plant_id is boolean else plant_id | string | trim,
     }) %}
     {% for name, column in change_columns.items() %}
         {% do settings.change_columns.update({name | string | trim | lower: column | string | trim}) %}

@@ -20,6 +20,7 @@ from mes_curator.redo import RedoSettings, is_redo_on, open_redo
 from mes_curator.service.lease import read_holder
 from mes_curator.service.schedule import TypeState, in_order
 from mes_curator.store.session import Session
+from mes_curator.store.state import State
 
 # How far past its frequency a type may lag, and for how long a failed mart or drain is shown.
 GRACE = timedelta(minutes=10)
@@ -56,7 +57,27 @@ def read_status(session: Session, strict: bool = False) -> dict[str, Any]:
         "types": types,
         "marts_error": recent_error(session, "marts", now),
         "redo": redo if is_redo_on() or redo["error"] else None,
+        "lakes": lake_statuses(state, now),
     }
+
+
+def lake_statuses(state: State, now: datetime) -> list[dict[str, Any]]:
+    """No reason comes of these: a lake that is behind says nothing of the copy."""
+    lakes = state.tables.get("staging_lake_status")
+    return [
+        {
+            "uri": row["lake_uri"],
+            "lag_seconds": _seconds_since(row["current_through_utc"], now),
+            "current_through_utc": row["current_through_utc"],
+            "tried_at_utc": row["tried_at_utc"],
+            "error": row["error"],
+        }
+        for row in (() if lakes is None else state.read(lakes.select().order_by("lake_uri")))
+    ]
+
+
+def _seconds_since(time: datetime | None, now: datetime) -> float | None:
+    return None if time is None else round(max((now - time).total_seconds(), 0), 1)
 
 
 def type_status(type_: TypeState, now: datetime) -> dict[str, Any]:

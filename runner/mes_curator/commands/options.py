@@ -135,8 +135,12 @@ accept_deletes_option = click.option(
 
 
 def become_service(run_options: RunOptions) -> Watchdog:
+    return run_as_service(Watchdog(run_options.build_timeout))
+
+
+def run_as_service(watchdog: Watchdog) -> Watchdog:
     """From here to the command's end, a stop signal is a clean stop, and lost output no failure."""
-    context, watchdog = click.get_current_context(), Watchdog(run_options.build_timeout)
+    context = click.get_current_context()
     context.meta["is_service"] = True
     return context.with_resource(watchdog.watching())
 

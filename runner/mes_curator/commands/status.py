@@ -51,6 +51,13 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
     if found["marts_error"] and "marts_failing" not in checks:
         yield printable(f"The marts failed in the last 10 minutes: {found['marts_error']}")
         yield "They may have been built since. `status --strict` fails only if they have not."
+    for lake in found["lakes"]:
+        lag = (
+            "not whole yet"
+            if lake["lag_seconds"] is None
+            else f"lag {duration(lake['lag_seconds'])}"
+        )
+        yield printable(f"Lake {lake['uri']}: {lag}. {lake['error'] or ''}".rstrip())
     redo = found["redo"] or {"backlog": None, "error": None}
     if redo["backlog"] is not None:
         yield f"Redo backlog: {redo['backlog']:,}."

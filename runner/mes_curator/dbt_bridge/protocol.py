@@ -59,6 +59,8 @@ class Settings(TypedDict):
     quiet_hours: float
     run_log_days: float
     versions_days: float | None
+    # YAML reads a bare `no` or `on` as a boolean.
+    plant_id: NotRequired[str | bool | None]
 
 
 class StateTable(TypedDict):
@@ -180,6 +182,37 @@ class HistoryQueries(TypedDict):
     has_versions: bool
     versions: str
     departures: str
+
+
+class PublishedColumn(TypedDict):
+    name: str
+    # Its quoted name, its type in the database, and the SQL that selects it for the lake.
+    sql: str
+    sql_type: str
+    value: str
+    # Its type in Delta Lake.
+    type: str
+
+
+class PublishedTable(TypedDict):
+    """An item of the answer of published_tables()."""
+
+    name: str
+    model: str
+    kind: Literal["type", "versions", "mart", "view"]
+    relation: str
+    # Empty if the table does not exist, or this login may not see it.
+    columns: list[PublishedColumn]
+    # In lower case. A mart's key can have many rows.
+    key: list[str]
+    # The marts whose builds log its changes in staging_mart_change.
+    builders: list[str]
+    # For a view that has those, a query of its SQL.
+    definition: str | None
+    # For a type whose key can change its letter case, a query of the keys that its rows had.
+    former_keys: str | None
+    # Row security or a mask hides some of it from this login.
+    is_hidden: bool
 
 
 def check_fields(value: dict[str, Any], shape: Any) -> None:

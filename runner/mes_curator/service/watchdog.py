@@ -21,17 +21,18 @@ TICK_SECONDS = 0.25
 # How long a step may go on after a stop signal. Abandoning it loses nothing: it rolls back.
 STOP_GRACE_SECONDS = 10
 CLEAN_UP_SECONDS = 5
+ADVICE = "The standby takes over. If it needs that long, raise --build-timeout."
 
 
 class Watchdog:
     """Counts ticks and not the clock, so that time spent frozen is not taken for a hang."""
 
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, advice: str = ADVICE) -> None:
         # A plain flag: a signal handler must take no lock, and dbt swallows exceptions.
         self.is_stopping = False
         # What to try before the process is ended from here.
         self.clean_ups: list[Callable[[], None]] = []
-        self._timeout = timeout
+        self._timeout, self._advice = timeout, advice
         self._step: str | None = None
         self._on_timeout: Callable[[str], None] | None = None
         self._spent = 0.0
@@ -86,11 +87,7 @@ class Watchdog:
                 waited_for = f" without waiting for {self._step}" if self._step else ""
                 self._exit(0, f"Stopped{waited_for}. The next run does what is left.")
             if (step := self._step) and self._spent > self._timeout:
-                self._exit(
-                    1,
-                    f"Giving up: {step} took over {self._timeout:g} s. The standby takes over. "
-                    "If it needs that long, raise --build-timeout.",
-                )
+                self._exit(1, f"Giving up: {step} took over {self._timeout:g} s. {self._advice}")
 
     def _exit(self, code: int, message: str) -> None:
         self.is_stopping = True

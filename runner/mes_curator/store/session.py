@@ -59,7 +59,7 @@ class Session:
 
     def with_state_as_found(self) -> "Session":
         """Without the tables and columns that an upgrade has yet to add."""
-        if self._has_whole_state():
+        if self.has_whole_state():
             return self
         try:
             found = self.dbt.ask("status_state")
@@ -80,7 +80,7 @@ class Session:
         plan: Plan = {**self.plan, "state": tables}
         return replace(self, state=State(self.engine, plan, self.dbt.credentials.database))
 
-    def _has_whole_state(self) -> bool:
+    def has_whole_state(self) -> bool:
         """One query, which spares an upgraded copy a dbt call."""
         probes = [
             sa.select(table).where(sa.false()).exists() for table in self.state.tables.values()

@@ -1,0 +1,120 @@
+import json
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mes_curator.commands import options
+from mes_curator.errors import SetupError
+from mes_curator.output.printing import printable
+from mes_curator.project import ProjectOptions
+from mes_curator.service.watchdog import Watchdog
+
+if TYPE_CHECKING:
+    from mes_curator.publish.verify import Comparison
+
+
+@click.command()
+@click.option(
+    "--to", "uri", required=True, metavar="URI", help="A folder, s3://... or Azure storage."
+)
+@click.option("--follow", is_flag=True, help="Publish each interval, until stopped.")
+@click.option(
+    "--interval",
+    type=options.Seconds(0),
+    default=60,
+    help="With --follow, from the start of one pass to the start of the next.",
+)
+@click.option(
+    "--table-timeout",
+    type=options.Seconds(1),
+    default=7200,
+    help="With --follow, give up and exit when one table takes longer.",
+)
+@click.option(
+    "--wait",
+    type=options.Seconds(0),
+    default=45,
+    help="Without --follow, for how long to try again during an outage.",
+)
+@click.option("--verify", is_flag=True, help="Compare the lake with the copy, and write nothing.")
+@click.option(
+    "--allow-pending",
+    is_flag=True,
+    help="With --verify, pass over rows that have changed since they were last published.",
+)
+@click.option("--repair", is_flag=True, help="Read every table whole, and send what differs.")
+@click.option(
+    "--take-over", is_flag=True, help="Make the plant_id this copy's, whichever copy had it."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each pass.")
+@options.project_options
+def publish(
+    project: ProjectOptions,
+    uri: str,
+    verify: bool,
+    allow_pending: bool,
+    table_timeout: float,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Send the curated tables, their versions and the marts to a Delta lake.
+
+    Each table is at URI/<plant_id>/<table>. The var plant_id is required. Exits 1 if a table was
+    not published, or with --verify if the lake differs from the copy.
+    """
+    given = [name for name in ("follow", "repair", "take_over") if settings[name]]
+    if len(given := given + ["verify"] * verify) > 1:
+        raise SetupError(f"Give only one of --{' and --'.join(given).replace('_', '-')}.")
+    if allow_pending and not verify:
+        raise SetupError("--allow-pending needs --verify.")
+    watchdog = Watchdog(table_timeout, "If it needs that long, raise --table-timeout.")
+    if settings["follow"]:
+        options.run_as_service(watchdog)
+    with options.needs_lake():
+        from mes_curator.lake.location import Lake
+        from mes_curator.publish.service import PublishOptions, run_publisher
+
+    lake = Lake.at(uri)
+    if not verify:
+        on_pass = options.json_printer(as_json)
+        sys.exit(run_publisher(project, lake, PublishOptions(**settings), watchdog, on_pass))
+
+    from mes_curator.publish.verify import verify as compare
+    from mes_curator.store.session import open_session
+
+    with open_session(project, create_state=False) as session:
+        tables, others = compare(session.with_state_as_found(), lake)
+    is_equal = not any(each.differs(allow_pending) for each in tables)
+    if as_json:
+        found = {"ok": is_equal, "tables": list(map(vars, tables)), "not_compared": others}
+        click.echo(json.dumps(found))
+    else:
+        click.echo("\n".join(map(printable, _lines(tables, others, allow_pending))))
+    sys.exit(0 if is_equal else 1)
+
+
+def _lines(tables: list["Comparison"], others: list[str], allow_pending: bool) -> Iterator[str]:
+    for each in tables:
+        if each.error:
+            yield f"{each.table} could not be compared. {each.error}"
+        if each.only_in_copy or each.only_in_lake:
+            keys = f" The first keys: {', '.join(each.sample)}." if each.sample else ""
+            yield (
+                f"{each.table} differs. Rows that only the copy has: {each.only_in_copy:,}. "
+                f"Rows that only the lake has: {each.only_in_lake:,}.{keys}"
+            )
+        if each.pending:
+            yield f"{each.table} has changed since it was last published."
+    if others:
+        yield f"Only in the lake, and not compared: {', '.join(others)}."
+    differing = sum(each.differs(allow_pending) for each in tables)
+    if not differing:
+        but = ", apart from those changes" if any(each.pending for each in tables) else ""
+        rows = sum(each.rows for each in tables)
+        yield f"The lake equals the copy{but}: {len(tables)} tables, {rows:,} rows."
+    else:
+        is_behind = not any(each.differs(allow_pending=True) for each in tables)
+        advice = "Publish again." if is_behind else "`curator publish --repair` sends what differs."
+        yield f"Tables that differ: {differing} of {len(tables)}. {advice}"

@@ -1,0 +1,152 @@
+"""Which files a commit adds and removes, so that the lake's table has the spool's rows.
+
+The library's own merge holds whole tables in memory when edits are scattered, and moves new rows in
+among old ones. Here a file is rewritten only if a row in it differs, and new keys get new files.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from deltalake.transaction import AddAction
+
+from mes_curator.publish import files
+from mes_curator.publish.files import Packer, Summary
+from mes_curator.publish.lake_table import LakeFile, LakeTable
+from mes_curator.publish.spool import Part, Spool
+from mes_curator.publish.values import conformed
+
+MOST_SMALL_FILES = 16
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Each row in the lake that has a key of the spool is replaced. These say what else is."""
+
+    key: list[str]
+    # The spool has the whole table, and the lake keeps no other row.
+    drops_others: bool = False
+    # The rows of these keys go too.
+    stale_keys: pa.Table | None = None
+    # A row stays if this column is later in the lake, as after a restore of the copy.
+    unless_later: str | None = None
+
+
+@dataclass
+class Merge:
+    table: LakeTable
+    spool: Spool
+    rules: Rules
+    plant_id: str
+    added: list[AddAction] = field(default_factory=list)
+    removed: list[LakeFile] = field(default_factory=list)
+    # For a part of the spool, by its start, which rows have been dealt with.
+    _placed: dict[int, pa.Array] = field(default_factory=dict)
+
+    def run(self) -> None:
+        """Uploads the files. The table is as it was until they are committed."""
+        found = self.table.files()
+        if not self.rules.key:
+            self.removed = found
+        for file in found if self.rules.key else ():
+            self._rewrite(file)
+
+        gone, packer = {file.path for file in self.removed}, Packer(self._upload)
+        small = [file for file in found if not file.summary.is_full and file.path not in gone]
+        if len(small) >= MOST_SMALL_FILES:
+            for file in small:
+                packer.add(self._read(file))
+            self.removed += small
+        for part in self.spool.parts:
+            if part.start in self._placed:
+                packer.add(self.spool.read(part).filter(pc.invert(self._placed[part.start])))
+            else:
+                self._upload(self.spool.content(part), part.summary)
+        packer.finish()
+
+    def _rewrite(self, file: LakeFile) -> None:
+        rules, is_retyped = self.rules, self.table.schema != self.spool.schema
+        summary = Summary(0, {}, False) if is_retyped else file.summary
+        parts = [part for part in self.spool.parts if self._may_share_keys(part, summary)]
+        stale = rules.stale_keys
+        if not (parts or is_retyped or rules.drops_others or _may_hold(summary, stale)):
+            return
+
+        old = self._read(file)
+        keys = _identities(old, rules.key)
+        leaves = pa.repeat(rules.drops_others, len(old))
+        if stale is not None:
+            leaves = pc.or_(leaves, pc.is_in(keys, _identities(stale, rules.key)))
+        fresh: list[pa.Table] = []
+        for part in parts:
+            replaced, rows = self._place(part, old, keys, room=sum(map(len, fresh)))
+            leaves = pc.or_(leaves, replaced)
+            fresh.append(rows)
+        new = pa.concat_tables([old.slice(0, 0), *fresh])
+        if not is_retyped and _are_same(old.filter(leaves), new):
+            return
+        self.removed.append(file)
+        packer = Packer(self._upload)
+        packer.add(pa.concat_tables([old.filter(pc.invert(leaves)), new]))
+        packer.finish()
+
+    def _place(
+        self, part: Part, old: pa.Table, keys: pa.Array, room: int
+    ) -> tuple[pa.Array, pa.Table]:
+        """Which of a file's `old` rows the part replaces, and the rows that take their place."""
+        rows = self.spool.read(part)
+        fresh_keys = _identities(rows, self.rules.key)
+        placed = self._placed.get(part.start, pa.repeat(False, len(rows)))
+        places = pc.index_in(keys, fresh_keys)
+        replaced, belongs = places.is_valid(), pc.is_in(fresh_keys, keys)
+        comes = pc.and_not(belongs, placed)
+        if stamp := self.rules.unless_later:
+            is_later = pc.greater(old[stamp], rows[stamp].take(places)).fill_null(False)
+            replaced = pc.and_not(replaced, is_later)
+            comes = pc.and_not(comes, pc.is_in(fresh_keys, keys.filter(is_later)))
+        # One key of a mart can have any number of rows. The rest of them get new files.
+        if room > 2 * files.FILE_ROWS:
+            return replaced, rows.slice(0, 0)
+        if pc.any(belongs).as_py():
+            self._placed[part.start] = pc.or_(placed, belongs)
+        return replaced, rows.filter(comes)
+
+    def _may_share_keys(self, part: Part, file: Summary) -> bool:
+        key = self.rules.key
+        if not all(part.summary.span(name).meets(file.span(name)) for name in key):
+            return False
+        return _may_hold(file, self.spool.read(part, key))
+
+    def _read(self, file: LakeFile) -> pa.Table:
+        return conformed(self.table.read(file), self.spool.schema, self.plant_id)
+
+    def _upload(self, content: bytes, summary: Summary) -> None:
+        self.added.append(self.table.upload(content, summary))
+
+
+def _may_hold(file: Summary, keys: pa.Table | None) -> bool:
+    if keys is None:
+        return False
+    within = (file.span(name).holds(keys[name]) for name in keys.column_names)
+    return bool(pc.any(reduce(pc.and_, within)).as_py())
+
+
+def _identities(rows: pa.Table, key: Sequence[str]) -> pa.Array:
+    """One value for each row, which only the rows of its key have. Null is a value too."""
+    if len(key) == 1:
+        return rows[key[0]].combine_chunks()
+    parts = []
+    for values in (rows[name].combine_chunks() for name in key):
+        if not pa.types.is_binary(values.type):
+            values = values.cast(pa.string()).cast(pa.binary())
+        parts += [pc.binary_length(values).cast(pa.string()).cast(pa.binary()), values]
+    return pc.binary_join_element_wise(*parts, b":", null_handling="replace")
+
+
+def _are_same(one: pa.Table, other: pa.Table) -> bool:
+    if len(one) != len(other) or one.equals(other):
+        return len(one) == len(other)
+    order = [(pc.field(place), "ascending") for place in range(one.num_columns)]
+    return bool(one.sort_by(order).equals(other.sort_by(order)))

@@ -50,6 +50,7 @@ class S3Server:
     def start(self):
         options = {"ip": "127.0.0.1", "dir": ".", "s3.config": "s3.json", "s3.port.iceberg": 0}
         options |= {"master.volumeSizeLimitMB": 512, "volume.max": 40} | self._ports
+        options |= {"master.electionTimeout": "400ms", "master.heartbeatInterval": "100ms"}
         with (self._folder / "log").open("a") as log:
             self._process = subprocess.Popen(
                 [find_weed(), "server", "-s3", *(f"-{k}={v}" for k, v in options.items())],

@@ -44,7 +44,7 @@ def _fetch(
 ) -> None:
     count = FIRST_FETCH_ROWS
     for sql, values in statements:
-        cursor.execute(sql.replace(VALUE, "?"), *values)
+        cursor.execute(sql.replace(VALUE, "?"), list(values))
         while rows := cursor.fetchmany(count):
             by_column = zip(zip(*rows, strict=True), columns, strict=True)
             arrays = [pa.array(found, column.type) for found, column in by_column]
@@ -56,6 +56,9 @@ def _fetch(
 def _stream(
     cursor: Any, statements: Sequence[Statement], columns: Sequence[Column], take: Take
 ) -> None:
+    # The pool's ping leaves its result open, and sql() refuses to run beside one.
+    cursor.execute("select 1")
+    cursor.fetchall()
     for sql, values in statements:
         rows = cursor.sql(sql.replace(VALUE, "?"), params=values)
         for batch in rows.to_arrow_reader(MOST_FETCH_ROWS):

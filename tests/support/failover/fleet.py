@@ -136,14 +136,18 @@ class Fleet:
             cursor.execute(statement, values or None)
             return cursor.fetchall() if cursor.description else None
 
-    def start(self, host, *options, profile=None, parse=False, stdout=None):
-        """`curator run`. `profile` changes the target, and `stdout` is a path to write to."""
+    def start(self, host, *options, **how):
+        """`curator run`."""
+        return self.launch(host, "run", "--json", "--host", host, *options, **how)
+
+    def launch(self, host, *command, profile=None, parse=False, stdout=None):
+        """`profile` changes the target, and `stdout` is a path to write to."""
         folder = self._folder / f"{len(self.runners)}-{host}"
         write_profile(folder, self.server.output(application_name=host, **profile or {}))
         (folder / "temp").mkdir()
         if stdout:
             (folder / "stdout").symlink_to(stdout)
-        arguments = ["run", "--json", "--host", host, "--profiles-dir", folder, *options]
+        arguments = [*command, "--profiles-dir", folder]
         self.runners.append(Runner(self._launcher, host, arguments, folder, parse))
         return self.runners[-1]
 

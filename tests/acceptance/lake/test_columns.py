@@ -1,0 +1,125 @@
+"""Columns that change, and values that are hard to carry."""
+
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+import pytest
+
+from support.site import ago
+
+TEXTS = ["\ufeffmark", "", None, 'a,"b"\r\nc', "\\.", "NULL", " é 漢 😀 ", "\\N"]
+
+
+def remake_uom(site, columns):
+    site.sql("drop table mes.uom")
+    site.sql(f"create table mes.uom ({columns}, uom_id int not null, last_edit_at timestamp)")
+
+
+def test_added_and_widened_columns_follow(site, lake):
+    remake_uom(site, "size smallint, price decimal(6, 2)")
+    site.insert("uom", uom_id=1, size=1, price=Decimal("1.25"), last_edit_at=ago(days=2))
+    site.insert("uom", uom_id=2, size=2, last_edit_at=ago(days=2))
+    site.curate("uom")
+    site.update("uom", "uom_id = 2", size=3)
+    site.curate("uom")
+    lake.publish()
+
+    site.sql('alter table mes.uom add "50% of ? (a.b)" int')
+    site.sql('update mes.uom set "50% of ? (a.b)" = 7')
+    site.curate("uom")
+    lake.publish()
+    assert [row["50% of ? (a.b)"] for row in lake.rows("uom", "uom_id")] == [None, 7]
+    assert lake.differing() == []
+
+    remake_uom(site, "size bigint, price decimal(12, 4)")
+    site.insert("uom", uom_id=3, size=2**40, price=Decimal("12345678.0001"))
+    site.curate("uom")
+    lake.publish()
+
+    for table in ("uom", "uom_versions"):
+        assert (lake.types(table)["size"], lake.types(table)["price"]) == ("long", "decimal(12,4)")
+    assert [row["size"] for row in lake.rows("uom", "uom_id")] == [1, 3, 2**40]
+    assert lake.differing() == []
+    assert lake.verify() == (0, {})
+
+
+def test_text_and_numbers_arrive_as_they_are(site, lake):
+    remake_uom(site, "note varchar(40), plant_id int, size double precision, flag boolean")
+    sizes = [0.1, 1e308, -2.3e-308, None, 1 / 3, 0, 2**53, -1]
+    for key, (text, size) in enumerate(zip(TEXTS, sizes, strict=True)):
+        flag = [True, False, None][key % 3]
+        site.insert("uom", uom_id=key, note=text, plant_id=key, size=size, flag=flag)
+    site.curate("uom")
+    lake.publish()
+
+    rows = lake.rows("uom", "uom_id")
+    assert [row["note"] for row in rows] == TEXTS
+    assert [row["size"] for row in rows] == sizes
+    assert [row["flag"] for row in rows[:3]] == [True, False, None]
+    assert (rows[5]["plant_id"], rows[5]["mes_plant_id"]) == ("leeds", 5)
+
+
+@pytest.mark.on("duckdb", "postgres")
+def test_what_delta_has_no_type_for_loses_nothing(site, lake):
+    remake_uom(site, "bytes bytea, tod time, zoned timestamptz, ends timestamp, day date, r real")
+    site.sql(
+        "insert into mes.uom values "
+        "(:bytes, '06:00:00.5', '2020-01-01 03:00:00.000001+02', 'infinity', '-infinity', 'NaN', 1, "
+        "'2020-01-01')",
+        bytes=b"\x00\xff",
+    )
+    site.curate("uom")
+    lake.publish()
+
+    (row,) = lake.rows("uom")
+    assert (row["bytes"], row["tod"]) == (b"\x00\xff", "06:00:00.5")
+    assert row["zoned"] == datetime(2020, 1, 1, 1, 0, 0, 1, UTC)
+    assert (row["ends"], row["day"], repr(row["r"])) == (datetime.max, date.min, "nan")
+    assert lake.verify() == (0, {})
+
+
+@pytest.mark.on("postgres")
+@pytest.mark.parametrize(
+    ("kind", "usual", "odd"),
+    [
+        ("numeric", "1.5", "0.1234567890123456789012345"),
+        ("numeric", "1.5", "1234567890123456789"),
+        ("numeric(6, 1)", "1.5", "NaN"),
+        ("timestamp", "2020-01-01 00:00:00", "12020-01-01 00:00:00"),
+    ],
+)
+def test_a_value_that_does_not_fit_makes_its_column_text(site, lake, kind, usual, odd):
+    remake_uom(site, f"size {kind}")
+    site.insert("uom", uom_id=1, size=usual)
+    site.curate("uom")
+    lake.publish()
+    assert lake.types("uom")["size"] != "string"
+    site.insert("uom", uom_id=2, size=odd)
+    site.curate("uom")
+
+    assert "The column is published as text." in lake.command().stderr
+    site.insert("uom", uom_id=3, size=usual)
+    site.curate("uom")
+
+    assert lake.publish()["uom"].read == "changes"
+    assert [row["size"] for row in lake.rows("uom", "uom_id")] == [usual, odd, usual]
+
+
+@pytest.mark.on("sqlserver")
+def test_the_types_of_sql_server(site, lake):
+    kinds = (
+        "t tinyint, m money, g uniqueidentifier, b varbinary(4), d datetime, z datetimeoffset(3)"
+    )
+    remake_uom(site, kinds)
+    guid = "6F9619FF-8B86-D011-B42D-00C04FC964FF"
+    site.sql(
+        f"insert into mes.uom values (255, 1.2345, '{guid}', 0x00ff, '2020-01-01T00:00:00.003', "
+        "'2020-01-01T03:00:00.123+02:00', 1, '2020-01-01')"
+    )
+    site.curate("uom")
+    lake.publish()
+
+    (row,) = lake.rows("uom")
+    assert (row["t"], row["m"], row["g"], row["b"]) == (255, Decimal("1.2345"), guid, b"\x00\xff")
+    assert row["d"] == datetime(2020, 1, 1, 0, 0, 0, 3000)
+    assert datetime.fromisoformat(row["z"]).isoformat() == "2020-01-01T03:00:00.123000+02:00"

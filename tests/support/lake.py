@@ -1,0 +1,89 @@
+"""Publishes a site, and reads the lake back with deltalake's own engine."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import pyarrow as pa
+from deltalake import DeltaTable
+
+from mes_curator.lake.location import Lake
+from mes_curator.publish.publisher import Memory, Publisher
+
+PLANT = "leeds"
+
+
+def lake_rows(uri):
+    return pa.RecordBatchReader.from_stream(DeltaTable(str(uri)).scan()).read_all().to_pylist()
+
+
+def as_bag(rows):
+    """Sums are rounded, since one depends on the order of its parts."""
+
+    def plain(value):
+        if isinstance(value, float):
+            return repr(round(value, 6) + 0.0)
+        return bytes(value) if isinstance(value, memoryview) else value
+
+    return Counter(tuple(sorted((k, plain(v)) for k, v in row.items())) for row in rows)
+
+
+class Published:
+    """A site and its lake. Nothing here compares through the product's own code."""
+
+    def __init__(self, site, uri):
+        self.site, self.uri, self._memory = site, str(uri), Memory()
+        site.configure(plant_id=PLANT)
+
+    def attempt(self, **options):
+        publisher = Publisher(self.site.session, Lake.at(self.uri), memory=self._memory, **options)
+        return publisher.publish()
+
+    def publish(self):
+        """A pass of a publisher that follows. Returns {table: result} of those that it read."""
+        result = self.attempt()
+        assert result.failure is None
+        return {each.table: each for each in result.tables if each.read}
+
+    def command(self, *arguments):
+        self._memory = Memory()
+        return self.site.command("publish", "--to", self.uri, *arguments)
+
+    def verify(self, *arguments):
+        """The exit code, and what was found in each table that is not equal."""
+        result = self.command("--verify", "--json", *arguments)
+        found = {
+            each.pop("table"): {k: v for k, v in each.items() if v and k != "rows"}
+            for each in json.loads(result.stdout)["tables"]
+        }
+        return result.exit_code, {name: each for name, each in found.items() if each}
+
+    def place(self, table):
+        return f"{self.uri}/{PLANT}/{table}"
+
+    def rows(self, table, order=None):
+        rows = lake_rows(self.place(table))
+        return sorted(rows, key=lambda row: row[order]) if order else rows
+
+    def types(self, table):
+        fields = json.loads(DeltaTable(self.place(table)).schema().to_json())["fields"]
+        return {each["name"]: each["type"] for each in fields}
+
+    def files(self):
+        return {path: path.stat().st_mtime_ns for path in Path(self.uri).rglob("*")}
+
+    def differing(self):
+        """The tables whose rows are not the same in the lake and the copy."""
+        tables = {
+            name: f"{schema}.{name}"
+            for schema in ("curated", "curated_marts")
+            for name in self.site.tables(schema)
+            if not name.startswith("staging_") and not name.endswith("_departures")
+        }
+        assert tables
+        return sorted(
+            name
+            for name, relation in tables.items()
+            if as_bag(self.rows(name))
+            != as_bag(row | {"plant_id": PLANT} for row in self.site.rows(relation))
+        )

@@ -1,0 +1,126 @@
+"""The files of a lake's table, on a folder and with no database."""
+
+import io
+import random
+import time
+from collections import Counter
+from datetime import datetime, timedelta
+
+import pyarrow as pa
+import pytest
+from deltalake import DeltaTable
+
+from mes_curator.errors import SetupError
+from mes_curator.lake.location import Lake
+from mes_curator.publish import files, lake_table, merge
+from mes_curator.publish.lake_table import LakeTable
+from mes_curator.publish.merge import Merge, Rules
+from mes_curator.publish.spool import Spool
+from support.lake import lake_rows
+
+SCHEMA = pa.schema(
+    {"n": pa.int32(), "at": pa.timestamp("us"), "name": pa.string(), "v": pa.int64()}
+)
+START = datetime(2026, 1, 1)
+
+
+@pytest.fixture(autouse=True)
+def small_files(monkeypatch):
+    monkeypatch.setattr(files, "FILE_ROWS", 8)
+    monkeypatch.setattr(merge, "MOST_SMALL_FILES", 4)
+
+
+def send(folder, rows, rules):
+    table, spool = LakeTable(Lake.at(str(folder)), "p", "t"), Spool(io.BytesIO(), SCHEMA)
+    packer = files.Packer(spool.add)
+    packer.add(pa.Table.from_pylist(rows, SCHEMA))
+    packer.finish()
+    (done := Merge(table, spool, rules, "p")).run()
+    table.commit(SCHEMA, done.added, done.removed, {"stamp": len(rows)})
+    table.tidy_if_due()
+    return done
+
+
+def bag(rows):
+    return Counter(tuple(row.get(name) for name in SCHEMA.names) for row in rows)
+
+
+@pytest.mark.parametrize("key", [["n"], ["name"], ["n", "at"], ["name", "n", "at"]], ids=str)
+def test_random_changes_give_the_rows_of_a_plain_list(tmp_path, key):
+    chance, right = random.Random(str(key)), []
+
+    def row():
+        return {
+            "n": chance.choice([None, *range(12)]),
+            "at": chance.choice(
+                [None, *(START + timedelta(microseconds=n) for n in (1, 999, 1001))]
+            ),
+            "name": chance.choice([None, "", "a", "A", "a ", "1:a", "é", "z" * 70]),
+            "v": chance.randrange(3),
+        }
+
+    for _ in range(40):
+        fresh = [row() for _ in range(chance.choice([0, 1, 3, 40]))]
+        stale = [row() for _ in range(chance.randrange(3))]
+        is_whole = chance.random() < 0.1
+        stale_keys = pa.Table.from_pylist(stale, SCHEMA).select(key)
+        send(tmp_path, fresh, Rules(key, is_whole, stale_keys))
+
+        gone = [[each[name] for name in key] for each in fresh + stale]
+        right = [r for r in right if not is_whole and [r[n] for n in key] not in gone] + fresh
+        assert bag(lake_rows(tmp_path / "p" / "t")) == bag(right)
+        # pyarrow takes the bounds in the log on trust.
+        dataset = DeltaTable(tmp_path / "p" / "t").to_pyarrow_dataset()
+        assert bag(dataset.to_table().to_pylist()) == bag(right)
+
+
+def test_only_a_file_whose_rows_differ_is_written_again(tmp_path, monkeypatch):
+    rows = [{"n": n, "v": 0} for n in range(80)]
+    send(tmp_path, rows, Rules(["n"]))
+    assert send(tmp_path, rows[::-1], Rules(["n"], drops_others=True)).removed == []
+    opened, read = [], LakeTable.read
+    monkeypatch.setattr(LakeTable, "read", lambda *a: opened.append(a[1]) or read(*a))
+
+    done = send(tmp_path, [{"n": 3, "v": 1}, {"n": 77, "v": 1}, {"n": 80, "v": 1}], Rules(["n"]))
+
+    assert (len(opened), len(done.removed), len(done.added)) == (2, 2, 3)
+
+
+def test_many_commits_leave_few_files_and_a_short_log(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "FILE_ROWS", 100)
+    retention = ("delta.deletedFileRetentionDuration", "delta.logRetentionDuration")
+    no_history = lake_table.PROPERTIES | dict.fromkeys(retention, "interval 0 seconds")
+    monkeypatch.setattr(lake_table, "PROPERTIES", no_history)
+
+    for n in range(lake_table.COMMITS_BETWEEN_TIDYING + 1):
+        time.sleep(0.002)
+        send(tmp_path, [{"n": n}], Rules(["n"]))
+
+    folder = tmp_path / "p" / "t"
+    assert sorted(row["n"] for row in lake_rows(folder)) == list(range(n + 1))
+    assert len(list(folder.glob("*.parquet"))) <= 7
+    assert list(folder.glob("_delta_log/*.checkpoint.parquet"))
+    assert len(list(folder.glob("_delta_log/*.json"))) < 15
+    assert LakeTable(Lake.at(str(tmp_path)), "p", "t").marks(["stamp"]) == {"stamp": 1}
+
+
+@pytest.mark.parametrize(
+    ("typed", "uri"),
+    [
+        (" S3://bucket/a/b/ \r", "s3://bucket/a/b"),
+        ("abfss://c@a.dfs.core.windows.net", "abfss://c@a.dfs.core.windows.net"),
+        ("file:///a%20lake/", "/a lake"),
+    ],
+)
+def test_a_uri_as_people_type_it(typed, uri):
+    assert Lake.at(typed).uri == uri
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "s3://", "ftp://a/b", "s3://key:hush@bucket", "az://c/p?sig=hush", "/a%20b"]
+)
+def test_a_uri_that_cannot_be_used_is_refused_without_its_secret(typed):
+    with pytest.raises(SetupError) as refusal:
+        Lake.at(typed)
+
+    assert "hush" not in str(refusal.value)

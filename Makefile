@@ -6,7 +6,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist lo
 # For example: make test ARGS="-k deletes"
 ARGS ?=
 
-.PHONY: demo test test-all lint soak bench bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start senzing-sdks
+.PHONY: demo test test-all lint soak bench bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start bench-publish senzing-sdks
 
 demo: .venv/.run
 	$(BIN)/curator demo $(ARGS)
@@ -24,12 +24,15 @@ lint: .venv/.dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/sqlfluff lint models
 
-soak: .venv/.dev
+soak: .venv/.dev .tools/seaweedfs
 	PYTHONPATH=tests $(BIN)/python -m support.failover.soak $(ARGS)
 
 # One at a time, and a missed target does not stop the others.
 bench:
-	$(MAKE) --keep-going --jobs 1 bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start
+	$(MAKE) --keep-going --jobs 1 bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start bench-publish
+
+bench-publish: .venv/.dev .tools/bench/.ready
+	$(BIN)/python benchmarks/publish.py --peers-python .tools/bench/bin/python $(ARGS)
 
 bench-peers: .venv/.dev .tools/bench/.ready
 	$(BIN)/python benchmarks/peers.py --peers-python .tools/bench/bin/python --json .tools/peers.json $(ARGS)
@@ -53,6 +56,10 @@ $(BIN)/python:
 	@echo "Installing MES Curator and its test tools in .venv. This takes a minute or two."
 	$(PIP) --editable ".[dev]"
 	@touch $@ .venv/.run
+
+# An S3 server. Its tests skip without it.
+.tools/seaweedfs:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$@" --channel conda-forge seaweedfs
 
 # All of Senzing's SDKs import as `senzing`, so each has a folder of its own.
 .tools/senzing3: | $(BIN)/python

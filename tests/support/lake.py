@@ -28,6 +28,21 @@ def as_bag(rows):
     return Counter(tuple(sorted((k, plain(v)) for k, v in row.items())) for row in rows)
 
 
+def differing(uri, tables):
+    """Of {table: its rows in the copy}, those whose rows are not the same in the lake."""
+    assert tables
+    return sorted(
+        name
+        for name, rows in tables.items()
+        if as_bag(lake_rows(f"{uri}/{PLANT}/{name}"))
+        != as_bag(row | {"plant_id": PLANT} for row in rows)
+    )
+
+
+def is_published(table):
+    return not table.startswith("staging_") and not table.endswith("_departures")
+
+
 class Published:
     """A site and its lake. Nothing here compares through the product's own code."""
 
@@ -73,17 +88,9 @@ class Published:
         return {path: path.stat().st_mtime_ns for path in Path(self.uri).rglob("*")}
 
     def differing(self):
-        """The tables whose rows are not the same in the lake and the copy."""
         tables = {
-            name: f"{schema}.{name}"
+            name: self.site.rows(f"{schema}.{name}")
             for schema in ("curated", "curated_marts")
-            for name in self.site.tables(schema)
-            if not name.startswith("staging_") and not name.endswith("_departures")
+            for name in filter(is_published, self.site.tables(schema))
         }
-        assert tables
-        return sorted(
-            name
-            for name, relation in tables.items()
-            if as_bag(self.rows(name))
-            != as_bag(row | {"plant_id": PLANT} for row in self.site.rows(relation))
-        )
+        return differing(self.uri, tables)

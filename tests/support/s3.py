@@ -15,7 +15,7 @@ SERVICES = ("master", "volume", "filer", "s3")
 
 
 def find_weed():
-    """On the PATH, or where `make lake-programs` puts it. None if it is in neither."""
+    """On the PATH, or where `make .tools/seaweedfs` puts it. None if it is in neither."""
     return shutil.which("weed") or shutil.which(
         "weed", path=Path(__file__).parents[2] / ".tools" / "seaweedfs" / "bin"
     )
@@ -50,7 +50,6 @@ class S3Server:
     def start(self):
         options = {"ip": "127.0.0.1", "dir": ".", "s3.config": "s3.json", "s3.port.iceberg": 0}
         options |= {"master.volumeSizeLimitMB": 512, "volume.max": 40} | self._ports
-        options |= {"master.electionTimeout": "400ms", "master.heartbeatInterval": "100ms"}
         with (self._folder / "log").open("a") as log:
             self._process = subprocess.Popen(
                 [find_weed(), "server", "-s3", *(f"-{k}={v}" for k, v in options.items())],

@@ -88,7 +88,7 @@ class Runner:
         self.send(number)
         return self.wait()
 
-    def wait_for(self, condition, what):
+    def wait_for(self, condition, what, every=0.1):
         """Fails at once when the runner exits first."""
 
         def is_met():
@@ -96,7 +96,7 @@ class Runner:
             assert found or code is None, f"{self.host} exited with {code} before {what}."
             return found
 
-        return wait_for(is_met, f"{what} from {self.host}")
+        return wait_for(is_met, f"{what} from {self.host}", every)
 
     def logs(self, text, times=1):
         self.wait_for(lambda: self.log.count(text) >= times, f"the message '{text}'")

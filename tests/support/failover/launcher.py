@@ -29,8 +29,9 @@ class Launcher:
 
     def start(self, arguments, folder, parse=False):
         """The process id. The child writes `stdout`, `stderr` and `temp` in `folder`."""
+        arguments, environment = [str(each) for each in arguments], _lake_variables()
         return self._ask(
-            arguments=[str(each) for each in arguments], folder=str(folder), parse=parse
+            arguments=arguments, folder=str(folder), parse=parse, environment=environment
         )
 
     def exit_code(self, pid):
@@ -65,6 +66,10 @@ class ColdLauncher:
         return self._children[pid].poll()
 
 
+def _lake_variables():
+    return {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
+
+
 def _parse(profiles_dir):
     import dbt.task.build
     import dbt.task.run_operation  # noqa: F401
@@ -84,7 +89,7 @@ def _parse(profiles_dir):
         return parsed.manifest
 
 
-def _run_child(manifest, arguments, folder, parse):
+def _run_child(manifest, arguments, folder, parse, environment):
     import tempfile
 
     from dbt.parser.manifest import ManifestLoader
@@ -92,6 +97,7 @@ def _run_child(manifest, arguments, folder, parse):
     from mes_curator.cli import main
 
     os.chdir(folder)
+    os.environ.update(environment)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     for number, name in ((1, "stdout"), (2, "stderr")):
         os.dup2(os.open(name, os.O_WRONLY | os.O_APPEND | os.O_CREAT), number)

@@ -1,0 +1,32 @@
+"""`curator publish --follow`, which waits for the benchmark where it would wait a minute."""
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from worker import OUTPUT, answer_and_wait
+
+from mes_curator import cli
+from mes_curator.publish import service
+
+last_pass: dict[str, Any] = {}
+
+
+def take_pass_when_asked(dbt: Any, *arguments: Any, take_pass: Any = service._take_pass) -> Any:
+    dbt.plan()
+    answer_and_wait(last_pass)
+    started = time.perf_counter()
+    result = take_pass(dbt, *arguments)
+    if result.has_failed:
+        sys.exit(result.sentence())
+    last_pass.update(result.as_json(), seconds=time.perf_counter() - started)
+    return result
+
+
+profile = {"mes_curator": {"target": "bench", "outputs": {"bench": OUTPUT}}}
+Path("profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
+with patch.object(service, "_take_pass", take_pass_when_asked):
+    cli.main(["publish", "--follow", "--interval", "0", *sys.argv[1:]])

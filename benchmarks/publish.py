@@ -80,9 +80,10 @@ def take_turns(plants: list[Plant], change: Callable[[Database], object]) -> flo
 def edit(database: Database, among: int) -> None:
     """Rows of item_prod, spread evenly over its newest `among`."""
     newest = database.mes.rows["item_prod"]
+    keys = ", ".join(str(newest - n * (among // EDITS)) for n in range(EDITS))
     database.execute(
         "update dbo.item_prod set qty_prod = qty_prod + 1, last_edit_at = now() at time zone 'UTC' "
-        f"where row_id in (select {newest} - n * {among // EDITS} from generate_series(0, {EDITS - 1}) n)"
+        f"where row_id in ({keys})"
     )
 
 

@@ -16,7 +16,8 @@ last_pass: dict[str, Any] = {}
 
 
 def take_pass_when_asked(dbt: Any, *arguments: Any, take_pass: Any = service._take_pass) -> Any:
-    dbt.plan()
+    # Parsing the project is start-up, which no contender counts.
+    assert dbt.manifest
     answer_and_wait(last_pass)
     started = time.perf_counter()
     result = take_pass(dbt, *arguments)

@@ -24,6 +24,8 @@ from mes_curator.publish.values import conformed
 from mes_curator.store.session import Session
 
 SAMPLE_KEYS = 5
+# A view sums anew in each query, and the last digits of a float depend on the order of the parts.
+VIEW_TOLERANCE = 1e-10
 # DuckDB does the comparing, and spills to the temporary folder past this.
 SETTINGS: dict[str, Any] = {
     "memory_limit": "160MB",
@@ -96,8 +98,33 @@ def _compare(survey: Survey, table: CopyTable, in_lake: LakeTable) -> Comparison
             group by all
             having sum(side) <> 0
         """)
+        if table.described["kind"] == "view":
+            _drop_rounding(database, schema)
         trimmed_through = survey.status(table, "versions_from_utc")
         return _count(database, transfer, Comparison(table.name, spool.rows), trimmed_through)
+
+
+def _drop_rounding(database: duckdb.DuckDBPyConnection, schema: pa.Schema) -> None:
+    """Pairs the rows of the two sides that differ only in floats, and drops pairs that are close."""
+    is_float = {f"c{n}": pa.types.is_floating(kind) for n, kind in enumerate(schema.types)}
+    exact = ", ".join(name for name in is_float if not is_float[name])
+    close = f" or abs(a.{{0}} - b.{{0}}) < {VIEW_TOLERANCE} * greatest(1, abs(a.{{0}}))"
+    same = " and ".join(
+        f"(a.{name} is not distinct from b.{name}{close.format(name) * is_float[name]})"
+        for name in is_float
+    )
+    database.execute(f"""
+        with ranked as (
+            select *, rowid as id, row_number() over (
+                partition by {exact}, surplus order by {", ".join(is_float)}
+            ) as place
+            from differing
+        )
+        delete from differing where rowid in (
+            select a.id from ranked as a
+            inner join ranked as b on a.surplus = -b.surplus and a.place = b.place and {same}
+        )
+    """)
 
 
 def _count(

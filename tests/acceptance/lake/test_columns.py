@@ -64,8 +64,8 @@ def test_what_delta_has_no_type_for_loses_nothing(site, lake):
     remake_uom(site, "bytes bytea, tod time, zoned timestamptz, ends timestamp, day date, r real")
     site.sql(
         "insert into mes.uom values "
-        "(:bytes, '06:00:00.5', '2020-01-01 03:00:00.000001+02', 'infinity', '-infinity', 'NaN', 1, "
-        "'2020-01-01')",
+        "(:bytes, '06:00:00.5', '2020-01-01 03:00:00.000001+02', 'infinity', '-infinity', 'NaN', "
+        "1, '2020-01-01')",
         bytes=b"\x00\xff",
     )
     site.curate("uom")

@@ -5,6 +5,7 @@ import shutil
 from contextlib import closing
 
 import pytest
+from deltalake import DeltaTable
 
 from mes_curator.project import copy_project
 from support.lake import Published
@@ -15,10 +16,12 @@ TYPES = "ent oee_exec util_reas shift_history util_history job job_history item_
 VIEWS = {"fct_oee_day", "fct_oee_work_order", "fct_downtime_reason", "fct_lot_genealogy"}
 SHIFTS = [at(0), at(8), at(24 * 31)]
 SITE_MARTS = {
-    "by_order": "select wo_id, sum(good_qty) as made from {{ ref('fct_production') }} group by wo_id",
+    "by_order": "select wo_id, sum(good_qty) as made "
+    "from {{ ref('fct_production') }} group by wo_id",
     "twice": "{{ config(materialized='mart_view', meta={'publish_by': ['ent_id']}) }} "
     "select ent_id from {{ ref('fct_production') }} where good_qty > 0",
-    "secret": "{{ config(meta={'publish': false}) }} select ent_id from {{ ref('fct_production') }}",
+    "secret": "{{ config(meta={'publish': false}) }} "
+    "select ent_id from {{ ref('fct_production') }}",
 }
 
 
@@ -117,6 +120,23 @@ def test_a_lake_that_has_missed_a_build_gets_the_mart_by_a_compare(site, lake):
 
 
 @pytest.mark.on("postgres")
+def test_verify_allows_for_the_order_of_a_sum_only_in_a_view(site, lake):
+    open_plant(site)
+    lake.publish()
+
+    def scale(table, factor):
+        DeltaTable(lake.place(table)).update(
+            {"good_qty": f"good_qty * {factor}"}, None, "ent_id = 1"
+        )
+
+    for table in ("fct_oee_day", "fct_oee_shift"):
+        scale(table, 1 + 1e-14)
+    scale("fct_oee_work_order", 1 + 1e-8)
+
+    assert lake.verify()[1].keys() == {"fct_oee_shift", "fct_oee_work_order"}
+
+
+@pytest.mark.on("postgres")
 def test_marts_that_are_behind_hold_the_lakes_time_back(site, lake):
     plant = open_plant(site)
     before_the_edit = ago()
@@ -137,7 +157,8 @@ def test_a_sites_own_marts(site, tmp_path):
     (project / "models" / "exposures.yml").unlink()
     production = (
         "{{ config(materialized='mart', meta={'replace_by': ['row_id']}) }} select row_id, ent_id, "
-        "wo_id, qty_prod as good_qty from {{ live('item_prod') }} as made where {{ is_stale('made') }}"
+        "wo_id, qty_prod as good_qty "
+        "from {{ live('item_prod') }} as made where {{ is_stale('made') }}"
     )
     for name, sql in (SITE_MARTS | {"fct_production": production}).items():
         (marts / f"{name}.sql").write_text(sql)

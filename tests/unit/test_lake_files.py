@@ -86,6 +86,22 @@ def test_only_a_file_whose_rows_differ_is_written_again(tmp_path, monkeypatch):
     assert (len(opened), len(done.removed), len(done.added)) == (2, 2, 3)
 
 
+def test_rows_that_have_grown_are_not_all_held_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "FILE_ROWS", 100)
+    monkeypatch.setattr(files, "FILE_BYTES", 10_000)
+    old = [{"n": n, "v": n % 2 * 2} for n in range(100)]
+    send(tmp_path, old, Rules(["n"]))
+    grown = [{"n": n, "v": 1, "name": "x" * 1_000} for n in range(100)]
+    held, add = [], files.Packer.add
+    monkeypatch.setattr(merge, "Packer", Measuring := type("Measuring", (files.Packer,), {}))
+    Measuring.add = lambda packer, rows: held.append(rows.nbytes) or add(packer, rows)
+
+    send(tmp_path, grown, Rules(["n"], unless_later="v"))
+
+    assert bag(lake_rows(tmp_path / "p" / "t")) == bag(grown[::2] + old[1::2])
+    assert max(held) < 3 * files.FILE_BYTES
+
+
 def test_many_commits_leave_few_files_and_a_short_log(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "FILE_ROWS", 100)
     retention = ("delta.deletedFileRetentionDuration", "delta.logRetentionDuration")

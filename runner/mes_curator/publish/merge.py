@@ -81,7 +81,7 @@ class Merge:
             leaves = pc.or_(leaves, pc.is_in(keys, _identities(stale, rules.key)))
         fresh: list[pa.Table] = []
         for part in parts:
-            replaced, rows = self._place(part, old, keys, room=sum(map(len, fresh)))
+            replaced, rows = self._place(part, old, keys, _has_room(fresh))
             leaves = pc.or_(leaves, replaced)
             fresh.append(rows)
         new = pa.concat_tables([old.slice(0, 0), *fresh])
@@ -93,7 +93,7 @@ class Merge:
         packer.finish()
 
     def _place(
-        self, part: Part, old: pa.Table, keys: pa.Array, room: int
+        self, part: Part, old: pa.Table, keys: pa.Array, has_room: bool
     ) -> tuple[pa.Array, pa.Table]:
         """Which of a file's `old` rows the part replaces, and the rows that take their place."""
         rows = self.spool.read(part)
@@ -101,16 +101,13 @@ class Merge:
         placed = self._placed.get(part.start, pa.repeat(False, len(rows)))
         places = pc.index_in(keys, fresh_keys)
         replaced, belongs = places.is_valid(), pc.is_in(fresh_keys, keys)
-        comes = pc.and_not(belongs, placed)
         if stamp := self.rules.unless_later:
             is_later = pc.greater(old[stamp], rows[stamp].take(places)).fill_null(False)
             replaced = pc.and_not(replaced, is_later)
-            comes = pc.and_not(comes, pc.is_in(fresh_keys, keys.filter(is_later)))
-        # One key of a mart can have any number of rows. The rest of them get new files.
-        if room > 2 * files.FILE_ROWS:
-            return replaced, rows.slice(0, 0)
-        if pc.any(belongs).as_py():
-            self._placed[part.start] = pc.or_(placed, belongs)
+            placed = pc.or_(placed, pc.is_in(fresh_keys, keys.filter(is_later)))
+        comes = pc.and_(pc.and_not(belongs, placed), has_room)
+        if pc.any(placed := pc.or_(placed, comes)).as_py():
+            self._placed[part.start] = placed
         return replaced, rows.filter(comes)
 
     def _may_share_keys(self, part: Part, file: Summary) -> bool:
@@ -124,6 +121,12 @@ class Merge:
 
     def _upload(self, content: bytes, summary: Summary) -> None:
         self.added.append(self.table.upload(content, summary))
+
+
+def _has_room(fresh: list[pa.Table]) -> bool:
+    """Rows can grow, and one key of a mart can have any number. The rest get new files."""
+    rows, size = sum(map(len, fresh)), sum(each.nbytes for each in fresh)
+    return rows <= 2 * files.FILE_ROWS and size <= 1.5 * files.FILE_BYTES
 
 
 def _may_hold(file: Summary, keys: pa.Table | None) -> bool:

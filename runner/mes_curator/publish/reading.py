@@ -12,7 +12,7 @@ from mes_curator.publish.tables import Column
 
 # Stands for a bound value in a statement. No name can hold it.
 VALUE = "\0"
-BATCH_BYTES = 8_000_000
+BATCH_BYTES = 2_000_000
 FIRST_FETCH_ROWS, MOST_FETCH_ROWS = 100, 10_000
 
 Take = Callable[[list[pa.Array]], None]

@@ -26,9 +26,13 @@ from mes_curator.store.session import Session
 SAMPLE_KEYS = 5
 # A view sums anew in each query, and the last digits of a float depend on the order of the parts.
 VIEW_TOLERANCE = 1e-10
+SHORTENED = {
+    pa.string(): "if(strlen({0}) < 64, {0}, sha256({0}))",
+    pa.binary(): "if(octet_length({0}) < 64, {0}, encode(sha256({0})))",
+}
 # DuckDB does the comparing, and spills to the temporary folder past this.
 SETTINGS: dict[str, Any] = {
-    "memory_limit": "160MB",
+    "memory_limit": "96MB",
     "threads": 1,
     "autoinstall_known_extensions": False,
 }
@@ -91,9 +95,9 @@ def _compare(survey: Survey, table: CopyTable, in_lake: LakeTable) -> Comparison
         theirs = (conformed(in_lake.read(file), schema, "") for file in in_lake.files())
         database.register("in_copy", _numbered(schema, ours))
         database.register("in_lake", _numbered(schema, theirs))
-        database.execute("""
+        database.execute(f"""
             create table differing as
-            select * exclude (side), sum(side) as surplus
+            select {", ".join(_compared(schema, table))}, sum(side) as surplus
             from (select *, 1 as side from in_copy union all select *, -1 as side from in_lake)
             group by all
             having sum(side) <> 0
@@ -102,6 +106,14 @@ def _compare(survey: Survey, table: CopyTable, in_lake: LakeTable) -> Comparison
             _drop_rounding(database, schema)
         trimmed_through = survey.status(table, "versions_from_utc")
         return _count(database, transfer, Comparison(table.name, spool.rows), trimmed_through)
+
+
+def _compared(schema: pa.Schema, table: CopyTable) -> Iterator[str]:
+    """A long value stands as its digest, which is longer than any value that stands as itself."""
+    key = {column.name.lower() for column in table.key}
+    for place, each in enumerate(schema):
+        shorter = SHORTENED.get(each.type) if each.name.lower() not in key else None
+        yield f"{(shorter or '{0}').format(f'c{place}')} as c{place}"
 
 
 def _drop_rounding(database: duckdb.DuckDBPyConnection, schema: pa.Schema) -> None:
@@ -178,5 +190,6 @@ def _numbered(schema: pa.Schema, tables: Iterable[pa.Table]) -> pa.RecordBatchRe
     def batches() -> Iterator[pa.RecordBatch]:
         for rows in tables:
             yield from rows.rename_columns(numbered.names).cast(numbered).to_batches()
+            pa.default_memory_pool().release_unused()
 
     return pa.RecordBatchReader.from_batches(numbered, batches())

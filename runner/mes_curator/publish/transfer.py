@@ -6,6 +6,7 @@ from typing import cast
 
 import pyarrow as pa
 
+from mes_curator.errors import CuratorError
 from mes_curator.lake.location import LakeError
 from mes_curator.publish import changes
 from mes_curator.publish.changes import COPY, DIGEST, SHAPE, STAMP, Changes, Position
@@ -13,7 +14,7 @@ from mes_curator.publish.lake_table import LakeTable
 from mes_curator.publish.merge import Merge, Rules
 from mes_curator.publish.results import TableResult
 from mes_curator.publish.spool import spooled
-from mes_curator.publish.tables import CopyTable
+from mes_curator.publish.tables import CopyTable, describe
 from mes_curator.publish.values import Misfit
 from mes_curator.store.session import Session
 
@@ -61,6 +62,10 @@ class Transfer:
         except Misfit as misfit:
             if misfit.column in self.as_text:
                 raise
+            if self.table not in describe(self.session):
+                raise CuratorError(
+                    "Its columns have just changed. The next pass sends it."
+                ) from None
             log.warning("%s: %s The column is published as text.", self.table.name, misfit)
             return replace(self, as_text=self.as_text | {misfit.column}).send()
 

@@ -1,5 +1,6 @@
 """Columns that change, and values that are hard to carry."""
 
+import re
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -41,6 +42,24 @@ def test_added_and_widened_columns_follow(site, lake):
     assert [row["size"] for row in lake.rows("uom", "uom_id")] == [1, 3, 2**40]
     assert lake.differing() == []
     assert lake.verify() == (0, {})
+
+
+@pytest.mark.on("postgres")
+def test_a_column_that_is_widened_during_a_pass_does_not_become_text(site, lake):
+    remake_uom(site, "size smallint")
+    site.curate("uom")
+    lake.publish()
+
+    def widen(name):
+        if name == "uom":
+            site.sql("alter table mes.uom alter size type int")
+            site.insert("uom", uom_id=1, size=2**20)
+            site.curate("uom")
+
+    assert "The next pass sends it" in lake.attempt(on_table=widen).failure
+    lake.publish()
+
+    assert [row["size"] for row in lake.rows("uom")] == [2**20]
 
 
 def test_text_and_numbers_arrive_as_they_are(site, lake):
@@ -122,4 +141,4 @@ def test_the_types_of_sql_server(site, lake):
     (row,) = lake.rows("uom")
     assert (row["t"], row["m"], row["g"], row["b"]) == (255, Decimal("1.2345"), guid, b"\x00\xff")
     assert row["d"] == datetime(2020, 1, 1, 0, 0, 0, 3000)
-    assert datetime.fromisoformat(row["z"]).isoformat() == "2020-01-01T03:00:00.123000+02:00"
+    assert re.fullmatch(r"2020-01-01.03:00:00\.123 ?\+02:00", row["z"])

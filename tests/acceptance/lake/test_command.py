@@ -1,0 +1,67 @@
+"""`curator publish` as a command, while the lake is there and while it is not."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from support.lake import Published
+from support.postgres import free_port
+from support.s3 import BUCKET, KEY, SECRET
+
+pytestmark = pytest.mark.on("postgres")
+
+
+@pytest.fixture
+def loaded(site):
+    site.insert("item_prod", row_id=1)
+    site.curate("item_prod")
+    return site
+
+
+def test_an_outage_is_tried_again_until_the_wait_is_over(loaded, monkeypatch):
+    for name, value in {
+        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}",
+        "AWS_ALLOW_HTTP": "true",
+        "AWS_REGION": "us-east-1",
+        "AWS_ACCESS_KEY_ID": KEY,
+        "AWS_SECRET_ACCESS_KEY": SECRET,
+    }.items():
+        monkeypatch.setenv(name, value)
+
+    result = Published(loaded, f"s3://{BUCKET}").command("--wait", "2.5", "--json")
+
+    assert result.exit_code == 1 and result.stderr.count("does not answer") >= 2
+    assert "does not answer" in json.loads(result.stdout)["error"]
+    assert SECRET not in result.output
+
+
+def test_a_lake_that_refuses_is_not_waited_for(loaded, tmp_path):
+    (tmp_path / "a file").touch()
+
+    result = Published(loaded, tmp_path / "a file").command()
+
+    assert result.exit_code == 1 and result.stderr.count("a file failed") == 1
+
+
+@pytest.mark.parametrize(
+    "options", ["--verify --repair", "--follow --take-over", "--allow-pending"]
+)
+def test_options_that_do_not_go_together(lake, options):
+    result = lake.command(*options.split())
+
+    assert result.exit_code == 2 and options.split()[0] in result.stderr
+
+
+def test_without_the_extra_only_the_lakes_commands_are_missed(tmp_path):
+    without = (
+        "import sys; sys.modules.update(deltalake=None, pyarrow=None); "
+        "import mes_curator.service.start, mes_curator.commands.status; "
+        "from mes_curator.cli import main; main(['publish', '--to', 'lake'])"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", without], cwd=tmp_path, capture_output=True, text=True
+    )
+
+    assert done.returncode == 2 and "needs the extra `lake`" in done.stderr

@@ -1,0 +1,47 @@
+"""What publishing sends to SQL Server, through Microsoft's parser."""
+
+import pyarrow as pa
+
+from mes_curator.publish import changes, freshness
+from mes_curator.publish.spool import spooled
+from mes_curator.publish.tables import describe
+from support.site import ago
+
+MARTS = ("dim_shift", "fct_utilization", "fct_production", "fct_consumption")
+
+
+def test_the_builds_of_marts_log_their_keys_and_the_publisher_reads_them(plant, server, check):
+    for _ in range(2):
+        assert plant.cycle(marts=True)["marts"]["error"] is None
+    check(
+        'insert into "mes_curated"."curated"."staging_mart_change"',
+        "N'fct_downtime_reason', row_number() over (order by convert(nvarchar(4000), ",
+    )
+
+    server.curated["fct_downtime_reason"] = {"ent_id": "int", "month_start": "date"}
+    server.curated["item_prod"]["zoned"] = "datetimeoffset(3)"
+    server.answers += [(r"^select max\(\"", [(ago(),)]), ("object_definition", [("a view",)])]
+    server.answers.append(("as earlier inner join", []))
+    session = plant.session
+    tables = {table.name: table for table in describe(session)}
+    for name in ("item", "item_prod", "item_prod_versions", "fct_downtime_reason"):
+        table = tables[name]
+        now = changes.position(session, table, "a copy", None)
+        since = {mark: value - 1 for mark, value in now.marks.items()}
+        found = changes.changes_since(session, table, since, now, table.schema())
+        statements = [changes.whole_table(session, table)]
+        statements += found.statements if found else changes._by_keys(session, table, [("1", None)])
+        with spooled(session.engine, table, statements, table.schema(), "leeds") as spool:
+            assert spool.schema.field("plant_id").type == pa.string()
+    freshness.note_try(session.state, "s3://lake", True, error=None)
+    freshness.copy_through(session.state, MARTS)
+
+    check(
+        "object_definition(object_id(",
+        '"curated_at_utc" > cast(? as datetime2(6))',
+        '"item_versions" as earlier inner join',
+        'convert(varchar(50), "zoned", 126)',
+        '"ent_id" = cast(? as int) and "month_start" is null',
+        "[curated].staging_mart_change",
+        "INSERT INTO [curated].staging_lake_status",
+    )

@@ -117,7 +117,7 @@ def _compared(schema: pa.Schema, table: CopyTable) -> Iterator[str]:
 
 
 def _drop_rounding(database: duckdb.DuckDBPyConnection, schema: pa.Schema) -> None:
-    """Pairs the rows of the two sides that differ only in floats, and drops pairs that are close."""
+    """Pairs the rows that differ only in floats, and drops the pairs that are close."""
     is_float = {f"c{n}": pa.types.is_floating(kind) for n, kind in enumerate(schema.types)}
     exact = ", ".join(name for name in is_float if not is_float[name])
     close = f" or abs(a.{{0}} - b.{{0}}) < {VIEW_TOLERANCE} * greatest(1, abs(a.{{0}}))"

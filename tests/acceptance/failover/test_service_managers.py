@@ -118,9 +118,10 @@ def test_shawl_outwaits_a_stop_and_restarts_after_all_but_a_wrong_configuration(
     assert SetupError.exit_code in not_restarted and CuratorError.exit_code not in not_restarted
 
 
-def test_systemd_outwaits_a_stop_and_restarts_after_all_but_a_wrong_configuration():
-    unit = configparser.ConfigParser(interpolation=None)
-    unit.read(DEPLOY / "mes-curator.service", encoding="utf-8")
+@pytest.mark.parametrize("name", ["mes-curator.service", "mes-curator-publish.service"])
+def test_systemd_outwaits_a_stop_and_restarts_after_all_but_a_wrong_configuration(name):
+    unit = configparser.ConfigParser(interpolation=None, strict=False)
+    unit.read(DEPLOY / name, encoding="utf-8")
     service = unit["Service"]
 
     assert service.getint("TimeoutStopSec") >= 2 * LONGEST_STOP_SECONDS

@@ -1,6 +1,7 @@
 """In Jinja a misspelt field is silently false. So each that a macro reads has to be declared."""
 
 import re
+from pathlib import Path
 
 import pytest
 from jinja2 import nodes
@@ -114,3 +115,12 @@ def test_only_verifys_own_steps_and_the_choice_of_window_know_of_verify():
     }
 
     assert readers == {"curate", "choose_window"}
+
+
+def test_the_guard_names_every_state_table():
+    root = Path(__file__).parents[2]
+    guard = (root / "macros/curator/guards/overwrite.sql").read_text("utf-8")
+
+    assert set(re.findall(r"'(staging_\w+)'", guard)) == {
+        model.stem for model in root.glob("models/state/*.sql")
+    }

@@ -4,18 +4,22 @@ import logging
 import re
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
+import sqlalchemy as sa
+
 from mes_curator.dbt_bridge.connections import release_database_file
-from mes_curator.errors import CuratorError
+from mes_curator.errors import CuratorError, SetupError
 from mes_curator.errors.messages import FILE_IN_USE, is_outage
 from mes_curator.lake.location import Lake
 from mes_curator.project import ProjectOptions
 from mes_curator.publish.claim import plant_id_of
 from mes_curator.publish.publisher import Memory, Publisher
 from mes_curator.publish.results import PassResult
+from mes_curator.service.lease import read_holder
 from mes_curator.service.loop import LEAST_SECONDS_AFTER_AN_ERROR
+from mes_curator.service.run_options import RunOptions
 from mes_curator.service.watchdog import Watchdog
 from mes_curator.store import session
 
@@ -87,9 +91,8 @@ def _take_pass(
     try:
         with session.connect(dbt, create_state=False) as connected:
             plant_id_of(connected)
-            # Only a copy that no runner of this release has met yet needs the right to create.
             if not connected.has_whole_state():
-                dbt.plan(with_state=True)
+                _upgrade_state(connected)
             return Publisher(
                 connected, lake, options.repair, options.take_over, memory, on_table
             ).publish()
@@ -98,3 +101,20 @@ def _take_pass(
         if not (is_outage(str(error)) or re.search(FILE_IN_USE, str(error), re.IGNORECASE)):
             raise
         return PassResult(lake.uri, None, error=str(error), is_outage=True)
+
+
+def _upgrade_state(connected: session.Session) -> None:
+    """For a copy that no runner of this release has met. A new format would stop an older one."""
+    tables, plan = connected.state.tables, connected.plan
+    newest = sa.func.max(tables["staging_curator_format"].c.format_version).label("version")
+    # A copy that has never had a runner has neither table.
+    with suppress(sa.exc.ProgrammingError):
+        version = connected.state.read(sa.select(newest))[0]["version"] or 0
+        lease = tables["staging_curator_status"]
+        holder = read_holder(connected.engine, lease, plan["sql"]["lease_age"])
+        is_held = holder.age_seconds is not None and holder.age_seconds < RunOptions.lease_timeout
+        if is_held and version < plan["format_version"]:
+            raise SetupError(
+                f"The runner on {holder.host} is of an older release. Upgrade both runners first."
+            )
+    connected.dbt.plan(with_state=True)

@@ -9,6 +9,7 @@ import pytest
 from support.lake import Published
 from support.postgres import free_port
 from support.s3 import BUCKET, KEY, SECRET
+from support.site import ago
 
 pytestmark = pytest.mark.on("postgres")
 
@@ -43,6 +44,20 @@ def test_a_lake_that_refuses_is_not_waited_for(loaded, tmp_path):
     result = Published(loaded, tmp_path / "a file").command()
 
     assert result.exit_code == 1 and result.stderr.count("a file failed") == 1
+
+
+def test_the_state_is_not_upgraded_under_a_runner_of_an_older_release(loaded, lake):
+    loaded.sql("drop table curated.staging_lake_copy")
+    loaded.sql("delete from curated.staging_curator_format where format_version > 1")
+    held = "update curated.staging_curator_status set mes_curator_service_host = 'old', "
+    loaded.sql(held + "service_last_ran_utc = :then", then=ago(minutes=1))
+
+    result = lake.command()
+
+    assert result.exit_code == 2 and "The runner on old" in result.stderr
+    assert "staging_lake_copy" not in loaded.tables()
+    loaded.sql(held + "service_last_ran_utc = :then", then=ago(minutes=6))
+    assert lake.command().exit_code == 0
 
 
 @pytest.mark.parametrize(

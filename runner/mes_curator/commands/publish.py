@@ -117,4 +117,4 @@ def _lines(tables: list["Comparison"], others: list[str], allow_pending: bool) -
     else:
         is_behind = not any(each.differs(allow_pending=True) for each in tables)
         advice = "Publish again." if is_behind else "`curator publish --repair` sends what differs."
-        yield f"Tables that differ: {differing} of {len(tables)}. {advice}"
+        yield f"Tables that do not pass: {differing} of {len(tables)}. {advice}"

@@ -1,19 +1,16 @@
 """`curator publish --verify`: compares every value in the lake with the copy."""
 
-import tempfile
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 import duckdb
-import pyarrow as pa
 
 from mes_curator.errors import CuratorError
 from mes_curator.lake import plant
 from mes_curator.lake.location import Lake, LakeDown
 from mes_curator.publish.changes import EPOCH, MICROSECOND, STAMP, whole_table
 from mes_curator.publish.claim import Claim, plant_id_of
+from mes_curator.publish.difference import difference, drop_rounding
 from mes_curator.publish.lake_table import LakeTable
 from mes_curator.publish.results import TABLE_FAULTS, cause_of
 from mes_curator.publish.spool import spooled
@@ -24,18 +21,6 @@ from mes_curator.publish.values import conformed
 from mes_curator.store.session import Session
 
 SAMPLE_KEYS = 5
-# A view sums anew in each query, and the last digits of a float depend on the order of the parts.
-VIEW_TOLERANCE = 1e-10
-SHORTENED = {
-    pa.string(): "if(strlen({0}) < 64, {0}, sha256({0}))",
-    pa.binary(): "if(octet_length({0}) < 64, {0}, encode(sha256({0})))",
-}
-# DuckDB does the comparing, and spills to the temporary folder past this.
-SETTINGS: dict[str, Any] = {
-    "memory_limit": "96MB",
-    "threads": 1,
-    "autoinstall_known_extensions": False,
-}
 
 
 @dataclass
@@ -84,59 +69,26 @@ def _compare(survey: Survey, table: CopyTable, in_lake: LakeTable) -> Comparison
     if schema != in_lake.schema:
         names = {f.name for f in set(schema) ^ set(in_lake.schema)} or {"their order"}
         raise CuratorError(f"The lake's columns differ: {', '.join(sorted(names))}.")
-    with (
-        spooled(session.engine, table, [whole_table(session, table)], schema, plant_id) as spool,
-        tempfile.TemporaryDirectory(prefix="curator-") as folder,
-        duckdb.connect(config=SETTINGS | {"temp_directory": folder}) as database,
-    ):
+    with spooled(session.engine, table, [whole_table(session, table)], schema, plant_id) as spool:
         # Asked again, so that it has every change that the rows above can have.
-        transfer = survey.transfer(table, in_lake)
+        transfer, files = survey.transfer(table, in_lake), in_lake.files()
+        rows = spool.rows + sum(file.summary.rows for file in files)
         ours = (spool.read(part) for part in spool.parts)
-        theirs = (conformed(in_lake.read(file), schema, "") for file in in_lake.files())
-        database.register("in_copy", _numbered(schema, ours))
-        database.register("in_lake", _numbered(schema, theirs))
-        database.execute(f"""
-            create table differing as
-            select {", ".join(_compared(schema, table))}, sum(side) as surplus
-            from (select *, 1 as side from in_copy union all select *, -1 as side from in_lake)
-            group by all
-            having sum(side) <> 0
-        """)
-        if table.described["kind"] == "view":
-            _drop_rounding(database, schema)
-        trimmed_through = survey.status(table, "versions_from_utc")
-        return _count(database, transfer, Comparison(table.name, spool.rows), trimmed_through)
+        theirs = (conformed(in_lake.read(file), schema, "") for file in files)
+        with difference(schema, _key(transfer), rows, ours, theirs) as database:
+            if table.described["kind"] == "view":
+                drop_rounding(database, schema)
+            trimmed_through = survey.status(table, "versions_from_utc")
+            return _count(database, transfer, Comparison(table.name, spool.rows), trimmed_through)
 
 
-def _compared(schema: pa.Schema, table: CopyTable) -> Iterator[str]:
-    """A long value stands as its digest, which is longer than any value that stands as itself."""
-    key = {column.name.lower() for column in table.key}
-    for place, each in enumerate(schema):
-        shorter = SHORTENED.get(each.type) if each.name.lower() not in key else None
-        yield f"{(shorter or '{0}').format(f'c{place}')} as c{place}"
+def _column(transfer: Transfer, name: str) -> str:
+    """Its name in `differing`."""
+    return f"c{[each.lower() for each in transfer.schema.names].index(name.lower())}"
 
 
-def _drop_rounding(database: duckdb.DuckDBPyConnection, schema: pa.Schema) -> None:
-    """Pairs the rows that differ only in floats, and drops the pairs that are close."""
-    is_float = {f"c{n}": pa.types.is_floating(kind) for n, kind in enumerate(schema.types)}
-    exact = ", ".join(name for name in is_float if not is_float[name])
-    close = f" or abs(a.{{0}} - b.{{0}}) < {VIEW_TOLERANCE} * greatest(1, abs(a.{{0}}))"
-    same = " and ".join(
-        f"(a.{name} is not distinct from b.{name}{close.format(name) * is_float[name]})"
-        for name in is_float
-    )
-    database.execute(f"""
-        with ranked as (
-            select *, rowid as id, row_number() over (
-                partition by {exact}, surplus order by {", ".join(is_float)}
-            ) as place
-            from differing
-        )
-        delete from differing where rowid in (
-            select a.id from ranked as a
-            inner join ranked as b on a.surplus = -b.surplus and a.place = b.place and {same}
-        )
-    """)
+def _key(transfer: Transfer) -> list[str]:
+    return [_column(transfer, column.name) for column in transfer.table.key]
 
 
 def _count(
@@ -145,11 +97,10 @@ def _count(
     found: Comparison,
     trimmed_through: datetime | None,
 ) -> Comparison:
-    table, names = transfer.table, [name.lower() for name in transfer.schema.names]
-    key = [f"c{names.index(column.name.lower())}" for column in table.key]
-    stamp = table.stamp and f"c{names.index(table.stamp.name.lower())}"
+    table, key = transfer.table, _key(transfer)
+    stamp = table.stamp and _column(transfer, table.stamp.name)
     if table.described["kind"] == "versions":
-        is_trimmed = f"{stamp} <= ? and c{names.index('curator_departure')} is null"
+        is_trimmed = f"{stamp} <= ? and {_column(transfer, 'curator_departure')} is null"
         database.execute(
             f"delete from differing where surplus = -1 and {is_trimmed}", [trimmed_through]
         )
@@ -181,15 +132,3 @@ def _count(
 
 def _numbers(database: duckdb.DuckDBPyConnection, query: str) -> list[int]:
     return [int(number or 0) for number in database.execute(query).fetchall()[0]]
-
-
-def _numbered(schema: pa.Schema, tables: Iterable[pa.Table]) -> pa.RecordBatchReader:
-    """The columns are c0, c1 and so on, so that no name of MES is in the SQL."""
-    numbered = pa.schema((f"c{place}", each.type) for place, each in enumerate(schema))
-
-    def batches() -> Iterator[pa.RecordBatch]:
-        for rows in tables:
-            yield from rows.rename_columns(numbered.names).cast(numbered).to_batches()
-            pa.default_memory_pool().release_unused()
-
-    return pa.RecordBatchReader.from_batches(numbered, batches())

@@ -28,6 +28,7 @@ def test_after_the_first_time_only_changes_are_sent(site, lake):
     site.delete("item_prod", 3, "MES Client purge")
     site.insert("item_prod", row_id=6)
     site.curate("item_prod")
+    assert lake.differing() == ["item_prod", "item_prod_versions"]
     sent = lake.publish()
 
     assert {name: (each.read, each.rows) for name, each in sent.items()} == {

@@ -96,5 +96,5 @@ def run_lake_faults(fleet, s3, kills, seed, with_marts=False):
     return {
         "faults": dict(faults.struck),
         "writes": dict(stream.done),
-        "rows": {name: len(rows) for name, rows in tables.items()},
+        "rows": {name: len(rows) for name, rows in tables.items() if rows},
     }

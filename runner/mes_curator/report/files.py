@@ -10,7 +10,7 @@ SIGNATURE = '<meta name="generator" content="MES Curator">'
 
 def write_page(path: Path, page: str) -> None:
     try:
-        if path.exists() and not _may_replace(path):
+        if not may_replace(path):
             raise SetupError(
                 f"{path} is not a page that the curator wrote. "
                 "Move it away, or choose another place with --output."
@@ -23,9 +23,9 @@ def write_page(path: Path, page: str) -> None:
         ) from error
 
 
-def _may_replace(path: Path) -> bool:
+def may_replace(path: Path) -> bool:
     if not path.is_file():
-        return False
+        return not path.exists()
     with path.open("rb") as file:
         start = file.read(2048)
     return not start or SIGNATURE.encode() in start

@@ -7,6 +7,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 COPY pyproject.toml README.md dbt_project.yml profiles.example.yml /src/
+COPY fleet /src/fleet
 COPY macros /src/macros
 COPY models /src/models
 COPY runner /src/runner

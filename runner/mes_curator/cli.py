@@ -19,6 +19,7 @@ COMMANDS = {
     "demo": "Run a simulated plant and the curator on DuckDB, and show the result.",
     "docs": "Write or serve the dbt docs site: every model, its columns and its lineage.",
     "doctor": "Check the set-up, and name each cause and its fix.",
+    "fleet": "Build head office's marts and page over every plant in a lake.",
     "history": "Show each version of one row, oldest first, and what changed in it.",
     "init": "Copy out the dbt project, for editing.",
     "publish": "Send the curated tables, their versions and the marts to a Delta lake.",

@@ -4,13 +4,22 @@ import click
 
 from mes_curator.commands.options import project_options
 from mes_curator.project import ProjectOptions, copy_project
+from mes_curator.project.fleet import copy_fleet_project
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--fleet", is_flag=True, help="Head office's project, in place of a plant's.")
 @project_options
-def init(project: ProjectOptions, folder: Path) -> None:
+def init(project: ProjectOptions, folder: Path, fleet: bool) -> None:
     """Copy out the dbt project, for editing."""
+    if fleet:
+        copy_fleet_project(folder)
+        click.echo(
+            f"Head office's dbt project is in {folder}. There, run `curator fleet --from URI`. "
+            "For Trino, first copy profiles.example.yml to profiles.yml and fill it in."
+        )
+        return
     copy_project(folder)
     click.echo(
         f"The dbt project is in {folder}. There, copy profiles.example.yml to profiles.yml and "

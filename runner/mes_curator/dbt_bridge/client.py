@@ -39,24 +39,24 @@ from mes_curator.output import logs
 from mes_curator.project import ProjectOptions, find_project, project_var_names
 from mes_curator.project.record import refuse_half_upgraded
 
-SECRET_FIELDS = ("password", "PWD", "client_secret", "access_token")
+SECRET_FIELDS = ("password", "PWD", "client_secret", "access_token", "jwt_token")
 
 
 class Dbt:
     """One call at a time: dbt keeps its state in globals."""
 
-    def __init__(self, options: ProjectOptions, may_recall: bool = False) -> None:
+    def __init__(
+        self, options: ProjectOptions, may_recall: bool = False, profile: str | None = None
+    ) -> None:
         """With `may_recall`, the parse waits for the first call if an earlier plan still holds."""
         self.project_dir = find_project(options.project_dir)
         refuse_half_upgraded(self.project_dir)
         self._options, self.vars = options, options.vars
-        self._profiles_dir = Path(
-            options.profiles_dir or dbt_variable("PROFILES_DIR") or _default_profiles_dir()
-        ).resolve()
+        self._profiles_dir = find_profiles_dir(options)
         self._scratch = _scratch_folder()
         self.scratch_dir = Path(self._scratch.name)
         self._log = DbtLog(self.scratch_dir)
-        self._flags = self._common_flags(options)
+        self._flags = self._common_flags(options) + (["--profile", profile] if profile else [])
         self._manifest: Any = None
         self._recalled_plan: Plan | None = None
         self._kept = KeptPlan(self.project_dir, self._profiles_dir, options) if may_recall else None
@@ -273,6 +273,11 @@ class Dbt:
                 raise SetupError(f"dbt cannot read {self.project_dir}: {parse_error}") from error
             raise SetupError(profile_problem(error, str(self._profiles_dir))) from error
         return profile.credentials
+
+
+def find_profiles_dir(options: ProjectOptions) -> Path:
+    chosen = options.profiles_dir or dbt_variable("PROFILES_DIR")
+    return Path(chosen or _default_profiles_dir()).resolve()
 
 
 def _default_profiles_dir() -> Path:

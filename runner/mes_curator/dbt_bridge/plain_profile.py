@@ -31,8 +31,8 @@ def read_target(profiles_dir: Path, profile: str, target: str | None) -> Target 
     schemas.tune()
     try:
         found = yaml.safe_load((profiles_dir / "profiles.yml").read_text("utf-8"))[profile]
-        name = target or _rendered(found["target"])
-        fields = _rendered(found["outputs"][name])
+        name = target or rendered(found["target"])
+        fields = rendered(found["outputs"][name])
         threads, kind = fields.pop("threads", 1), load_plugin(fields.pop("type"))
         fields = kind.translate_aliases(fields)
         kind.validate(fields)
@@ -41,11 +41,11 @@ def read_target(profiles_dir: Path, profile: str, target: str | None) -> Target 
         return None
 
 
-def _rendered(value: Any) -> Any:
+def rendered(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _rendered(each) for name, each in value.items()}
+        return {name: rendered(each) for name, each in value.items()}
     if isinstance(value, list):
-        return [_rendered(each) for each in value]
+        return [rendered(each) for each in value]
     if not isinstance(value, str) or not HAS_JINJA(value):
         return value
     if not (call := ENV_VAR(value)):

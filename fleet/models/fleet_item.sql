@@ -1,0 +1,6 @@
+select
+    plant_id,
+    item_id,
+    item_desc,
+    coalesce(uom_abbreviation, uom_desc) as unit
+from {{ source('lake', 'dim_item') }}

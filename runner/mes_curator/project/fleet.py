@@ -1,0 +1,47 @@
+"""Head office's dbt project: where it is, and a site's copy of it."""
+
+import logging
+import shutil
+from pathlib import Path
+
+from mes_curator.errors import SetupError
+from mes_curator.project.copy import IGNORED_IN_A_COPY
+from mes_curator.project.location import find_project, packaged_project
+
+log = logging.getLogger(__name__)
+
+FLEET_PARTS = ("dbt_project.yml", "profiles.example.yml", "models", "macros", "tests")
+
+
+def packaged_fleet() -> Path:
+    return packaged_project() / "fleet"
+
+
+def find_fleet_project(chosen: Path | None) -> Path:
+    """A plant's own project is passed over, since the command may well be run in its folder."""
+    folder = find_project(chosen)
+    if any(folder.glob("models/**/fleet_*.sql")) and any(folder.glob("models/**/lake.yml")):
+        return folder
+    if chosen or any(folder.glob("models/**/fleet_oee_day.sql")):
+        log.warning(
+            "%s lacks head office's models or their lake.yml, so the packaged ones are used. "
+            "`curator init --fleet DIR` copies them out.",
+            folder,
+        )
+    return packaged_fleet()
+
+
+def copy_fleet_project(folder: Path) -> None:
+    """Copy out the packaged project, overwriting nothing."""
+    if taken := [part for part in FLEET_PARTS if (folder / part).exists()]:
+        raise SetupError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
+    parts = [packaged_fleet() / part for part in FLEET_PARTS]
+    try:
+        for file in (x for part in parts for x in (part, *part.rglob("*")) if x.is_file()):
+            copy = folder / file.relative_to(packaged_fleet())
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+        if not (folder / ".gitignore").exists():
+            (folder / ".gitignore").write_text(f"{IGNORED_IN_A_COPY}fleet.html\n", encoding="utf-8")
+    except OSError as error:
+        raise SetupError(f"Cannot write {folder}: {error}. Choose another folder.") from error

@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections import defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -63,11 +63,17 @@ class Mes:
         }
         self._unsaved[DELETE_LOG][id(entry)] = entry
 
-    def save(self, database: DuckDBPyConnection, *, at: datetime | None = None) -> None:
+    def save(
+        self,
+        database: DuckDBPyConnection,
+        *,
+        at: datetime | None = None,
+        utc_offset: timedelta = timedelta(),
+    ) -> None:
         """Commit what changed since the last save.
 
         The simulation runs behind the real clock, so `at` gives the writes the time at which they
-        really reach the database.
+        really reach the database. A MES with a `utc_offset` stamps its edits in that zone.
         """
         with database.cursor() as cursor, tempfile.TemporaryDirectory() as scratch:
             cursor.begin()
@@ -80,7 +86,10 @@ class Mes:
             for table, unsaved in self._unsaved.items():
                 if at:
                     for row in unsaved.values():
-                        row["deleted_time_utc" if table == DELETE_LOG else "last_edit_at"] = at
+                        if table == DELETE_LOG:
+                            row["deleted_time_utc"] = at
+                        else:
+                            row["last_edit_at"] = at + utc_offset
                 _load(cursor, table, list(unsaved.values()), Path(scratch, "rows.json"))
             cursor.commit()
         self._deleted.clear()

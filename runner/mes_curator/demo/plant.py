@@ -1,5 +1,6 @@
 """A soft drinks plant, simulated minute by minute from a seed."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from random import Random
 
@@ -21,11 +22,21 @@ class Plant:
 
     The plant is placed in the time zone where the afternoon shift began at the last full hour. So
     there is always a shift change to show, and a seed gives the same history at any time of day.
+    With a `utc_offset` of whole hours it is in that zone, and counts from its last afternoon shift.
     """
 
-    def __init__(self, now: datetime, seed: int = 1) -> None:
-        self.last_shift_change = now.replace(minute=0, second=0, microsecond=0)
-        self.utc_offset = timedelta(hours=(26 - now.hour) % 24 - 12)
+    def __init__(
+        self,
+        now: datetime,
+        seed: int = 1,
+        utc_offset: timedelta | None = None,
+        lines: Sequence[Line] = catalog.LINES,
+    ) -> None:
+        if utc_offset is None:
+            utc_offset = timedelta(hours=(26 - now.hour) % 24 - 12)
+        self.utc_offset = utc_offset
+        hours_since = ((now + utc_offset).hour - 14) % 24
+        self.last_shift_change = now.replace(minute=0, second=0, microsecond=0) - hours_since * HOUR
         self.start = self.last_shift_change - HISTORY
         self.random = Random(seed)
         self.mes = Mes(self.start)
@@ -36,7 +47,7 @@ class Plant:
         for syrup in catalog.SYRUPS:
             lot_no = self.stock.new_lot_no()
             self.stock.put(syrup.item_id, lot_no, SYRUP_RESERVE, catalog.SYRUP_TANKS, None)
-        self._lines = [_RunningLine(self, line) for line in catalog.LINES]
+        self._lines = [_RunningLine(self, line) for line in lines]
 
     def run_until(self, end: datetime) -> None:
         """Play every minute that begins before `end`."""

@@ -76,7 +76,7 @@ class _Stage:
         if commit:
             columns["before"] = self._read(event)
             commit()
-        result = self._cycle()
+        result = whole_cycle(self.curator)
         columns["after"] = self._read(event)
         if result.redo and not (result.redo.processed or result.redo.failed):
             result.redo = None
@@ -89,16 +89,6 @@ class _Stage:
             table.add_row(*row)
         self.console.print(Padding(table, (0, 0, 0, len(INDENT)), expand=False))
 
-    def _cycle(self) -> CycleResult:
-        result = self.curator.cycle()
-        if self.curator.watchdog.is_stopping:
-            raise CuratorError("The demo was stopped. It starts afresh when you run it again.")
-        if result.has_failed:
-            parts = (result, *result.types, result.marts, result.redo)
-            causes = " ".join(part.error for part in parts if part and part.error)
-            raise CuratorError(f"A cycle of the demo failed: {causes}")
-        return result
-
     def _read(self, event: Event) -> list[str]:
         values = [self.database.execute(sql).fetchall()[0][0] for sql in event.readings.values()]
         return [f"{value:,}" if type(value) is int else str(value) for value in values]
@@ -106,6 +96,17 @@ class _Stage:
     def _say(self, text: str, style: str | None = None) -> None:
         lines = textwrap.wrap(text, min(self.console.width, 100) - len(INDENT))
         self.console.print("\n".join(INDENT + line for line in lines), style=style)
+
+
+def whole_cycle(curator: Curator) -> CycleResult:
+    result = curator.cycle()
+    if curator.watchdog.is_stopping:
+        raise CuratorError("The demo was stopped. It starts afresh when you run it again.")
+    if result.has_failed:
+        parts = (result, *result.types, result.marts, result.redo)
+        causes = " ".join(part.error for part in parts if part and part.error)
+        raise CuratorError(f"A cycle of the demo failed: {causes}")
+    return result
 
 
 def _first_load(types: int) -> Event:

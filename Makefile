@@ -6,7 +6,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist lo
 # For example: make test ARGS="-k deletes"
 ARGS ?=
 
-.PHONY: demo test test-all lint soak bench bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start bench-publish senzing-sdks
+.PHONY: demo test test-all test-trino bench-fleet lint soak bench bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start bench-publish senzing-sdks
 
 demo: .venv/.run
 	$(BIN)/curator demo $(ARGS)
@@ -17,12 +17,23 @@ test: .venv/.dev senzing-sdks
 test-all: .venv/.dev senzing-sdks
 	$(PYTEST) $(ARGS)
 
+# CI has no time for these. They share one server, so they run in one process.
+test-trino: .venv/.dev .tools/seaweedfs .tools/trino/bin/trino-server
+	$(BIN)/python -m pytest -m trino tests/acceptance/fleet $(ARGS)
+
+.tools/trino/bin/trino-server:
+	@command -v micromamba >/dev/null || { echo "Trino is installed with micromamba, which is not on PATH."; exit 1; }
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/trino" --channel conda-forge trino-server=434
+
+bench-fleet: .venv/.dev
+	$(BIN)/python benchmarks/fleet.py $(ARGS)
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/sqlfluff lint models
+	$(BIN)/sqlfluff lint models fleet/models fleet/tests
 
 soak: .venv/.dev .tools/seaweedfs
 	PYTHONPATH=tests $(BIN)/python -m support.failover.soak $(ARGS)

@@ -28,9 +28,12 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """A test for none of this run's databases is not part of the run."""
+def pytest_collection_modifyitems(config, items):
+    """A test for none of this run's databases is not part of the run. Trino's need `-m trino`."""
     items[:] = [item for item in items if databases_of(item)]
+    if "trino" not in config.option.markexpr:
+        config.hook.pytest_deselected(items=[x for x in items if x.get_closest_marker("trino")])
+        items[:] = [item for item in items if not item.get_closest_marker("trino")]
     is_postgres_installed = find_programs() is not None
     for item in items:
         tier = item.path.relative_to(Path(__file__).parent).parts[0]
@@ -88,6 +91,18 @@ def s3(s3_server, monkeypatch):
     for name, value in s3_server.environment.items():
         monkeypatch.setenv(name, value)
     return s3_server
+
+
+@pytest.fixture(scope="session")
+def trino_server(tmp_path_factory, request):
+    from support.s3 import find_weed
+    from support.trino import TrinoServer, find_trino
+
+    if not find_trino():
+        pytest.skip("Trino (trino-server) is not installed, so the tests on Trino did not run.")
+    s3 = request.getfixturevalue("s3_server") if find_weed() else None
+    with TrinoServer(tmp_path_factory.mktemp("trino"), s3) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

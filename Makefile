@@ -6,7 +6,9 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist lo
 # For example: make test ARGS="-k deletes"
 ARGS ?=
 
-.PHONY: demo test test-all test-trino bench-fleet lint soak bench bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start bench-publish senzing-sdks
+PLAIN_BENCHMARKS := $(addprefix bench-,scaling verify marts redo versions large tables start fleet)
+
+.PHONY: demo test test-all test-trino lint soak bench bench-peers bench-publish $(PLAIN_BENCHMARKS) senzing-sdks
 
 demo: .venv/.run
 	$(BIN)/curator demo $(ARGS)
@@ -25,9 +27,6 @@ test-trino: .venv/.dev .tools/seaweedfs .tools/trino/bin/trino-server
 	@command -v micromamba >/dev/null || { echo "Trino is installed with micromamba, which is not on PATH."; exit 1; }
 	micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/trino" --channel conda-forge trino-server=434
 
-bench-fleet: .venv/.dev
-	$(BIN)/python benchmarks/fleet.py $(ARGS)
-
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -40,7 +39,7 @@ soak: .venv/.dev .tools/seaweedfs
 
 # One at a time, and a missed target does not stop the others.
 bench:
-	$(MAKE) --keep-going --jobs 1 bench-peers bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start bench-publish
+	$(MAKE) --keep-going --jobs 1 bench-peers bench-publish $(PLAIN_BENCHMARKS)
 
 bench-publish: .venv/.dev .tools/bench/.ready
 	$(BIN)/python benchmarks/publish.py --peers-python .tools/bench/bin/python $(ARGS)
@@ -49,7 +48,7 @@ bench-peers: .venv/.dev .tools/bench/.ready
 	$(BIN)/python benchmarks/peers.py --peers-python .tools/bench/bin/python --json .tools/peers.json $(ARGS)
 	.tools/bench/bin/python benchmarks/chart.py .tools/peers.json .tools/peers.svg
 
-bench-scaling bench-verify bench-marts bench-redo bench-versions bench-large bench-tables bench-start: bench-%: .venv/.dev senzing-sdks
+$(PLAIN_BENCHMARKS): bench-%: .venv/.dev senzing-sdks
 	$(BIN)/python benchmarks/$*.py $(ARGS)
 
 senzing-sdks: .tools/senzing3 .tools/senzing-ce .tools/senzing4

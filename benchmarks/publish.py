@@ -32,6 +32,7 @@ class Plant:
     publisher: Contender
     first_seconds: float
     busy: list[float] = field(default_factory=list)
+    last_megabytes: float = 0
 
     @property
     def busy_seconds(self) -> float:
@@ -43,6 +44,7 @@ class Plant:
         published = self.publisher.result()
         if {each["read"] for each in published["tables"]} - {None} != {"changes"}:
             sys.exit(f"A pass read nothing, or a whole table: {published}")
+        self.last_megabytes = sum(each["bytes"] for each in published["tables"]) / 1e6
         return float(published["seconds"])
 
     def command(self, *options: str) -> float:
@@ -152,10 +154,11 @@ def measure_marts(server: harness.PostgresServer) -> bool:
             database.settle()
             plants.append(open_plant(stack, database, "--marts"))
         growth = take_turns(plants, lambda database: database.execute(A_MINUTE))
-        print("| Days, with marts | First | Busy |\n| --- | --- | --- |")
+        print("| Days, with marts | First | Busy | MB sent |\n| --- | --- | --- | --- |")
         for days, plant in zip(DAYS, plants, strict=True):
             plant.command("--verify")
-            print(f"| {days} | {plant.first_seconds:.3g} | {plant.busy_seconds:.3g} |")
+            figures = plant.first_seconds, plant.busy_seconds, plant.last_megabytes
+            print(f"| {days} |", " | ".join(f"{each:.3g}" for each in figures), "|")
     return harness.judge("Ten times the history", growth, most=1.5)
 
 

@@ -11,7 +11,9 @@ COPY fleet /src/fleet
 COPY macros /src/macros
 COPY models /src/models
 COPY runner /src/runner
-RUN pip install --no-cache-dir /src && rm -rf /src
+# For `curator publish`, build with --build-arg EXTRAS=lake.
+ARG EXTRAS=
+RUN pip install --no-cache-dir "/src${EXTRAS:+[$EXTRAS]}" && rm -rf /src
 
 RUN useradd --create-home curator
 USER curator

@@ -1,6 +1,5 @@
 """Finds the plants in a lake, and reads each whole or not at all."""
 
-import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -13,14 +12,12 @@ from mes_curator.errors import CuratorError, SetupError
 from mes_curator.errors.messages import brief
 from mes_curator.fleet import columns
 from mes_curator.fleet.engine import Engine, PlantTable
-from mes_curator.lake.location import PLAIN_NAME, Lake, LakeError
+from mes_curator.lake.location import BACKTRACE, PLAIN_NAME, Lake, LakeError
 from mes_curator.lake.plant import TABLE, PlantRow, read_plant
 
 # Most of the time of a small table on S3 or Trino goes on waiting.
 AT_ONCE = 4
 LONGEST_ERROR = 700
-# deltalake adds it to an error where RUST_BACKTRACE is set.
-BACKTRACE = re.compile(r" 0: \S+ .*?\b1: .*")
 NO_LOG = "it has no Delta log"
 
 

@@ -27,6 +27,8 @@ OUTAGE = re.compile(
     r"|status code: (408|429|5\d\d)|body error",
     re.IGNORECASE,
 )
+# deltalake adds it to an error where RUST_BACKTRACE is set.
+BACKTRACE = re.compile(r" 0: \S+ .*?\b1: .*")
 
 
 class LakeError(CuratorError):
@@ -107,7 +109,8 @@ def reaching(lake: Lake) -> Iterator[None]:
     try:
         yield
     except (DeltaError, OSError) as error:
-        cause = " ".join(re.sub(r"\x1b\[[\d;]*m|↳", " ", str(error)).split())[:600]
+        cause = " ".join(re.sub(r"\x1b\[[\d;]*m|↳", " ", str(error)).split())
+        cause = BACKTRACE.sub("", cause)[:600]
         if OUTAGE.search(cause):
             raise LakeDown(f"The lake {lake.uri} does not answer: {cause}") from error
         raise LakeError(f"The lake {lake.uri} failed: {cause}") from error

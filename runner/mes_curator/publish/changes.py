@@ -177,7 +177,9 @@ def _select(
     if condition:
         sql += f" where {condition}"
     if is_sorted and table.key and table.described["kind"] != "versions":
-        sql += f" order by {', '.join(f'published.{column.sql}' for column in table.key)}"
+        # A mart's running shifts then share its last file. A type's index has its key's order.
+        order = sorted(table.key, key=lambda c: not (table.stamp or pa.types.is_temporal(c.type)))
+        sql += f" order by {', '.join(f'published.{column.sql}' for column in order)}"
     return Statement(sql + session.plan["sql"]["one_off"], values)
 
 

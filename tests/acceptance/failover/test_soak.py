@@ -1,4 +1,4 @@
-"""A short round of each half of the soak."""
+"""A short round of the soak's faults and cycles."""
 
 from support.failover.endurance import SIZE_BOUNDS, out_of_bounds, run_cycles
 from support.failover.faults import run_faults

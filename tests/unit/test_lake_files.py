@@ -16,6 +16,7 @@ from mes_curator.publish import files, lake_table, merge
 from mes_curator.publish.lake_table import LakeTable
 from mes_curator.publish.merge import Merge, Rules
 from mes_curator.publish.spool import Spool
+from mes_curator.publish.values import Misfit, conformed
 from support.lake import lake_rows
 
 SCHEMA = pa.schema(
@@ -102,6 +103,14 @@ def test_rows_that_have_grown_are_not_all_held_at_once(tmp_path, monkeypatch):
     assert max(held) < 3 * files.FILE_BYTES
 
 
+@pytest.mark.parametrize(
+    ("value", "kind"), [(5, pa.bool_()), (0.1, pa.float32()), (START, pa.int32())]
+)
+def test_a_value_that_only_the_lake_has_is_not_changed_to_fit_a_new_type(value, kind):
+    with pytest.raises(Misfit):
+        conformed(pa.table({"v": [value]}), pa.schema({"v": kind}), "p")
+
+
 def test_many_commits_leave_few_files_and_a_short_log(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "FILE_ROWS", 100)
     retention = ("delta.deletedFileRetentionDuration", "delta.logRetentionDuration")
@@ -133,7 +142,11 @@ def test_a_uri_as_people_type_it(typed, uri):
 
 
 @pytest.mark.parametrize(
-    "typed", ["", "s3://", "ftp://a/b", "s3://key:hush@bucket", "az://c/p?sig=hush", "/a%20b"]
+    "typed",
+    [
+        *("", "s3://", "ftp://a/b", "s3://key:hush@bucket", "az://c/p?sig=hush", "/a%20b"),
+        *("s3:/bucket", "S3:bucket", "az//container", "s3:\\\\bucket", __file__),
+    ],
 )
 def test_a_uri_that_cannot_be_used_is_refused_without_its_secret(typed):
     with pytest.raises(SetupError) as refusal:

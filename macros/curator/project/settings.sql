@@ -60,7 +60,7 @@
         'accept_deletes': listed_words('accept_deletes', 'types, as in [item_prod]'),
         'accept_risks': listed_words('accept_risks', "subjects of doctor's findings, as in [isolation]"),
         'change_columns': {},
-        'plant_id': plant_id if plant_id is none or plant_id is boolean else plant_id | string | trim,
+        'plant_id': plant_id if plant_id is none or plant_id is number else plant_id | string | trim,
     }) %}
     {% for name, column in change_columns.items() %}
         {% do settings.change_columns.update({name | string | trim | lower: column | string | trim}) %}

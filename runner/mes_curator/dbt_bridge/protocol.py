@@ -60,7 +60,7 @@ class Settings(TypedDict):
     run_log_days: float
     versions_days: float | None
     # YAML reads a bare `no` or `on` as a boolean.
-    plant_id: NotRequired[str | bool | None]
+    plant_id: NotRequired[str | float | None]
 
 
 class StateTable(TypedDict):

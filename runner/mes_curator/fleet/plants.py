@@ -76,9 +76,11 @@ def _read_plant(engine: Engine, plant_id: str, sources: Sequence[Source]) -> Pla
         if plant.row is None and TABLE in tables:
             raise LakeError(NO_LOG)
         step = "its folder"
+        tables = [name for name in tables if not plant.row or plant.row.keeps_current(name)]
         if lacking := [x.table for x in sources if x.table not in tables and not x.is_optional]:
             raise LakeError(
-                f"it has no {', '.join(lacking)}. The plant has to build its marts, and publish"
+                f"it does not publish {', '.join(lacking)}. The plant has to build its marts, and "
+                "publish them"
             )
         for source in sources:
             step = source.table

@@ -18,6 +18,7 @@ from mes_curator.errors import CuratorError, SetupError
 from mes_curator.output.secrets import hide
 
 SCHEMES = ("s3", "s3a", "az", "azure", "abfs", "abfss", "adl")
+MISTYPED = re.compile(f"({'|'.join(SCHEMES)})(:|//)", re.IGNORECASE)
 PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,62}")
 # By default the library tries for three minutes. Its callers decide how long to wait.
 STORAGE_OPTIONS = {"max_retries": "2", "retry_timeout": "30s"}
@@ -27,6 +28,10 @@ OUTAGE = re.compile(
     r"|status code: (408|429|5\d\d)|body error",
     re.IGNORECASE,
 )
+ADVICE = {
+    r"status code: 40[13]": " Check the keys in the environment, and their rights.",
+    r"NoSuchBucket|ContainerNotFound": " Check the URI, or create that bucket or container.",
+}
 # deltalake adds it to an error where RUST_BACKTRACE is set.
 BACKTRACE = re.compile(r" 0: \S+ .*?\b1: .*")
 
@@ -52,10 +57,12 @@ class Lake:
         typed = typed.strip()
         if not typed:
             raise SetupError("The lake's URI is empty. Give a folder, s3://... or az://...")
-        if "://" not in typed:
+        if "://" not in typed and not MISTYPED.match(typed):
             folder = str(Path(typed).expanduser().resolve())
             if re.search("%[0-9A-Fa-f]{2}", folder):
                 raise SetupError(f"deltalake misreads the % in {folder}. Choose another folder.")
+            if Path(folder).is_file():
+                raise SetupError(f"{folder} is a file, and a lake is a folder.")
             return cls(folder)
         scheme, parts = typed.split("://")[0].lower(), urlsplit(typed)
         if parts.password or parts.query or parts.fragment:
@@ -110,7 +117,8 @@ def reaching(lake: Lake) -> Iterator[None]:
         yield
     except (DeltaError, OSError) as error:
         cause = " ".join(re.sub(r"\x1b\[[\d;]*m|↳", " ", str(error)).split())
+        advice = "".join(text for sign, text in ADVICE.items() if re.search(sign, cause))
         cause = BACKTRACE.sub("", cause)[:600]
         if OUTAGE.search(cause):
             raise LakeDown(f"The lake {lake.uri} does not answer: {cause}") from error
-        raise LakeError(f"The lake {lake.uri} failed: {cause}") from error
+        raise LakeError(f"The lake {lake.uri} failed: {cause}{advice}") from error

@@ -16,6 +16,7 @@ SCHEMA = pa.schema(
         "published_at_utc": pa.timestamp("us"),
         "current_through_utc": pa.timestamp("us"),
         "problem": pa.string(),
+        "tables": pa.string(),
     }
 )
 
@@ -33,6 +34,11 @@ class PlantRow:
     current_through_utc: datetime | None
     # Why that time is standing still, if the publisher knows.
     problem: str | None
+    # The tables that this time holds for, with commas between. None until a pass has ended.
+    tables: str | None = None
+
+    def keeps_current(self, table: str) -> bool:
+        return self.tables is None or table in self.tables.split(",")
 
 
 def read_plant(lake: Lake, plant_id: str) -> PlantRow | None:

@@ -25,7 +25,8 @@ def plant_id_of(session: Session) -> str:
     if "plant_id" not in settings:
         raise SetupError("This project's macros cannot publish yet. Run `curator upgrade`.")
     plant_id = settings["plant_id"]
-    if isinstance(plant_id, bool):
+    if isinstance(plant_id, int | float):
+        # 010 is 8 by now.
         raise SetupError(f"YAML has read the var plant_id as {plant_id}. Put it in quotes.")
     if not plant_id:
         raise SetupError(
@@ -56,9 +57,10 @@ class Claim:
         copy_id = self.copy_id()
         if not take_over and (found.copy_id != copy_id if found else self._has_strangers(copy_id)):
             raise SetupError(
-                f"Another copy has published as {self.plant_id} in {self.lake.uri}, so nothing was "
-                "written. Give this plant a plant_id of its own. If this copy replaces that one, "
-                "as after a move to another database, publish once with --take-over."
+                f"Another copy has published as {self.plant_id} in {self.lake.uri}. Give this "
+                "plant a plant_id of its own. If this copy replaces that one, as after a move to "
+                "another database, publish once with --take-over. Its marts then replace those in "
+                "the lake, so head office loses any history that this copy lacks."
             )
         return found
 
@@ -108,9 +110,9 @@ class Claim:
         own = self._own_row().get("plant_id")
         if own not in (None, self.plant_id) and not take_over:
             raise SetupError(
-                f"This copy publishes as {own}, and the var plant_id is {self.plant_id}, so "
-                "nothing was written. Under two names, head office would count it twice. Correct "
-                "the var, or see docs/lake.md for how to rename a plant."
+                f"This copy publishes as {own}, and the var plant_id is {self.plant_id}. Under "
+                "two names, head office would count it twice. Correct the var, or see "
+                "docs/lake.md for how to rename a plant."
             )
 
     def _refuse_twins(self) -> None:

@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +32,10 @@ NO_CLEAN_UP = PostCommitHookProperties(cleanup_expired_logs=False)
 
 class Overtaken(LakeError):
     """Another publisher has committed since the table was opened."""
+
+
+class Damaged(LakeError):
+    """A file that the log lists is not there, or is not Parquet."""
 
 
 class LakeFile(NamedTuple):
@@ -69,12 +73,16 @@ class LakeTable:
         return [LakeFile(unquote(a["path"]), a["size_bytes"], _summary(a)) for a in actions]
 
     def read(self, file: LakeFile) -> pa.Table:
-        with reaching(self._lake), self._storage.open_input_file(file.path) as stream:
-            content = stream.read()
+        content = b""
+        with reaching(self._lake), suppress(FileNotFoundError):
+            content = self._storage.open_input_file(file.path).read()
         try:
             return unpack(content)
         except (pa.ArrowException, OSError) as error:
-            raise LakeError(f"{self._uri}/{file.path} is damaged: {error}") from error
+            raise Damaged(
+                f"{self._uri}/{file.path} is damaged or missing. `curator publish --repair` "
+                "replaces it with the rows that the copy has."
+            ) from error
 
     def upload(self, content: bytes, summary: Summary) -> AddAction:
         """No reader sees the file until a commit adds it."""

@@ -4,6 +4,7 @@ The library's own merge holds whole tables in memory when edits are scattered, a
 among old ones. Here a file is rewritten only if a row in it differs, and new keys get new files.
 """
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
@@ -14,9 +15,11 @@ from deltalake.transaction import AddAction
 
 from mes_curator.publish import files
 from mes_curator.publish.files import Packer, Summary
-from mes_curator.publish.lake_table import LakeFile, LakeTable
+from mes_curator.publish.lake_table import Damaged, LakeFile, LakeTable
 from mes_curator.publish.spool import Part, Spool
 from mes_curator.publish.values import conformed
+
+log = logging.getLogger(__name__)
 
 MOST_SMALL_FILES = 16
 
@@ -32,6 +35,8 @@ class Rules:
     stale_keys: pa.Table | None = None
     # A row stays if this column is later in the lake, as after a restore of the copy.
     unless_later: str | None = None
+    # Every file is read, and one that is damaged leaves the table.
+    drops_damaged: bool = False
 
 
 @dataclass
@@ -57,7 +62,7 @@ class Merge:
         small = [file for file in found if not file.summary.is_full and file.path not in gone]
         if len(small) >= MOST_SMALL_FILES:
             for file in small:
-                packer.add(self._read(file))
+                packer.add(conformed(self.table.read(file), self.spool.schema, self.plant_id))
             self.removed += small
         for part in self.spool.parts:
             if part.start in self._placed:
@@ -71,10 +76,22 @@ class Merge:
         summary = Summary(0, {}, False) if is_retyped else file.summary
         parts = [part for part in self.spool.parts if self._may_share_keys(part, summary)]
         stale = rules.stale_keys
-        if not (parts or is_retyped or rules.drops_others or _may_hold(summary, stale)):
+        reads_all = is_retyped or rules.drops_others or rules.drops_damaged
+        if not (parts or reads_all or _may_hold(summary, stale)):
+            return
+        try:
+            found = self.table.read(file)
+        except Damaged:
+            if not rules.drops_damaged:
+                raise
+            log.warning("The damaged file %s is dropped. The copy's rows replace it.", file.path)
+            self.removed.append(file)
             return
 
-        old = self._read(file)
+        # A value has to fit its column's new type only if its row stays.
+        schema, deciding = self.spool.schema, {*rules.key, rules.unless_later}
+        narrow = pa.schema(each for each in schema if each.name in deciding or not is_retyped)
+        old = conformed(found, narrow, self.plant_id)
         keys = _identities(old, rules.key)
         leaves = pa.repeat(rules.drops_others, len(old))
         if stale is not None:
@@ -84,12 +101,13 @@ class Merge:
             replaced, rows = self._place(part, old, keys, _has_room(fresh))
             leaves = pc.or_(leaves, replaced)
             fresh.append(rows)
-        new = pa.concat_tables([old.slice(0, 0), *fresh])
+        new = pa.concat_tables([schema.empty_table(), *fresh])
         if not is_retyped and _are_same(old.filter(leaves), new):
             return
         self.removed.append(file)
         packer = Packer(self._upload)
-        packer.add(pa.concat_tables([old.filter(pc.invert(leaves)), new]))
+        staying = conformed(found.filter(pc.invert(leaves)), schema, self.plant_id)
+        packer.add(pa.concat_tables([staying, new]))
         packer.finish()
 
     def _place(
@@ -115,9 +133,6 @@ class Merge:
         if not all(part.summary.span(name).meets(file.span(name)) for name in key):
             return False
         return _may_hold(file, self.spool.read(part, key))
-
-    def _read(self, file: LakeFile) -> pa.Table:
-        return conformed(self.table.read(file), self.spool.schema, self.plant_id)
 
     def _upload(self, content: bytes, summary: Summary) -> None:
         self.added.append(self.table.upload(content, summary))

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from mes_curator.errors import CuratorError, SetupError
 from mes_curator.errors.messages import is_outage
 from mes_curator.lake.location import Lake, LakeDown
+from mes_curator.lake.plant import PlantRow
 from mes_curator.publish.claim import TRIES, Claim, plant_id_of
 from mes_curator.publish.freshness import copy_through, note_try
 from mes_curator.publish.lake_table import LakeTable, Overtaken
@@ -88,7 +89,7 @@ class Publisher:
         problem = result.failure or result.note
         zone = self.session.plan["settings"]["mes_time_zone"]
         row = replace(plant, time_zone=zone, published_at_utc=state.now(), problem=problem)
-        self._claim.write(replace(row, current_through_utc=through))
+        self._claim.write(replace(row, current_through_utc=through, tables=_listed(plant, result)))
         note_try(state, self.lake.uri, True, current_through_utc=through, error=problem)
 
     def _try_table(self, table: CopyTable, survey: Survey) -> TableResult:
@@ -118,3 +119,14 @@ class Publisher:
         result = transfer.send()
         self.memory.marks[table.name] = transfer.now.marks
         return result
+
+
+def _listed(before: PlantRow, result: PassResult) -> str:
+    """A table that comes back, and fails, is older than the time that the lake has."""
+    names = [t.table for t in result.tables if not t.error or before.keeps_current(t.table)]
+    if left := set((before.tables or "").split(",")) - {"", *names}:
+        log.warning(
+            "No longer published: %s. The lake keeps what it has, and head office passes over it.",
+            ", ".join(sorted(left)),
+        )
+    return ",".join(sorted(names))

@@ -49,7 +49,7 @@ class PassResult:
     @property
     def failure(self) -> str | None:
         failed = [each for each in self.tables if each.error]
-        more = f" {len(failed) - 1} more failed too." if len(failed) > 1 else ""
+        more = f" (Tables that failed: {len(failed)}.)" if len(failed) > 1 else ""
         return self.error or (f"{failed[0].table}: {failed[0].error}{more}" if failed else None)
 
     @property

@@ -85,7 +85,8 @@ class CopyTable:
         fields |= {field.name.lower(): field for field in in_lake or ()}
         for column in self.columns.values():
             found = fields.get(column.name.lower())
-            is_text = column.name in as_text or (found is not None and found.type == pa.string())
+            was_text = found is not None and found.type == pa.string()
+            is_text = was_text or column.name.lower() in as_text
             fields[column.name.lower()] = pa.field(
                 column.name if found is None else found.name,
                 pa.string() if is_text else column.type,

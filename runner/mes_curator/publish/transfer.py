@@ -31,7 +31,7 @@ class Transfer:
     since: dict[str, int | None]
     now: Position
     is_repair: bool = False
-    # The columns that have turned out to need text.
+    # The columns that have turned out to need text, in lower case.
     as_text: frozenset[str] = frozenset()
 
     @property
@@ -60,14 +60,14 @@ class Transfer:
                 return TableResult(self.table.name)
             return self._send(found)
         except Misfit as misfit:
-            if misfit.column in self.as_text:
+            if misfit.column.lower() in self.as_text:
                 raise
             if self.table not in describe(self.session):
                 raise CuratorError(
                     "Its columns have just changed. The next pass sends it."
                 ) from None
             log.warning("%s: %s The column is published as text.", self.table.name, misfit)
-            return replace(self, as_text=self.as_text | {misfit.column}).send()
+            return replace(self, as_text=self.as_text | {misfit.column.lower()}).send()
 
     def _send(self, found: Changes | None) -> TableResult:
         table, in_lake, schema = self.table, self.in_lake, self.schema
@@ -100,7 +100,7 @@ class Transfer:
         if found:
             return Rules(key, stale_keys=found.stale_keys)
         if not table.stamp:
-            return Rules(key, drops_others=True)
+            return Rules(key, drops_others=True, drops_damaged=self.is_repair)
         if (self.since[STAMP] or 0) > self.now.marks[STAMP] and table.described["kind"] == "type":
             log.warning(
                 "%s is older than what was published, as after a restore. The lake keeps the rows "
@@ -110,7 +110,7 @@ class Transfer:
         is_new = self.in_lake.schema is None
         former = None if is_new else changes.former_keys(self.session, table, 0, self.now, schema)
         keeps_later = not self.is_repair and self.since[COPY] == self.now.marks[COPY]
-        return Rules(key, False, former, table.stamp.name if keeps_later else None)
+        return Rules(key, False, former, table.stamp.name if keeps_later else None, self.is_repair)
 
 
 def tidy(table: LakeTable) -> None:

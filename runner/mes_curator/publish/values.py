@@ -1,6 +1,7 @@
 """The database's values as those of the lake's columns."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -38,7 +39,21 @@ def conformed(rows: pa.Table, schema: pa.Schema, plant_id: str) -> pa.Table:
     found = {name.lower(): rows[name] for name in rows.column_names}
     found.setdefault(PLANT_COLUMN, pa.repeat(plant_id, len(rows)))
     arrays = [found.get(field.name.lower(), pa.nulls(len(rows))) for field in schema]
-    return pa.table([a.cast(f.type) for a, f in zip(arrays, schema, strict=True)], schema=schema)
+    return pa.table([_cast(*each) for each in zip(arrays, schema, strict=True)], schema=schema)
+
+
+def _cast(values: pa.ChunkedArray, field: pa.Field) -> pa.ChunkedArray:
+    if values.null_count == len(values):
+        return pa.nulls(len(values), field.type)
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        cast = values.cast(field.type)
+        is_wider = (values.type, field.type) == (pa.float32(), pa.float64())
+        # pyarrow's own check lets 5 become true, and rounds a double.
+        if is_wider or field.type in (values.type, pa.string()):
+            return cast
+        if cast.cast(values.type).equals(values):
+            return cast
+    raise Misfit(field.name)
 
 
 def _parsed(texts: pa.Array, wanted: pa.DataType) -> pa.Array:

@@ -9,6 +9,8 @@ import pyarrow as pa
 import pytest
 
 from mes_curator.fleet import roll_up
+from mes_curator.lake.location import Lake
+from mes_curator.lake.plant import SCHEMA, read_plant
 from mes_curator.project.fleet import copy_fleet_project
 from support.fleet import HeadOffice, oee_day, usual_tables, write_plant, write_table
 from support.postgres import free_port
@@ -41,6 +43,11 @@ def keep_no_marts(plant):
     write_table(plant.parent, plant.name, "item_prod", pa.table({"row_id": [1]}))
 
 
+def stop_publishing_days(plant):
+    row = vars(read_plant(Lake.at(str(plant.parent)), plant.name)) | {"tables": "fct_oee_shift"}
+    write_table(plant.parent, plant.name, "_curator", pa.Table.from_pylist([row], SCHEMA))
+
+
 # {plant: (the damage, what its error names)}
 DAMAGE = {
     "bad-log": (lambda p: only(p, "dim_item/_delta_log/*.json").write_text("{no"), "dim_item"),
@@ -51,6 +58,7 @@ DAMAGE = {
     "bad-value": (lambda p: replace_day(p, good_qty="<b>lots</b>"), "<b>lots</b>"),
     "no-column": (lambda p: replace_day(p, good_qty=None), "no column good_qty"),
     "no-marts": (keep_no_marts, "has to build its marts"),
+    "left-over": (stop_publishing_days, "does not publish fct_oee_day"),
     "bad-row": (lambda p: only(p, "_curator/*.parquet").write_text("?"), "_curator"),
     "no-row-log": (lambda p: shutil.rmtree(p / "_curator" / "_delta_log"), "_curator"),
 }

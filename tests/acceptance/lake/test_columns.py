@@ -62,6 +62,26 @@ def test_a_column_that_is_widened_during_a_pass_does_not_become_text(site, lake)
     assert [row["size"] for row in lake.rows("uom")] == [2**20]
 
 
+@pytest.mark.on("postgres")
+def test_a_name_that_goes_to_a_column_of_another_type(site, lake):
+    remake_uom(site, "seen timestamp")
+    site.insert("uom", uom_id=1, seen=datetime(2020, 1, 1))
+    site.curate("uom")
+    site.update("uom", "uom_id = 1", seen=datetime(2021, 1, 1))
+    site.curate("uom")
+    lake.publish()
+    site.sql("delete from curated.uom_versions; alter table curated.uom rename seen to seen_old")
+    site.sql("alter table mes.uom alter seen type int using 3; update mes.uom set seen = 4")
+    site.update("uom", "uom_id = 1", seen=5)
+    site.curate("uom")
+
+    lake.publish()
+
+    assert [(row["seen"], row["seen_old"].year) for row in lake.rows("uom")] == [(5, 2021)]
+    # Only the lake still has the first version, so its value needs text.
+    assert lake.rows("uom_versions", "replaced_at_utc")[0]["seen"].startswith("2020-01-01")
+
+
 def test_text_and_numbers_arrive_as_they_are(site, lake):
     remake_uom(site, "note varchar(40), plant_id int, size double precision, flag boolean")
     sizes = [0.1, 1e308, -2.3e-308, None, 1 / 3, 0, 2**53, -1]

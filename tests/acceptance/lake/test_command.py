@@ -41,9 +41,9 @@ def test_an_outage_is_tried_again_until_the_wait_is_over(loaded, monkeypatch):
 def test_a_lake_that_refuses_is_not_waited_for(loaded, tmp_path):
     (tmp_path / "a file").touch()
 
-    result = Published(loaded, tmp_path / "a file").command()
+    result = Published(loaded, tmp_path / "a file" / "lake").command()
 
-    assert result.exit_code == 1 and result.stderr.count("a file failed") == 1
+    assert result.exit_code == 1 and result.stderr.count("lake failed") == 1
 
 
 def test_the_state_is_not_upgraded_under_a_runner_of_an_older_release(loaded, lake):

@@ -31,16 +31,16 @@ def test_a_plant_id_has_to_be_a_plain_name(site, loaded):
     for typed, words in {
         None: "is not set",
         " ": "is not set",
-        False: "Put it in quotes",
-        **dict.fromkeys(["../up", "a b", "a/b", "_a", "Köln", 1.5, "a" * 64], "a plain name"),
+        **dict.fromkeys([False, 0o10, 1.5], "Put it in quotes"),
+        **dict.fromkeys(["../up", "a b", "a/b", "_a", "Köln", "a" * 64], "a plain name"),
     }.items():
         site.configure(plant_id=typed)
         assert words in refusal(loaded)
     assert site.curate("item_prod") == (0, 0)
 
-    site.configure(plant_id=" 07-North_2\r")
+    site.configure(plant_id=" 007\r")
     assert loaded.command().exit_code == 0
-    assert [each.name for each in Path(loaded.uri).iterdir()] == ["07-North_2"]
+    assert [each.name for each in Path(loaded.uri).iterdir()] == ["007"]
 
 
 def test_a_copy_has_one_name_in_every_lake(site, loaded, tmp_path):
@@ -118,9 +118,12 @@ def test_verify_finds_each_kind_of_difference_and_writes_nothing(site, loaded):
     assert loaded.command("--repair").exit_code == 0
     assert loaded.differing() == []
 
-    Path(DeltaTable(place).file_uris()[0].replace("%20", " ")).write_bytes(b"not Parquet")
-    code, found = loaded.verify()
-    assert code == 1 and "is damaged" in found["item_prod"]["error"]
+    for damage in (lambda file: file.write_bytes(b"not Parquet"), Path.unlink):
+        damage(Path(DeltaTable(place).file_uris()[0].replace("%20", " ")))
+        code, found = loaded.verify()
+        assert code == 1 and "is damaged or missing" in found["item_prod"]["error"]
+        assert loaded.command("--repair").exit_code == 0
+        assert loaded.differing() == []
 
 
 def test_a_table_that_another_program_has_changed_past_reading_is_left_alone(site, loaded):

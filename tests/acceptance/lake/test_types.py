@@ -5,8 +5,12 @@ import json
 import pytest
 from deltalake import DeltaTable
 
+from mes_curator.lake.location import Lake
+from mes_curator.lake.plant import read_plant
+from mes_curator.publish import publisher
 from mes_curator.publish.lake_table import LakeTable
-from support.lake import Published
+from mes_curator.publish.tables import describe
+from support.lake import PLANT, Published
 from support.plant import use_only
 from support.site import ago
 
@@ -153,6 +157,23 @@ def test_a_copy_that_is_not_whole_does_not_pass_for_current(site, lake):
     assert result.failure is None and result.current_through_utc is None
     assert "Not loaded yet at the plant: " in lake.rows("_curator")[0]["problem"]
     assert "not whole yet" in site.command("status").stdout
+
+
+@pytest.mark.on("postgres")
+def test_the_lake_says_which_of_its_tables_are_kept_current(site, lake, monkeypatch, caplog):
+    load(site, "uom")
+    site.curate("uom")
+    lake.publish()
+    assert read_plant(Lake.at(lake.uri), PLANT).tables.split(",") == [
+        *("item_prod", "item_prod_versions", "uom", "uom_versions")
+    ]
+
+    described = [table for table in describe(site.session) if table.name != "uom"]
+    monkeypatch.setattr(publisher, "describe", lambda _: described)
+    lake.publish()
+
+    assert not read_plant(Lake.at(lake.uri), PLANT).keeps_current("uom")
+    assert "No longer published: uom." in caplog.text
 
 
 @pytest.mark.on("sqlserver")

@@ -21,20 +21,24 @@ def find_weed():
     )
 
 
+def login_variables(port):
+    """With an endpoint and keys, no library looks elsewhere for credentials."""
+    return {
+        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
+        "AWS_ALLOW_HTTP": "true",
+        "AWS_REGION": "us-east-1",
+        "AWS_ACCESS_KEY_ID": KEY,
+        "AWS_SECRET_ACCESS_KEY": SECRET,
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+
+
 class S3Server:
     def __init__(self, folder):
         self._folder, self._process = folder, None
         self._ports = {f"{s}.port{grpc}": free_port() for s in SERVICES for grpc in ("", ".grpc")}
         self.endpoint = f"http://127.0.0.1:{self._ports['s3.port']}"
-        # With an endpoint and keys, no library looks elsewhere for credentials.
-        self.environment = {
-            "AWS_ENDPOINT_URL": self.endpoint,
-            "AWS_ALLOW_HTTP": "true",
-            "AWS_REGION": "us-east-1",
-            "AWS_ACCESS_KEY_ID": KEY,
-            "AWS_SECRET_ACCESS_KEY": SECRET,
-            "AWS_EC2_METADATA_DISABLED": "true",
-        }
+        self.environment = login_variables(self._ports["s3.port"])
         login = {"accessKey": KEY, "secretKey": SECRET}
         actions = ["Admin", "Read", "Write", "List"]
         identity = {"name": KEY, "credentials": [login], "actions": actions}

@@ -25,13 +25,14 @@ STORAGE_OPTIONS = {"max_retries": "2", "retry_timeout": "30s"}
 SECRET_VARIABLES = re.compile(r"(AWS|AZURE)_\w*(SECRET\w*|TOKEN|_KEY|_SAS\w*)", re.IGNORECASE)
 OUTAGE = re.compile(
     r"error sending request|timed out|connection (refused|reset|closed)|error decoding response"
-    r"|status code: (408|429|5\d\d)|body error",
+    r"|status code:? (408|429|5\d\d)|body error",
     re.IGNORECASE,
 )
 ADVICE = {
-    r"status code: 40[13]": " Check the keys in the environment, and their rights.",
+    r"status code:? 40[13]": " Check the keys in the environment, and their rights.",
     r"NoSuchBucket|ContainerNotFound": " Check the URI, or create that bucket or container.",
 }
+XML_ANSWER = re.compile(r"<\?xml.*?<Code>(\w+)</Code>.*")
 # deltalake adds it to an error where RUST_BACKTRACE is set.
 BACKTRACE = re.compile(r" 0: \S+ .*?\b1: .*")
 
@@ -118,7 +119,7 @@ def reaching(lake: Lake) -> Iterator[None]:
     except (DeltaError, OSError) as error:
         cause = " ".join(re.sub(r"\x1b\[[\d;]*m|↳", " ", str(error)).split())
         advice = "".join(text for sign, text in ADVICE.items() if re.search(sign, cause))
-        cause = BACKTRACE.sub("", cause)[:600]
+        cause = XML_ANSWER.sub(r"(\1).", BACKTRACE.sub("", cause))[:600]
         if OUTAGE.search(cause):
             raise LakeDown(f"The lake {lake.uri} does not answer: {cause}") from error
         raise LakeError(f"The lake {lake.uri} failed: {cause}{advice}") from error

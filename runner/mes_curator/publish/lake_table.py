@@ -24,6 +24,8 @@ PROPERTIES = {
     "delta.logRetentionDuration": "interval 2 days",
 }
 COMMITS_BETWEEN_TIDYING = 60
+# The library gives a request 30 s, in which a slow line would never carry a whole file.
+FILE_TIMEOUT = "300s"
 # Each mark is an application's transaction in the table's log, so it commits with the rows.
 MARK_PREFIX = "mes_curator:"
 FULL_PREFIX, SMALL_PREFIX = "full-", "small-"
@@ -154,7 +156,7 @@ class LakeTable:
     def _storage(self) -> DeltaStorageHandler:
         if self._lake.is_folder:
             Path(self._lake.uri, *self._place).mkdir(parents=True, exist_ok=True)
-        return DeltaStorageHandler(self._uri, STORAGE_OPTIONS)
+        return DeltaStorageHandler(self._uri, STORAGE_OPTIONS | {"timeout": FILE_TIMEOUT})
 
     @contextmanager
     def _committing(self) -> Iterator[None]:

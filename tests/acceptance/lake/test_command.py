@@ -8,7 +8,7 @@ import pytest
 
 from support.lake import Published
 from support.postgres import free_port
-from support.s3 import BUCKET, KEY, SECRET
+from support.s3 import BUCKET, SECRET, login_variables
 from support.site import ago
 
 pytestmark = pytest.mark.on("postgres")
@@ -22,13 +22,7 @@ def loaded(site):
 
 
 def test_an_outage_is_tried_again_until_the_wait_is_over(loaded, monkeypatch):
-    for name, value in {
-        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}",
-        "AWS_ALLOW_HTTP": "true",
-        "AWS_REGION": "us-east-1",
-        "AWS_ACCESS_KEY_ID": KEY,
-        "AWS_SECRET_ACCESS_KEY": SECRET,
-    }.items():
+    for name, value in login_variables(free_port()).items():
         monkeypatch.setenv(name, value)
 
     result = Published(loaded, f"s3://{BUCKET}").command("--wait", "2.5", "--json")

@@ -79,6 +79,6 @@ def test_names_stay_text_and_fit_a_phone(page):
     assert text.count(MARKUP) == 4
     assert "8.0 h of 16.0 h planned were on lines that have no OEE" in text
     assert "1.0 h of runtime had no rate" in text
-    assert "it has no fct_oee_shift" in text
+    assert "it does not publish fct_oee_shift" in text
     assert "It has not published dim_item" in text
     assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -1,6 +1,8 @@
 """`curator init`."""
 
 import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from mes_curator.errors import SetupError
@@ -21,12 +23,23 @@ def copy_project(folder: Path) -> None:
             "existing copy to this release, run `curator upgrade`."
         )
     record = installed_record()
-    try:
-        for name in record.files:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(packaged_project() / name, folder / name)
+    with writing_to(folder):
+        copy_files(packaged_project(), record.files, folder, IGNORED_IN_A_COPY)
         write_record(folder, record)
-        if not (folder / ".gitignore").exists():
-            (folder / ".gitignore").write_text(IGNORED_IN_A_COPY, encoding="utf-8")
+
+
+def copy_files(source: Path, names: Iterable[str | Path], folder: Path, ignored: str) -> None:
+    """`ignored` becomes the folder's .gitignore, unless it has one."""
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, folder / name)
+    if not (folder / ".gitignore").exists():
+        (folder / ".gitignore").write_text(ignored, encoding="utf-8")
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise SetupError(f"Cannot write {folder}: {error}. Choose another folder.") from error

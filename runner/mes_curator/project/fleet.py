@@ -1,11 +1,10 @@
 """Head office's dbt project: where it is, and a site's copy of it."""
 
 import logging
-import shutil
 from pathlib import Path
 
 from mes_curator.errors import SetupError
-from mes_curator.project.copy import IGNORED_IN_A_COPY
+from mes_curator.project.copy import IGNORED_IN_A_COPY, copy_files, writing_to
 from mes_curator.project.location import find_project, packaged_project
 
 log = logging.getLogger(__name__)
@@ -35,13 +34,8 @@ def copy_fleet_project(folder: Path) -> None:
     """Copy out the packaged project, overwriting nothing."""
     if taken := [part for part in FLEET_PARTS if (folder / part).exists()]:
         raise SetupError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
-    parts = [packaged_fleet() / part for part in FLEET_PARTS]
-    try:
-        for file in (x for part in parts for x in (part, *part.rglob("*")) if x.is_file()):
-            copy = folder / file.relative_to(packaged_fleet())
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)
-        if not (folder / ".gitignore").exists():
-            (folder / ".gitignore").write_text(f"{IGNORED_IN_A_COPY}fleet.html\n", encoding="utf-8")
-    except OSError as error:
-        raise SetupError(f"Cannot write {folder}: {error}. Choose another folder.") from error
+    source = packaged_fleet()
+    parts = [source / part for part in FLEET_PARTS]
+    names = [x.relative_to(source) for p in parts for x in (p, *p.rglob("*")) if x.is_file()]
+    with writing_to(folder):
+        copy_files(source, names, folder, f"{IGNORED_IN_A_COPY}fleet.html\n")

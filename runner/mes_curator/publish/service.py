@@ -105,12 +105,11 @@ def _take_pass(
 
 def _upgrade_state(connected: session.Session) -> None:
     """For a copy that no runner of this release has met. A new format would stop an older one."""
-    tables, plan = connected.state.tables, connected.plan
-    newest = sa.func.max(tables["staging_curator_format"].c.format_version).label("version")
+    state, plan = connected.state, connected.plan
     # A copy that has never had a runner has neither table.
     with suppress(sa.exc.ProgrammingError):
-        version = connected.state.read(sa.select(newest))[0]["version"] or 0
-        lease = tables["staging_curator_status"]
+        version = state.now_with()["version"] or 0
+        lease = state.tables["staging_curator_status"]
         holder = read_holder(connected.engine, lease, plan["sql"]["lease_age"])
         is_held = holder.age_seconds is not None and holder.age_seconds < RunOptions.lease_timeout
         if is_held and version < plan["format_version"]:

@@ -53,7 +53,7 @@ class State:
         return now
 
     def now_with(self, *values: sa.Label[Any]) -> sa.RowMapping:
-        """The clock as `now`, and further single values in the same round trip."""
+        """The clock as `now`, the format as `version`, and further single values, in one query."""
         newest = sa.func.max(self.tables["staging_curator_format"].c.format_version)
         version = sa.select(newest).scalar_subquery().label("version")
         (row,) = self.read(sa.select(self.utc_now.label("now"), version, *values))

@@ -19,7 +19,7 @@ from mes_curator.lake.location import Lake
 from mes_curator.output.printing import printable
 from mes_curator.project import ProjectOptions
 from mes_curator.report.files import write_page
-from mes_curator.store.session import misspelt_vars
+from mes_curator.store.session import warn_of_misspelt_vars
 
 log = logging.getLogger(__name__)
 
@@ -56,8 +56,7 @@ class RollUp:
 
 def roll_up(lake: Lake, options: ProjectOptions, page: Path) -> RollUp:
     with closing(FleetProject(options, BUILT_IN_PROFILES)) as project:
-        for message in misspelt_vars([*project.dbt.project_var_names, *options.vars], VARS):
-            log.warning("%s", message)
+        warn_of_misspelt_vars(project.dbt, VARS)
         engine = _engine(project, lake)
         is_whole = _make_sources(project, engine)
         project.build()

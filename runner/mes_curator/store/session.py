@@ -124,10 +124,7 @@ def connect(dbt: Dbt, create_state: bool = True) -> Iterator[Session]:
             plan = dbt.plan(create_state)
         except CuratorError as error:
             raise SetupError(str(error)) from error
-        given = dict.fromkeys([*dbt.project_var_names, *dbt.vars])
-        warnings = tuple(misspelt_vars(given, plan["settings"]))
-        for message in warnings:
-            log.warning("%s", message)
+        warnings = warn_of_misspelt_vars(dbt, plan["settings"])
         apply_to_sessions(engine, plan["sql"]["session"])
         try:
             yield Session(
@@ -135,6 +132,14 @@ def connect(dbt: Dbt, create_state: bool = True) -> Iterator[Session]:
             )
         except sa.exc.SQLAlchemyError as error:
             raise CuratorError(f"The database failed: {database_error(error)}") from error
+
+
+def warn_of_misspelt_vars(dbt: Dbt, known: Iterable[str]) -> tuple[str, ...]:
+    given = dict.fromkeys([*dbt.project_var_names, *dbt.vars])
+    warnings = tuple(misspelt_vars(given, known))
+    for message in warnings:
+        log.warning("%s", message)
+    return warnings
 
 
 def misspelt_vars(given: Iterable[str], known: Iterable[str]) -> Iterator[str]:

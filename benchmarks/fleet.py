@@ -20,12 +20,12 @@ import harness
 import pyarrow as pa
 from deltalake import write_deltalake
 from harness import Database
+from marts import HISTORY
 
 from mes_curator.lake.location import Lake
 from mes_curator.lake.plant import SCHEMA, TABLE, read_plant
 
 ROUNDS = 3
-HISTORY = (Path(__file__).parent / "plant.sql").read_text("utf-8").split("-- A minute\n")[0]
 # plant.sql has no items and no stock.
 ITEMS = """
     insert into dbo.item (item_id, item_desc, last_edit_at)

@@ -1,13 +1,14 @@
 """What happens in the demo's MES between cycles, and where to look for the outcome."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import pairwise
 
 from mes_curator.demo import catalog
 from mes_curator.demo.catalog import GLASS_LINE, Reason
 from mes_curator.demo.mes import Row
 from mes_curator.demo.plant import SHIFT, Plant
+from mes_curator.store.clock import utc_now
 
 CLIENT = "MES Client"
 PURGED_DAYS = 3
@@ -25,10 +26,6 @@ class Event:
     story: str
     # A label, and a query for one value, which is read before and after the cycle.
     readings: dict[str, str] = field(default_factory=dict)
-
-
-def utc_now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
 
 
 def shift_change(plant: Plant) -> Event:

@@ -9,7 +9,6 @@ import duckdb
 
 from mes_curator.dbt_bridge.connections import release_database_file
 from mes_curator.demo import mes
-from mes_curator.demo.events import utc_now
 from mes_curator.demo.folder import DemoFolder, FleetFolder
 from mes_curator.demo.show import INDENT, whole_cycle
 from mes_curator.demo.sites import Site, sites
@@ -23,6 +22,7 @@ from mes_curator.publish.publisher import Publisher
 from mes_curator.service.cycle import Curator
 from mes_curator.service.loop import on_duty
 from mes_curator.service.run_options import RunOptions
+from mes_curator.store.clock import utc_now
 from mes_curator.store.session import open_session
 
 Say = Callable[[str], None]

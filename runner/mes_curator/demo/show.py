@@ -25,6 +25,7 @@ from mes_curator.service.cycle import Curator
 from mes_curator.service.loop import on_duty
 from mes_curator.service.results import CycleResult
 from mes_curator.service.run_options import RunOptions
+from mes_curator.store.clock import utc_now
 from mes_curator.store.session import open_session
 
 INDENT = "   "
@@ -34,7 +35,7 @@ def run_demo(folder: DemoFolder) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     folder.start_afresh()
     console.print(f"Simulating two weeks of a soft drinks plant with {len(catalog.LINES)} lines.")
-    plant = Plant(events.utc_now())
+    plant = Plant(utc_now())
     plant.run_until(plant.last_shift_change - timedelta(minutes=10))
 
     with ExitStack() as stack:
@@ -54,7 +55,7 @@ def run_demo(folder: DemoFolder) -> None:
         stage = _Stage(console, database, curator)
         stage.play(_first_load(len(session.plan["types"])))
         for happen in events.EVENTS:
-            stage.play(happen(plant), lambda: plant.mes.save(database, at=events.utc_now()))
+            stage.play(happen(plant), lambda: plant.mes.save(database, at=utc_now()))
         stage.play(_REDO, lambda: redo_stand_in.queue_messages(queue))
         folder.write(folder.report, render(read_report(session)))
         database.execute("checkpoint")

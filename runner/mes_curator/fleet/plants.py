@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 
 import pyarrow as pa
 
@@ -14,6 +14,7 @@ from mes_curator.fleet import columns
 from mes_curator.fleet.engine import Engine, PlantTable
 from mes_curator.lake.location import BACKTRACE, PLAIN_NAME, Lake, LakeError
 from mes_curator.lake.plant import TABLE, PlantRow, read_plant
+from mes_curator.store.clock import utc_now
 
 # Most of the time of a small table on S3 or Trino goes on waiting.
 AT_ONCE = 4
@@ -24,7 +25,7 @@ NO_LOG = "it has no Delta log"
 @dataclass
 class Plant:
     plant_id: str
-    read_at_utc: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
+    read_at_utc: datetime = field(default_factory=utc_now)
     row: PlantRow | None = None
     error: str | None = None
     # The optional tables that it has not published.

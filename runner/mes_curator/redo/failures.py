@@ -7,7 +7,7 @@ a clock that is off only shifts a back-off.
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,10 +16,7 @@ from mes_curator.errors import CuratorError
 from mes_curator.redo.queue import KEY, Row, batches
 from mes_curator.redo.queue import T as T
 from mes_curator.redo.verdict import Kind, Verdict, back_off
-
-
-def utc_now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
+from mes_curator.store.clock import utc_now
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from datetime import datetime
 from typing import Protocol
 
 from mes_curator.redo.copies import Copies, Copy
-from mes_curator.redo.failures import FailureLog, utc_now
+from mes_curator.redo.failures import FailureLog
 from mes_curator.redo.queue import DeleteIgnored, RedoQueue, Row
+from mes_curator.store.clock import utc_now
 
 
 @dataclass(frozen=True)

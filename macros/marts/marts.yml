@@ -18,3 +18,14 @@ macros:
     arguments:
       - {name: ent_id, type: str, description: The column that has the entity.}
       - {name: time, type: str, description: The column that has the time.}
+
+  - name: stop_class
+    description: |
+      For a select list on `util_reas`: 1 if the var `small_stop_reasons` lists the reason, else 2 if MES flags it
+      as a failure, else 3 if as set-up time. Null for any other, whose stops go by their length.
+
+  - name: reject_class
+    description: For a select list on `item_reas`, 1 if the var `startup_reject_reasons` lists the reason. Else null.
+
+  - name: small_stop_seconds
+    description: The var of that name, or its default. A stop with no class is a small stop while it is shorter.

@@ -8,6 +8,8 @@ models:
         replace_by: [row_id]
         indexes:
           - [wo_id]
+          - [lot_no]
+          - [fg_lot_no]
     columns:
       - name: row_id
         description: The row in `item_cons`.

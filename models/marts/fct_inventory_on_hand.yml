@@ -6,6 +6,8 @@ models:
       materialized: mart
       meta:
         replace_by: [row_id]
+        indexes:
+          - [lot_no]
     columns:
       - name: row_id
         description: The row in `item_inv`.

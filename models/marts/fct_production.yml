@@ -9,6 +9,7 @@ models:
         indexes:
           - [ent_id, shift_start_utc]
           - [wo_id]
+          - [lot_no]
     columns:
       - name: row_id
         description: The row in `item_prod`.

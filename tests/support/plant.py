@@ -3,9 +3,11 @@
 from datetime import datetime, timedelta
 from itertools import count
 
+from pytest import approx
+
 from support.site import ago
 
-RUN, JAM, BREAK, FAULT = 1, 2, 3, 4
+RUN, JAM, BREAK, FAULT, CHANGEOVER = 1, 2, 3, 4, 5
 DAY = datetime(2025, 3, 3, 6)
 RATIOS = ("availability", "performance", "quality", "oee")
 
@@ -27,6 +29,10 @@ class Plant:
 
     def add(self, table, **row):
         self.site.insert(table, **row)
+
+    def changeovers(self):
+        flags = {"runtime": False, "downtime": True, "setuptime": True}
+        self.add("util_reas", reas_cd=CHANGEOVER, reas_desc="Changeover", **flags)
 
     def line(self, ent_id, rate=1, unit=2, batch_size=1):
         self.add("ent", ent_id=ent_id, ent_name=f"Line {ent_id}")
@@ -101,6 +107,21 @@ def pick(rows, columns, **where):
     found = [row for row in rows if all(row[name] == value for name, value in where.items())]
     picked = [tuple(row[column] for column in columns) for row in found]
     return sorted(picked, key=lambda row: [(value is not None, value) for value in row])
+
+
+def unexplained_shifts(shifts, losses):
+    """The shifts whose losses do not sum to their planned time, or do not give their OEE."""
+    assert any(shift["oee"] for shift in shifts)
+    found = []
+    for shift in shifts:
+        key = {name: shift[name] for name in ("ent_id", "shift_start_utc")}
+        rows = pick(losses, "loss seconds", **key)
+        whole = sum(seconds for _, seconds in rows)
+        oee = dict(rows)["productive"] / whole if "productive" in dict(rows) else None
+        planned = shift["runtime_seconds"] + shift["downtime_seconds"]
+        if whole != approx(planned, abs=1e-4) or oee != approx(shift["oee"], abs=1e-6):
+            found.append((shift, rows))
+    return found
 
 
 def just_now(**delta):

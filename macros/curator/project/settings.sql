@@ -34,6 +34,7 @@
         'run_log_days': (30, 0, 36500),
         'versions_days': (none, 0, 36500),
         'quiet_hours': (24, 0, 87600),
+        'small_stop_seconds': (300, 0, 86400),
     }.items() %}
         {% set value = var(name, none) %}
         {% if value is none or value | string | trim | lower in ('', 'none', 'null') %}
@@ -59,6 +60,8 @@
         'delete_log_schema': settings.delete_log_schema or settings.mes_schema,
         'accept_deletes': listed_words('accept_deletes', 'types, as in [item_prod]'),
         'accept_risks': listed_words('accept_risks', "subjects of doctor's findings, as in [isolation]"),
+        'small_stop_reasons': listed_reasons('small_stop_reasons', []),
+        'startup_reject_reasons': listed_reasons('startup_reject_reasons', ['%startup%', '%start_up%']),
         'change_columns': {},
         'plant_id': plant_id if plant_id is none or plant_id is number else plant_id | string | trim,
     }) %}
@@ -76,6 +79,17 @@
         {% do refuse('The var ' ~ name ~ ' has to list ' ~ what ~ '.') %}
     {% endif %}
     {{ return((value.split(',') if value is string else value) | map('string') | map('trim') | map('lower') | list) }}
+{% endmacro %}
+
+
+{# A var that lists codes and names of reasons, as text. A name can hold a comma only in a list. #}
+{% macro listed_reasons(name, default) %}
+    {% set value = var(name, none) %}
+    {% set entries = default if value is none else value.split(',') if value is string else value if value is sequence and value is not mapping else [value] %}
+    {% for entry in entries if entry is boolean or not (entry is string or entry is integer) %}
+        {% do refuse('The var ' ~ name ~ ' has ' ~ entry ~ ', and has to list codes or names of reasons, as in [10, "Warm-up"]. Put each name in quotes.') %}
+    {% endfor %}
+    {{ return(entries | map('string') | map('trim') | select | list) }}
 {% endmacro %}
 
 

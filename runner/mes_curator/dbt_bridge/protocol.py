@@ -59,6 +59,9 @@ class Settings(TypedDict):
     quiet_hours: float
     run_log_days: float
     versions_days: float | None
+    small_stop_seconds: NotRequired[float]
+    small_stop_reasons: NotRequired[list[str]]
+    startup_reject_reasons: NotRequired[list[str]]
     # YAML reads a bare `no` or `on` as a boolean.
     plant_id: NotRequired[str | float | None]
 

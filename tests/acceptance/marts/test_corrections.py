@@ -2,13 +2,26 @@
 
 import os
 import random
+from datetime import timedelta
 
 import pytest
 
-from support.plant import BREAK, JAM, RUN, Plant, at, build, pick, read_marts, use_only
+from support.plant import (
+    BREAK,
+    FAULT,
+    JAM,
+    RUN,
+    Plant,
+    at,
+    build,
+    pick,
+    read_marts,
+    unexplained_shifts,
+    use_only,
+)
 
 INPUTS = (
-    *("ent", "oee_exec", "util_reas", "shift_history"),
+    *("ent", "oee_exec", "util_reas", "item_reas", "shift_history"),
     *("job", "job_history", "util_history", "item_prod"),
 )
 LINES, SHIFTS, ORDERS = (1, 2), 6, "ABCD"
@@ -37,13 +50,22 @@ class Corrections:
         self._edit("util_history", "log_id", reas_cd=self._reason())
 
     def reason_flags(self):
-        runtime, downtime = (self._random.random() < 0.5 for _ in range(2))
-        self._edit("util_reas", "reas_cd", runtime=runtime, downtime=downtime)
+        flags = ("runtime", "downtime", "setuptime", "failure")
+        self._edit("util_reas", "reas_cd", **{flag: self._random.random() < 0.5 for flag in flags})
+
+    def short_stop(self):
+        line, time = self._line(), self._time()
+        self._plant.event(line, time - timedelta(seconds=self._random.randrange(1, 280)), JAM)
+        self._plant.event(line, time + timedelta(seconds=self._random.randrange(1, 280)), RUN)
+
+    def reject_reason(self):
+        self._edit("item_reas", "reas_cd", reas_desc=f"Startup {self._random.random()}")
 
     def new_production(self):
         good = self._random.random() < 0.8
         quantity, order = self._random.randrange(900), self._random.choice(ORDERS)
-        self._plant.made(self._line(), quantity, self._shift(), order, good_prod=good)
+        row = {"good_prod": good, "reas_cd": self._random.choice((1, 2))}
+        self._plant.made(self._line(), quantity, self._shift(), order, **row)
 
     def reclassified_production(self):
         self._site.delete("item_prod", self._any("item_prod", "row_id"))
@@ -85,7 +107,7 @@ class Corrections:
         return self._random.choice(LINES)
 
     def _reason(self):
-        return self._random.choice((RUN, RUN, JAM, BREAK, 99))
+        return self._random.choice((RUN, RUN, RUN, JAM, FAULT, BREAK, 99))
 
     def _shift(self):
         return at(8 * self._random.randrange(SHIFTS))
@@ -114,7 +136,10 @@ def test_after_random_corrections_the_marts_equal_a_rebuild(site, plant, seed):
     corrections, chance = Corrections(plant, seed), random.Random(seed)
     for number, order in enumerate(ORDERS):
         plant.job(LINES[number % 2], order, at(number * 9), at(number * 9 + 14), 100, 3)
+    for reas_cd in (1, 2):
+        plant.add("item_reas", reas_cd=reas_cd, reas_desc="Scrap")
     for _ in range(12):
+        corrections.short_stop()
         corrections.new_event()
         corrections.new_production()
     build(site)
@@ -128,6 +153,8 @@ def test_after_random_corrections_the_marts_equal_a_rebuild(site, plant, seed):
             getattr(corrections, name)()
         build(site)
         assert differences_from_a_rebuild(site) == {}, f"after {done}"
+        shifts, losses = (site.rows(f"curated_marts.fct_oee_{x}") for x in ("shift", "loss"))
+        assert unexplained_shifts(shifts, losses) == [], f"after {done}"
 
 
 def differences_from_a_rebuild(site):
@@ -178,6 +205,41 @@ def test_a_merge_changes_oee_and_a_purge_does_not(site, plant):
     assert oee(site) == pytest.approx(4 / 8)
 
 
+def test_losses_follow_a_stop_into_the_next_shift_a_reason_and_the_vars(site, plant):
+    def losses(shift=0):
+        rows = site.rows("curated_marts.fct_oee_loss")
+        return pick(rows, "loss seconds", ent_id=1, shift_start_utc=at(8 * shift))
+
+    plant.add("item_reas", reas_cd=1, reas_desc="Scrap")
+    plant.add(
+        "util_reas", reas_cd=7, reas_desc="It's idling, briefly", runtime=True, downtime=False
+    )
+    for minute, reason in {0: RUN, 60: 7, 70: RUN, 478: JAM}.items():
+        plant.event(1, at(minutes=minute), reason)
+    restart = plant.event(1, at(8, minutes=9), RUN)
+    plant.made(1, 28000)
+    plant.made(1, 50, good_prod=False, reas_cd=1)
+    build(site)
+    made = [("productive", pytest.approx(28000)), ("slow_running", pytest.approx(630))]
+    assert losses() == [("breakdown", 120), ("other_reject", 50), *made]
+
+    site.update("util_history", f"log_id = {restart}", event_time_utc=at(8, minutes=2))
+    build(site)
+    assert ("small_stop", 120) in losses() and ("small_stop", 120) in losses(1)
+
+    site.update("item_reas", "reas_cd = 1", reas_desc="Start up")
+    site.update("util_reas", f"reas_cd = {JAM}", setuptime=True)
+    build(site)
+    assert losses() == [made[0], ("setup", 120), made[1], ("startup_reject", 50)]
+
+    site.update("util_reas", f"reas_cd = {JAM}", setuptime=False)
+    listed = ["it's IDLING, %", 99]
+    site.configure(small_stop_seconds=" 240", small_stop_reasons=listed, startup_reject_reasons=2)
+    build(site)
+    idled = [("slow_running", pytest.approx(30)), ("small_stop", 600)]
+    assert losses() == [("breakdown", 120), ("other_reject", 50), made[0], *idled]
+
+
 @pytest.mark.on("duckdb", "postgres")
 def test_a_cycle_rewrites_only_the_shift_that_changed(site, plant):
     plant.event(1, at(0), RUN)
@@ -187,7 +249,7 @@ def test_a_cycle_rewrites_only_the_shift_that_changed(site, plant):
 
     plant.made(1, 14400, at(8))
 
-    assert build(site) == {"fct_production", "fct_oee_job", "fct_oee_shift"}
+    assert build(site) == {"fct_production", "fct_oee_job", "fct_oee_shift", "fct_oee_loss"}
     assert [oee(site, shift) for shift in range(3)] == [9, 0.5, 9]
 
 

@@ -10,6 +10,7 @@ from mes_curator.report.content import Totals
 from mes_curator.report.queries import SUMS
 from support.plant import (
     BREAK,
+    CHANGEOVER,
     DAY,
     FAULT,
     JAM,
@@ -21,6 +22,7 @@ from support.plant import (
     just_now,
     pick,
     read_marts,
+    unexplained_shifts,
 )
 from support.site import Site
 
@@ -98,10 +100,13 @@ def bricks(plant):
 
 
 def test_the_brick_lines_days(marts):
-    for start, (_, published) in BRICK_DAYS.items():
+    for start, ((planned, *_), published) in BRICK_DAYS.items():
         by_shift = pick(marts["fct_oee_shift"], RATIOS, ent_id=2, shift_start_utc=start)
         by_day = pick(marts["fct_oee_day"], RATIOS, ent_id=2, shift_day=start.date())
         by_order = pick(marts["fct_oee_work_order"], RATIOS, wo_id=f"B{start:%m%d}")
+        lost = marts["fct_oee_loss"]
+        ((productive,),) = pick(lost, "seconds", ent_id=2, shift_start_utc=start, loss="productive")
+        assert productive / planned == approx(published[-1], abs=1e-6)
         assert by_shift + by_day + by_order == [approx(published, abs=1e-6)] * 3
 
 
@@ -332,6 +337,69 @@ def test_the_report_divides_as_the_marts_do(marts):
 
 
 @arranges
+def losses(plant):
+    plant.changeovers()
+    plant.add("item_reas", reas_cd=JAM, reas_desc=" START-UP waste")
+    plant.line(60, rate=2)
+    plant.shift(60)
+    plant.shift(60, at(8))
+    stops = {10: (JAM, 4), 30: (JAM, 5), 60: (FAULT, 1), 100: (CHANGEOVER, 2), 200: (BREAK, 30)}
+    plant.event(60, at(0), RUN)
+    for minute, (reason, length) in (stops | {477: (JAM, 6)}).items():
+        plant.event(60, at(minutes=minute), reason)
+        plant.event(60, at(minutes=minute + length), RUN)
+    plant.made(60, 10000)
+    plant.made(60, 15000, at(8))
+    for reas_cd, qty in [(JAM, 30), (JAM, 20), (1, 200), (None, 7), (9, 5), (9, -5)]:
+        plant.made(60, qty, good_prod=False, reas_cd=reas_cd)
+
+
+def losses_of(marts, ent_id, start=DAY):
+    columns = "loss reas_type reas_cd seconds"
+    return pick(marts["fct_oee_loss"], columns, ent_id=ent_id, shift_start_utc=start)
+
+
+def test_each_loss_is_told_by_its_flag_its_length_or_its_reason(marts):
+    assert losses_of(marts, 60) == [
+        ("breakdown", "utilization", JAM, (5 + 3) * 60),
+        ("breakdown", "utilization", FAULT, 60),
+        ("other_reject", None, None, 14),
+        ("other_reject", "item", 1, 400),
+        ("productive", None, None, 20000),
+        ("setup", "utilization", CHANGEOVER, 120),
+        ("slow_running", None, None, (450 - 15) * 60 - 20514),
+        ("small_stop", "utilization", JAM, 240),
+        ("startup_reject", "item", JAM, 100),
+    ]
+
+
+def test_a_stop_is_judged_whole_and_fast_running_is_a_negative_loss(marts):
+    assert losses_of(marts, 60, at(8)) == [
+        ("breakdown", "utilization", JAM, 180),
+        ("productive", None, None, 30000),
+        ("slow_running", None, None, 477 * 60 - 30000),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ent_id", "rows"),
+    [
+        (10, [("slow_running", 28800)]),
+        (30, [("unknown", 7200)]),
+        (31, [("breakdown", 28800), ("productive", 0)]),
+        (34, [("unknown", 28800)]),
+    ],
+    ids=["nothing made", "no rate", "never ran", "a negative quantity"],
+)
+def test_a_shift_that_lacks_a_factor_claims_no_productive_time(marts, ent_id, rows):
+    assert pick(marts["fct_oee_loss"], "loss seconds", ent_id=ent_id) == rows
+
+
+def test_every_shifts_losses_sum_to_its_planned_time_and_give_its_oee(marts):
+    assert unexplained_shifts(marts["fct_oee_shift"], marts["fct_oee_loss"]) == []
+
+
+@arranges
 def hierarchy(plant):
     parents = {40: None, 41: 40, 42: 41, 43: 43, 44: 45, 45: 44, 46: 999}
     for ent_id, parent in parents.items():
@@ -399,6 +467,8 @@ def item_reasons(plant):
 
 
 def test_reasons_have_their_groups_and_flags(marts):
-    assert pick(marts["dim_item_reason"], "reas_desc reas_grp_desc") == [("Burnt", "Scrap")]
+    assert pick(marts["dim_item_reason"], "reas_desc reas_grp_desc", reas_cd=1) == [
+        ("Burnt", "Scrap")
+    ]
     columns = "is_runtime is_downtime is_setup is_failure"
     assert pick(marts["dim_utilization_reason"], columns, reas_cd=FAULT) == [(0, 1, 0, 1)]

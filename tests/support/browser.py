@@ -20,16 +20,25 @@ QUIET = [
     "--disable-sync",
 ]
 
+# Names that a page has to show as they are.
+HOSTILE = "<script>alert(1)</script>"
+LINK = '<a href="http://127.0.0.1:9/">x</a><img src=x onerror=alert(2)>'
+
 
 @dataclass
 class Visit:
     page: Page
-    # Requests for anything but the page, dialogs, script errors, and what its policy blocked.
+    url: str = ""
+    # Requests that are not under `url`, dialogs, script errors, and what its policy blocked.
     incidents: list[str] = field(default_factory=list)
+
+    def go_to(self, url):
+        self.url = url
+        self.page.goto(url)
 
 
 @contextmanager
-def visit(url, width=1280, height=900):
+def visit(url, width=1280, height=900, has_touch=False):
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program:
         pytest.skip("Chromium is not on PATH, so the pages were not opened in a browser.")
@@ -37,11 +46,11 @@ def visit(url, width=1280, height=900):
         browser = playwright.chromium.launch(
             executable_path=program, args=QUIET, chromium_sandbox=not _is_root()
         )
-        page = browser.new_page(viewport={"width": width, "height": height})
+        page = browser.new_page(viewport={"width": width, "height": height}, has_touch=has_touch)
         seen = Visit(page)
 
         def on_request(route):
-            if route.request.url == url:
+            if route.request.url.startswith(seen.url):
                 route.continue_()
             else:
                 seen.incidents.append(f"request: {route.request.url}")
@@ -60,7 +69,7 @@ def visit(url, width=1280, height=900):
         page.on("dialog", on_dialog)
         page.on("console", on_console)
         page.on("pageerror", lambda error: seen.incidents.append(f"error: {error}"))
-        page.goto(url)
+        seen.go_to(url)
         yield seen
         browser.close()
 

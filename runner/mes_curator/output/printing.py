@@ -31,3 +31,18 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{seconds / size:.0f} {unit}"
     return f"{max(seconds, 0):.0f} s"
+
+
+def length(seconds: float) -> str:
+    """Exact enough for a stop, where duration() is for a lag."""
+    sign, whole = "-" if seconds <= -0.5 else "", round(abs(seconds))
+    if whole < 600:
+        parts = ((whole // 60, "min"), (whole % 60, "s"))
+    else:
+        parts = ((round(whole / 60) // 60, "h"), (round(whole / 60) % 60, "min"))
+    return sign + (" ".join(f"{count:,} {unit}" for count, unit in parts if count) or "0 s")
+
+
+def quantity(number: float, unit: str | None = None) -> str:
+    """With no more decimals than it has, up to six."""
+    return f"{f'{number:z,.6f}'.rstrip('0').rstrip('.')} {unit or ''}".rstrip()

@@ -1,16 +1,21 @@
 """The report's charts, as Plotly figure descriptions."""
 
 import html
+import textwrap
 from collections import Counter
+from collections.abc import Mapping
 from datetime import timedelta
 from itertools import accumulate
 from typing import Any
 
 from plotly.colors import qualitative
 
+from mes_curator.output.printing import length
 from mes_curator.report.content import Line, Loss, Report
 
 Figure = dict[str, Any]
+# By ent_id.
+Colours = Mapping[int, str]
 
 # Okabe and Ito's colours come first, since they stay distinct for colour-blind readers.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", *qualitative.Dark24)
@@ -22,8 +27,8 @@ KINDS = {
     "Outside OEE": "#d9dee5",
 }
 MOST_REASONS = 12
-LONGEST_LABEL = 26
-_SLANTED = {"tickangle": -30, "ticklabeloverflow": "allow"}
+LONGEST_LABEL = 20
+_LEGEND = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"}
 _INK, _GRID = "#3c4654", "#e9ecf1"
 
 
@@ -31,20 +36,26 @@ def colour(position: int) -> str:
     return str(PALETTE[position % len(PALETTE)])
 
 
-def figures(report: Report) -> dict[str, Figure]:
+def line_colours(report: Report) -> dict[int, str]:
+    return {line.ent_id: colour(position) for position, line in enumerate(report.lines)}
+
+
+def figures(report: Report, colours: Colours | None = None) -> dict[str, Figure]:
+    """`colours` lets a line keep its colour when it is shown alone."""
+    colours = colours or line_colours(report)
     return {
-        "oee": _trend(report, "oee", height=250, legend=True),
+        "oee": _trend(report, colours, "oee", height=250, legend=True),
         **{
-            factor: _trend(report, factor, height=150, legend=False)
+            factor: _trend(report, colours, factor, height=150, legend=False)
             for factor in ("availability", "performance", "quality")
         },
-        "downtime": _pareto(report),
-        "scrap": _scrap(report),
+        "downtime": _pareto(report, colours),
+        "scrap": _by_reason(report.lines, colours, _largest(report.scrap), "%{x:,.6~r}", {}),
         "timeline": _timeline(report),
     }
 
 
-def _trend(report: Report, measure: str, *, height: int, legend: bool) -> Figure:
+def _trend(report: Report, colours: Colours, measure: str, *, height: int, legend: bool) -> Figure:
     worked = [day for line in report.lines for day in line.days]
     first, last = min(worked), max(worked)
     days = [first + timedelta(days=n) for n in range((last - first).days + 1)]
@@ -52,14 +63,14 @@ def _trend(report: Report, measure: str, *, height: int, legend: bool) -> Figure
         {
             "type": "scatter",
             "mode": "lines+markers",
-            "name": _text(line.name),
+            **_named(line),
             "x": [day.isoformat() for day in days],
             "y": [getattr(line.days[day], measure) if day in line.days else None for day in days],
-            "line": {"color": colour(position), "width": 2},
+            "line": {"color": colours[line.ent_id], "width": 2},
             "marker": {"size": 5 if legend else 3},
             "yhoverformat": ".1%",
         }
-        for position, line in enumerate(report.lines)
+        for line in report.lines
     ]
     return _figure(
         traces,
@@ -73,46 +84,64 @@ def _trend(report: Report, measure: str, *, height: int, legend: bool) -> Figure
     )
 
 
-def _pareto(report: Report) -> Figure:
+def _pareto(report: Report, colours: Colours) -> Figure:
     losses = _largest(report.downtime)
     whole = sum(loss.total for loss in losses)
-    cumulative = {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "showlegend": False,
-        "x": list(range(len(losses))),
-        "y": [part / whole for part in accumulate(loss.total for loss in losses)] if whole else [],
-        "yaxis": "y2",
-        "line": {"color": _INK, "width": 1.5},
-        "hovertemplate": "%{y:.0%} of all downtime<extra></extra>",
-    }
-    return _figure(
-        [*_bars(report.lines, losses, "%{y:,.1f} h"), cumulative],
-        310,
-        xaxis=_labels([loss.reason for loss in losses]) | _SLANTED,
-        yaxis={"ticksuffix": " h"},
-        yaxis2={
-            "overlaying": "y",
-            "side": "right",
-            "range": [0, 1.05],
-            "tickformat": ".0%",
-            "tickmode": "linear",
-            "dtick": 0.25,
-            "showgrid": False,
-            "automargin": True,
-        },
-        barmode="relative",
+    figure = _by_reason(report.lines, colours, losses, "%{x:,.1f} h", {"ticksuffix": " h"})
+    figure["data"].append(
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "showlegend": False,
+            "x": [part / whole for part in accumulate(x.total for x in losses)] if whole else [],
+            "y": list(range(len(losses))),
+            "xaxis": "x2",
+            "line": {"color": _INK, "width": 1.5},
+            "hovertemplate": "%{x:.0%} of all downtime<extra></extra>",
+        }
     )
+    figure["layout"]["xaxis2"] = {
+        "overlaying": "x",
+        "side": "top",
+        "range": [0, 1.05],
+        "tickformat": ".0%",
+        "tickmode": "linear",
+        "dtick": 0.5,
+        "showgrid": False,
+        "zeroline": False,
+        "automargin": True,
+    }
+    return figure
 
 
-def _scrap(report: Report) -> Figure:
-    losses = _largest(report.scrap)
+def _by_reason(
+    lines: list[Line], colours: Colours, losses: list[Loss], hover: str, xaxis: Figure
+) -> Figure:
+    """A row for each reason, so that the labels have room at any width."""
+    rows = list(range(len(losses)))
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            **_named(line),
+            "x": [loss.by_line.get(line.ent_id) for loss in losses],
+            "y": rows,
+            "marker": {"color": colours[line.ent_id]},
+            "customdata": [_text(loss.reason) for loss in losses],
+            "hovertemplate": f"%{{customdata}}: {hover}",
+        }
+        for line in lines
+    ]
+    # By position, because Plotly would merge two categories that share a name.
+    labels: Figure = {"tickvals": rows, "ticktext": [_wrapped(loss.reason) for loss in losses]}
+    labels |= {"ticklabelstandoff": 6}
     return _figure(
-        _bars(report.lines, losses, "%{y:,.6~r}"),
-        310,
-        xaxis=_labels([loss.reason for loss in losses]) | _SLANTED,
-        yaxis={},
+        bars,
+        110 + 10 * len(lines) + 36 * len(losses),
+        xaxis=xaxis | {"tickangle": 0},
+        yaxis=labels | _downwards(len(rows)),
         barmode="relative",
+        legend=_LEGEND | {"xref": "container", "yref": "container", "y": 1, "yanchor": "top"},
     )
 
 
@@ -130,20 +159,31 @@ def _timeline(report: Report) -> Figure:
                 "base": [span.start.isoformat() for span in spans],
                 "x": [(span.end - span.start).total_seconds() * 1000 for span in spans],
                 "hovertext": [
-                    f"{_text(span.reason)}<br>{span.start:%d %b %H:%M} to {span.end:%H:%M}"
+                    f"{_text(span.reason)}<br>{length((span.end - span.start).total_seconds())}"
+                    f"<br>{span.start:%d %b %H:%M} to {span.end:%H:%M}"
                     for span in spans
                 ],
                 "hoverinfo": "text",
-                "width": 0.7,
+                "width": 0.5,
+                "offset": -0.1,
                 "marker": {"color": fill, "line": {"width": 0}},
             }
         )
+    # Above its bar, a name takes none of the width.
+    label = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
+    times = [time for span in report.timeline.spans for time in (span.start, span.end)]
     return _figure(
         traces,
-        90 + 34 * len(row),
-        xaxis={"type": "date", "tickformat": "%H:%M<br>%-d %b"},
-        yaxis=_labels([line.name for line in report.lines]) | {"range": [len(row) - 0.5, -0.5]},
+        110 + 52 * len(row),
+        xaxis={"type": "date", "tickformat": "%H:%M<br>%-d %b", "tickangle": 0},
+        yaxis={"showticklabels": False} | _downwards(len(row)),
+        annotations=[
+            label | {"y": row[line.ent_id] - 0.1, "text": _text(_short(line.name, 48))}
+            for line in report.lines
+        ],
         barmode="overlay",
+        dragmode="zoom",
+        meta={"first": min(times).isoformat(), "last": max(times).isoformat()} if times else {},
     )
 
 
@@ -157,28 +197,13 @@ def _largest(ranked: list[Loss]) -> list[Loss]:
     return [*shown, Loss(f"{len(rest)} other reasons", dict(by_line))]
 
 
-def _bars(lines: list[Line], losses: list[Loss], hover: str) -> list[Figure]:
-    return [
-        {
-            "type": "bar",
-            "name": _text(line.name),
-            "x": list(range(len(losses))),
-            "y": [loss.by_line.get(line.ent_id) for loss in losses],
-            "marker": {"color": colour(position)},
-            "customdata": [_text(loss.reason) for loss in losses],
-            "hovertemplate": f"%{{customdata}}: {hover}",
-        }
-        for position, line in enumerate(lines)
-    ]
+def _named(line: Line) -> Figure:
+    """report.js takes `meta` for the line to show, at a click in the legend."""
+    return {"name": _text(line.name), "meta": str(line.ent_id)}
 
 
-def _labels(names: list[str]) -> dict[str, Any]:
-    # By position, because Plotly would merge two categories that share a name.
-    return {
-        "tickvals": list(range(len(names))),
-        "ticktext": [_text(_short(name)) for name in names],
-        "showgrid": False,
-    }
+def _downwards(rows: int) -> Figure:
+    return {"range": [rows - 0.5, -0.5], "showgrid": False, "fixedrange": True}
 
 
 def _figure(
@@ -191,7 +216,8 @@ def _figure(
             "height": height,
             "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
             "font": {"family": "system-ui, sans-serif", "size": 12, "color": _INK},
-            "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
+            "legend": _LEGEND,
+            "dragmode": False,
             "showlegend": True,
             "hoverlabel": {"namelength": -1},
             "xaxis": axis | xaxis,
@@ -201,14 +227,18 @@ def _figure(
     }
 
 
-def _short(name: str) -> str:
+def _wrapped(name: str) -> str:
+    """In at most two lines."""
+    short = _short(" ".join(name.split()), 2 * LONGEST_LABEL)
+    lines = textwrap.wrap(short, LONGEST_LABEL)
+    halves = lines if len(lines) <= 2 else [short[:LONGEST_LABEL], short[LONGEST_LABEL:]]
+    return "<br>".join(map(_text, halves))
+
+
+def _short(name: str, most: int) -> str:
     """Cut in the middle, since paths differ at their ends."""
-    half = LONGEST_LABEL // 2
-    return (
-        name
-        if len(name) <= LONGEST_LABEL
-        else f"{name[: half - 1]}\N{HORIZONTAL ELLIPSIS}{name[-half:]}"
-    )
+    half = most // 2
+    return name if len(name) <= most else f"{name[: half - 1]}\N{HORIZONTAL ELLIPSIS}{name[-half:]}"
 
 
 def _text(name: str) -> str:

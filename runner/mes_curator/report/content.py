@@ -1,7 +1,7 @@
 """What a report says, apart from where it is read and how it is drawn."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field, replace
 from datetime import date, datetime, timedelta
 
 # Bookings that cancel out can leave a trace this small, of either sign.
@@ -112,10 +112,15 @@ class Loss:
     reason: str
     by_line: dict[int, float]
     stops: int = 0
+    stops_by_line: dict[int, int] = field(default_factory=dict)
 
     @property
     def total(self) -> float:
         return sum(self.by_line.values())
+
+
+def largest_first(losses: Iterable[Loss]) -> list[Loss]:
+    return sorted(losses, key=lambda loss: (-loss.total, loss.reason))
 
 
 @dataclass(frozen=True)
@@ -154,6 +159,25 @@ class Report:
     freshness: list[Freshness]
     # What a reader has to know before trusting the numbers.
     cautions: list[str]
+
+    def of_line(self, line: Line) -> "Report":
+        ent_id = line.ent_id
+
+        def own(losses: list[Loss]) -> list[Loss]:
+            return largest_first(
+                Loss(x.reason, {ent_id: x.by_line[ent_id]}, x.stops_by_line.get(ent_id, 0))
+                for x in losses
+                if ent_id in x.by_line
+            )
+
+        spans = [span for span in self.timeline.spans if span.ent_id == ent_id]
+        return replace(
+            self,
+            lines=[line],
+            downtime=own(self.downtime),
+            scrap=own(self.scrap),
+            timeline=replace(self.timeline, spans=spans),
+        )
 
 
 def _net(quantity: float) -> float:

@@ -27,6 +27,9 @@ def _weakest_line(lines: list[Line]) -> Iterator[tuple[str, str]]:
     if not gaps:
         return
     gap, line = max(gaps, key=lambda pair: pair[0])
+    if gap <= 0 and len(lines) == 1:
+        yield f"{line.name} is not below its target.", f"It is {-gap * 100:z.1f} points above."
+        return
     if gap <= 0:
         yield (
             "No line is below its target.",

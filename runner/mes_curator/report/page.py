@@ -1,6 +1,7 @@
 """Draws a report as one HTML page that needs nothing else."""
 
 from datetime import timezone
+from importlib.resources import files
 
 from plotly.offline import get_plotlyjs
 
@@ -11,11 +12,18 @@ from mes_curator.report.templates import template
 
 
 def render(report: Report) -> str:
+    """The page has a view of all the lines, whose key is empty, and one of each line."""
+    colours = charts.line_colours(report)
+    views = {"": report} if report.lines else {}
+    if len(report.lines) > 1:
+        views |= {str(line.ent_id): report.of_line(line) for line in report.lines}
     return template(__package__, "report.html.jinja").render(
         report=report,
-        findings=findings(report),
-        figures=charts.figures(report) if report.lines else {},
-        colour=charts.colour,
+        views=views,
+        findings=findings,
+        figures={key: charts.figures(view, colours) for key, view in views.items()},
+        colours=colours,
         time_zone=timezone(report.timeline.utc_offset),
-        plotly=get_plotlyjs() if report.lines else "",
+        plotly=get_plotlyjs() if views else "",
+        script=files(__package__).joinpath("report.js").read_text(encoding="utf-8"),
     )

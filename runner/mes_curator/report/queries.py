@@ -27,7 +27,6 @@ COLUMNS = {
         *("reas_cd", "is_runtime", "is_downtime"),
     ],
 }
-TEXT_COLUMNS = {"ent_name", "ent_path", "reas_desc"}
 
 
 class Queries:
@@ -104,7 +103,7 @@ class Queries:
         return (
             self._in_shifts(events, reasons, period, lines)
             .add_columns(
-                *events.c["start_utc", "end_utc", "is_runtime", "is_downtime"],
+                *events.c["log_id", "start_utc", "end_utc", "is_runtime", "is_downtime"],
                 *reasons.c["is_setup", "is_failure"],
                 *self._shifts.c["shift_start_utc", "shift_start_local"],
             )

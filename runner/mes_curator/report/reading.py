@@ -1,18 +1,28 @@
 """Reads a report from the marts and the state tables. It writes nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 
 from mes_curator.checks.status import recent_error, type_status
-from mes_curator.errors import SetupError
-from mes_curator.errors.messages import database_error
 from mes_curator.report import scope
-from mes_curator.report.content import Freshness, Line, Loss, Period, Report, Span, Timeline, Totals
-from mes_curator.report.encoding import text_type
-from mes_curator.report.queries import COLUMNS, SUMS, TEXT_COLUMNS, Queries
+from mes_curator.report.content import (
+    Freshness,
+    Line,
+    Loss,
+    Period,
+    Report,
+    Span,
+    Timeline,
+    Totals,
+    largest_first,
+)
+from mes_curator.report.marts import mart_tables
+from mes_curator.report.queries import COLUMNS, SUMS, Queries
 from mes_curator.report.scope import Entity
 from mes_curator.service.schedule import in_order
 from mes_curator.store.session import Session
@@ -30,7 +40,7 @@ def read_report(
     last: date | None = None,
     typed_entities: Sequence[str] = (),
 ) -> Report:
-    queries, read = Queries(_marts(session)), session.state.read
+    queries, read = Queries(mart_tables(session, COLUMNS, "The report")), session.state.read
     now = session.state.now()
     held = {row["ent_id"]: row for row in read(queries.days_held(now))}
     # A shift can belong to an entity that MES no longer has.
@@ -42,7 +52,7 @@ def read_report(
     days = [held[each][end] for each in chosen & set(held) for end in ("first_day", "last_day")]
     period = scope.chosen_period(first, last, max(days, default=now.date()))
 
-    totals = {row["ent_id"]: _totals(row) for row in read(queries.totals(period))}
+    totals = {row["ent_id"]: totals_of(row) for row in read(queries.totals(period))}
     worked = sorted(chosen & set(totals), key=lambda x: (-totals[x].downtime_seconds, x))
     shown = worked[:MOST_LINES]
     lines = _lines(
@@ -83,48 +93,22 @@ def read_report(
     )
 
 
-def _marts(session: Session) -> dict[str, sa.TableClause]:
-    marts = (session.dbt.manifest.nodes[id_] for id_ in session.plan["marts"])
-    nodes = {node.name: node for node in marts}
-    tables, text = {}, text_type(session.engine)
-    for name, columns in COLUMNS.items():
-        if name not in nodes:
-            raise SetupError(
-                f"The report reads the mart {name}, which this project lacks. "
-                "Copy it from a new `curator init`."
-            )
-        node = nodes[name]
-        schema = sa.quoted_name(node.schema, True)
-        if session.engine.name == "duckdb":
-            schema = sa.quoted_name(f'"{node.database}"."{node.schema}"', None)
-        typed = (sa.column(each, text if each in TEXT_COLUMNS else None) for each in columns)
-        tables[name] = sa.table(node.alias, *typed, schema=schema)
-        try:
-            session.state.read(sa.select(tables[name].alias(name)).where(sa.false()))
-        except sa.exc.DBAPIError as error:
-            raise SetupError(
-                f"Cannot read the mart {name}. If the marts are not built yet, run "
-                f"`curator run --once`. The database said: {database_error(error)}"
-            ) from error
-    return tables
-
-
-def _totals(row: sa.RowMapping) -> Totals:
+def totals_of(row: sa.RowMapping) -> Totals:
     return Totals(*(float(row[name] or 0) for name in SUMS))
 
 
 def _lines(entities: list[Entity], by_day: Rows, before: Rows) -> list[Line]:
-    names, previous = scope.labels(entities), {row["ent_id"]: _totals(row) for row in before}
+    names, previous = scope.labels(entities), {row["ent_id"]: totals_of(row) for row in before}
     lines = {
         x.ent_id: Line(x.ent_id, names[x.ent_id], x.target, {}, previous.get(x.ent_id, Totals()))
         for x in entities
     }
     for row in by_day:
-        lines[row["ent_id"]].days[row["shift_day"]] = _totals(row)
+        lines[row["ent_id"]].days[row["shift_day"]] = totals_of(row)
     return sorted(lines.values(), key=lambda line: (line.name.casefold(), line.ent_id))
 
 
-def _reason(row: sa.RowMapping) -> str:
+def reason_name(row: Mapping[Any, Any]) -> str:
     unnamed = "No reason given" if row["reas_cd"] is None else f"Reason {row['reas_cd']}"
     return (row["reas_desc"] or "").strip() or unnamed
 
@@ -132,26 +116,35 @@ def _reason(row: sa.RowMapping) -> str:
 def _losses(rows: Rows) -> list[Loss]:
     """By name, since each line can have a code of its own for one reason."""
     amounts: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-    stops: Counter[str] = Counter()
+    stops: dict[str, Counter[int]] = defaultdict(Counter)
     for row in rows:
-        amounts[_reason(row)][row["ent_id"]] += float(row["amount"])
-        stops[_reason(row)] += row.get("stops", 0)
-    losses = [Loss(reason, dict(by_line), stops[reason]) for reason, by_line in amounts.items()]
-    return sorted(losses, key=lambda loss: (-loss.total, loss.reason))
+        amounts[reason_name(row)][row["ent_id"]] += float(row["amount"])
+        stops[reason_name(row)][row["ent_id"]] += row.get("stops", 0)
+    return largest_first(
+        Loss(reason, dict(by_line), stops[reason].total(), stops[reason])
+        for reason, by_line in amounts.items()
+    )
 
 
 def _timeline(newest_first: Rows) -> Timeline:
     """On one clock, that of the newest shift, so that a daylight-saving night keeps its length."""
     local = (row for row in newest_first if row["shift_start_local"])
     offset = next((row["shift_start_local"] - row["shift_start_utc"] for row in local), timedelta())
-    spans = [
-        Span(x["ent_id"], x["start_utc"] + offset, x["end_utc"] + offset, _kind(x), _reason(x))
-        for x in newest_first[:MOST_SPANS]
-    ]
+    spans: list[Span] = []
+    begun: dict[tuple[int, datetime], int] = {}
+    for row in newest_first[:MOST_SPANS]:
+        start, end = row["start_utc"] + offset, row["end_utc"] + offset
+        # An event that a shift change has cut in two is one span, so that its length is its own.
+        place = begun.get((row["log_id"], end), len(spans))
+        if place < len(spans):
+            spans[place] = replace(spans[place], start=start)
+        else:
+            spans.append(Span(row["ent_id"], start, end, event_kind(row), reason_name(row)))
+        begun[row["log_id"], start] = place
     return Timeline(spans, offset, is_cut=len(newest_first) > MOST_SPANS)
 
 
-def _kind(event: sa.RowMapping) -> str:
+def event_kind(event: sa.RowMapping) -> str:
     if not event["is_downtime"]:
         return "Running" if event["is_runtime"] else "Outside OEE"
     return "Failure" if event["is_failure"] else "Set-up" if event["is_setup"] else "Other downtime"

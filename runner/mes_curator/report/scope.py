@@ -46,7 +46,7 @@ def chosen_entities(entities: Sequence[Entity], typed: Iterable[str]) -> set[int
             names = {_plain(entity.name): entity.name for entity in entities}
             close = difflib.get_close_matches(key, names, n=8, cutoff=0)
             raise SetupError(
-                f"There is no entity {text!r}. Give --entity a name, a path or an id from "
+                f"There is no entity {text!r}. Give a name, a path or an id from "
                 "dim_entity. The nearest names: "
                 f"{', '.join(repr(names[x]) for x in close) or 'none'}."
             )

@@ -1,11 +1,14 @@
 """Jinja for a page of the curator's, with the parts and the filters that all its pages share."""
 
+from functools import cache
+
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, Template
 
-from mes_curator.output.printing import duration
+from mes_curator.output.printing import duration, length, quantity
 from mes_curator.report.files import SIGNATURE
 
 
+@cache
 def template(package: str, name: str) -> Template:
     templates = Environment(
         loader=ChoiceLoader([PackageLoader(each, ".") for each in (package, __package__)]),
@@ -21,6 +24,8 @@ def template(package: str, name: str) -> Template:
         number="{:z,.0f}".format,
         tenths="{:z,.1f}".format,
         duration=duration,
+        time_span=length,
+        quantity=quantity,
     )
     return templates.get_template(name)
 

@@ -106,7 +106,7 @@ def test_its_report_draws_every_chart_with_no_network(demo):
             "timeline",
         ):
             seen.page.locator(f"#{chart} .point").first.wait_for(state="attached")
-        assert seen.page.locator("#downtime .xtick").count() == 9
+        assert seen.page.locator("#downtime .ytick").count() == 9
         assert seen.page.locator("section.line").count() == 4
         assert seen.page.locator(".types .current").count() == 25
         assert seen.page.locator(".caution").count() == 0

@@ -8,12 +8,9 @@ import pytest
 from mes_curator.errors import SetupError
 from mes_curator.report.reading import read_report
 from support.backend import Backend
-from support.browser import visit
+from support.browser import HOSTILE, LINK, visit
 from support.plant import FAULT, JAM, RUN, Plant, at, build, use_only
 from support.site import Site
-
-HOSTILE = "<script>alert(1)</script>"
-LINK = '<a href="http://127.0.0.1:9/">x</a><img src=x onerror=alert(2)>'
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist lo
 # For example: make test ARGS="-k deletes"
 ARGS ?=
 
-PLAIN_BENCHMARKS := $(addprefix bench-,scaling verify marts redo versions large tables start fleet)
+PLAIN_BENCHMARKS := $(addprefix bench-,scaling verify marts redo versions large tables start fleet recall)
 
 .PHONY: demo test test-all test-trino lint soak bench bench-peers bench-publish $(PLAIN_BENCHMARKS) senzing-sdks
 
@@ -70,6 +70,11 @@ $(BIN)/python:
 # An S3 server. Its tests skip without it.
 .tools/seaweedfs:
 	micromamba create --yes --quiet --prefix "$(CURDIR)/$@" --channel conda-forge seaweedfs
+
+# For the alert rules. Debian's package would also start a server, so it is only unpacked.
+.tools/promtool:
+	mkdir -p $@.deb && cd $@.deb && (apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus) && dpkg-deb --extract *.deb .
+	mv $@.deb/usr/bin/promtool $@ && rm -r $@.deb
 
 # All of Senzing's SDKs import as `senzing`, so each has a folder of its own.
 .tools/senzing3: | $(BIN)/python

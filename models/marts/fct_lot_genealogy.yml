@@ -1,8 +1,8 @@
 models:
   - name: fct_lot_genealogy
     description: |
-      Which lot went into which. One row per job, consumed lot and produced lot. Follow the rows
-      from lot to lot to trace further.
+      Which lot went into which. One row per job, consumed lot and produced lot. `curator trace`
+      follows them from lot to lot.
     config:
       materialized: mart_view
       meta:

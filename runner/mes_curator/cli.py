@@ -26,8 +26,10 @@ COMMANDS = {
     "redo": "Take the lease, and drain Senzing's redo queue.",
     "report": "Write OEE, downtime, scrap and freshness as one HTML file.",
     "run": "Keep the curated tables current, a cycle a minute.",
+    "serve": "Serve a live board of the lines, a health check and metrics.",
     "setup-sql": "Print the delete-log, trigger, index and grant script for a DBA.",
     "status": "Show the holder, and each type's lag and last result.",
+    "trace": "Follow a lot to all that it went into, for a recall.",
     "upgrade": "Bring a site's copy of the dbt project to this release.",
     "verify": "Compare the curated rows with MES.",
 }

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 USER = "curator"
@@ -67,6 +68,14 @@ class PostgresServer:
 
     def stop(self, mode="fast"):
         self._run("pg_ctl", "stop", "--wait", "--mode", mode)
+
+    @contextmanager
+    def stopped(self, mode="fast"):
+        self.stop(mode)
+        try:
+            yield
+        finally:
+            self.start()
 
     def output(self, **changes):
         """A target for profiles.yml."""

@@ -1,9 +1,9 @@
 {#
     The columns that each state table has in the database. `curator status` reads around the tables
     and columns that a later release added, so it needs no right but to read. Only a copy that lacks
-    a table of the first release is set up here.
+    a table of the first release is set up here. Without `may_create`, the answer for that copy is none.
 #}
-{% macro status_state() %}
+{% macro status_state(may_create=true) %}
     {% set tables = {} %}
     {% for node in state_nodes() %}
         {% do tables.update({node.name: state_table(node.name)}) %}
@@ -15,7 +15,9 @@
     ) %}
     {% set missing = [] %}
     {% for name in first_tables if not found.get(name) %}{% do missing.append(name) %}{% endfor %}
-    {% if missing %}
+    {% if missing and not may_create %}
+        {{ return(answer_runner(none)) }}
+    {% elif missing %}
         {% do create_state() %}
         {% set found = read_columns(tables) %}
     {% endif %}

@@ -111,15 +111,7 @@ def marts_reasons(state: State) -> Iterator[Reason]:
 def redo_reasons(state: State, now: datetime, grace: timedelta) -> Iterator[Reason]:
     if error := _standing_error(state, "redo", now - grace):
         yield reason("redo_failing", f"Redo is failing: {error}")
-    rows = state.tables["staging_redo_failure"].c
-    is_set_aside = rows.is_set_aside == sa.true()
-    keeps_failing = sa.and_(~is_set_aside, rows.attempts >= ATTEMPTS_OF_A_FAILING_ROW)
-    (count,) = state.read(
-        sa.select(
-            sa.func.count(sa.case((is_set_aside, 1))).label("set_aside"),
-            sa.func.count(sa.case((keeps_failing, 1))).label("failing"),
-        )
-    )
+    count = redo_row_counts(state)
     if count["failing"]:
         yield reason(
             "redo_failing",
@@ -132,6 +124,19 @@ def redo_reasons(state: State, now: datetime, grace: timedelta) -> Iterator[Reas
             f"Redo rows that are set aside: {count['set_aside']:,}. `curator redo --failed` lists "
             "them. Mend the cause, and run `curator redo --retry-all`.",
         )
+
+
+def redo_row_counts(state: State) -> sa.RowMapping:
+    rows = state.tables["staging_redo_failure"].c
+    is_set_aside = rows.is_set_aside == sa.true()
+    keeps_failing = sa.and_(~is_set_aside, rows.attempts >= ATTEMPTS_OF_A_FAILING_ROW)
+    (count,) = state.read(
+        sa.select(
+            sa.func.count(sa.case((is_set_aside, 1))).label("set_aside"),
+            sa.func.count(sa.case((keeps_failing, 1))).label("failing"),
+        )
+    )
+    return count
 
 
 def _restored_reasons(session: Session, names: list[str]) -> Iterator[Reason]:

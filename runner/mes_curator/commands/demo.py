@@ -1,12 +1,20 @@
 import logging
 import os
+from functools import partial
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
-from mes_curator.commands.options import needs_lake, project_options
+from mes_curator.commands.options import (
+    STALE_AFTER_SECONDS,
+    needs_lake,
+    port_option,
+    project_options,
+)
 from mes_curator.demo.folder import DemoFolder, FleetFolder
 from mes_curator.demo.show import run_demo
+from mes_curator.errors import SetupError
 from mes_curator.project import ProjectOptions
 
 log = logging.getLogger(__name__)
@@ -25,16 +33,23 @@ log = logging.getLogger(__name__)
     type=click.IntRange(1, 50),
     help="Show this many plants instead: each publishes to a lake, and head office compares them.",
 )
+@click.option("--serve", is_flag=True, help="Then keep the plant running behind the live board.")
+@port_option
 @project_options
-def demo(project: ProjectOptions, path: Path, plants: int | None) -> None:
+def demo(project: ProjectOptions, path: Path, plants: int | None, serve: bool, port: int) -> None:
     """Run a simulated plant and the curator on DuckDB, and show the result.
 
     The demo always uses the packaged project and a database of its own, whatever dbt's options say.
     """
+    if serve and plants:
+        raise SetupError("The board shows one plant. Give either --serve or --plants.")
+    source_of = click.get_current_context().get_parameter_source
+    if not serve and source_of("port") is ParameterSource.COMMANDLINE:
+        raise SetupError("--port is the board's, so it needs --serve.")
     if project != ProjectOptions():
         log.warning("The demo ignores dbt's options: it has its own project, profile and database.")
     # A shell that is set up for production must not steer the demo.
-    for name in [name for name in os.environ if name.startswith("DBT_")]:
+    for name in [name for name in os.environ if name.startswith(("DBT_", "SENZING_"))]:
         del os.environ[name]
     logging.getLogger("mes_curator").setLevel(logging.WARNING)
 
@@ -42,13 +57,29 @@ def demo(project: ProjectOptions, path: Path, plants: int | None) -> None:
         _show_fleet(FleetFolder(path.resolve()), plants)
         return
     folder = DemoFolder(path.resolve())
-    run_demo(folder)
+    if serve:
+        _show_board(folder, port)
+    else:
+        run_demo(folder)
     click.echo(
         f"\nReport:   {folder.report}\n"
         f"Database: {folder.database}\n"
         "          MES is in the schema dbo, its copy in curated, and OEE in curated_marts.\n"
         f"\nIn {folder.path}, try `curator status`, `curator docs` or `curator report`."
     )
+
+
+def _show_board(folder: DemoFolder, port: int) -> None:
+    from mes_curator.demo.live import keep_running
+    from mes_curator.report.server import LOOPBACK
+    from mes_curator.serve.server import listen
+
+    def on_ready(lot_no: str) -> None:
+        click.echo(f"\nThe plant runs on. The board is at {listener.url} until Ctrl-C.")
+        click.echo(f"To try a recall there, trace {lot_no}, which is a delivery of sugar.")
+
+    with listen(LOOPBACK, port) as listener:
+        run_demo(folder, partial(keep_running, listener, STALE_AFTER_SECONDS, on_ready))
 
 
 def _show_fleet(folder: FleetFolder, plants: int) -> None:

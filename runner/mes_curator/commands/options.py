@@ -21,6 +21,8 @@ from mes_curator.service.watchdog import Watchdog
 Command = Callable[..., Any]
 DEFAULTS = RunOptions()
 LONGEST_HOST = 255
+# Five cycles, and as long as a standby waits to take over.
+STALE_AFTER_SECONDS = 300
 
 
 class Seconds(click.FloatRange):
@@ -123,6 +125,9 @@ def lease_options(command: Command) -> Command:
     return command
 
 
+port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, help="The board's. 0 takes a free one."
+)
 select_option = click.option(
     "--select", "-s", multiple=True, metavar="TYPE", help="Only this type. Repeatable."
 )

@@ -7,6 +7,7 @@ import errno
 import gc
 import json
 import tempfile
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -40,6 +41,8 @@ from mes_curator.project import ProjectOptions, find_project, project_var_names
 from mes_curator.project.record import refuse_half_upgraded
 
 SECRET_FIELDS = ("password", "PWD", "client_secret", "access_token", "jwt_token")
+# `curator serve` asks from several threads, and the demo's runner shares its process.
+_ONE_CALL = threading.RLock()
 
 
 class Dbt:
@@ -88,7 +91,8 @@ class Dbt:
         by_runner: bool = True,
     ) -> Any:
         """Run a dbt command. Macros see `request` as runner_request(), unless as plain dbt."""
-        return self._invoke(self.manifest, arguments, request, on_event, by_runner)
+        with _ONE_CALL:
+            return self._invoke(self.manifest, arguments, request, on_event, by_runner)
 
     def _invoke(
         self,

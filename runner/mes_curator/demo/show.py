@@ -26,12 +26,16 @@ from mes_curator.service.loop import on_duty
 from mes_curator.service.results import CycleResult
 from mes_curator.service.run_options import RunOptions
 from mes_curator.store.clock import utc_now
-from mes_curator.store.session import open_session
+from mes_curator.store.session import Session, open_session
 
 INDENT = "   "
 
 
-def run_demo(folder: DemoFolder) -> None:
+def run_demo(
+    folder: DemoFolder,
+    go_on: Callable[[Plant, duckdb.DuckDBPyConnection, Session], None] | None = None,
+) -> None:
+    """`go_on` gets the plant, its database and the session, once the report is written."""
     console = Console(markup=False, highlight=False, emoji=False)
     folder.start_afresh()
     console.print(f"Simulating two weeks of a soft drinks plant with {len(catalog.LINES)} lines.")
@@ -50,14 +54,15 @@ def run_demo(folder: DemoFolder) -> None:
         stack.enter_context(closing(redo))
         # Forced, since the demo does not wait the five minutes of a reference type.
         curator = Curator(session, RunOptions(host="demo", force=True), redo)
-        stack.enter_context(on_duty(curator))
-
-        stage = _Stage(console, database, curator)
-        stage.play(_first_load(len(session.plan["types"])))
-        for happen in events.EVENTS:
-            stage.play(happen(plant), lambda: plant.mes.save(database, at=utc_now()))
-        stage.play(_REDO, lambda: redo_stand_in.queue_messages(queue))
-        folder.write(folder.report, render(read_report(session)))
+        with on_duty(curator):
+            stage = _Stage(console, database, curator)
+            stage.play(_first_load(len(session.plan["types"])))
+            for happen in events.EVENTS:
+                stage.play(happen(plant), lambda: plant.mes.save(database, at=utc_now()))
+            stage.play(_REDO, lambda: redo_stand_in.queue_messages(queue))
+            folder.write(folder.report, render(read_report(session)))
+        if go_on and not curator.watchdog.is_stopping:
+            go_on(plant, database, session)
         database.execute("checkpoint")
 
 
@@ -103,11 +108,15 @@ def whole_cycle(curator: Curator) -> CycleResult:
     result = curator.cycle()
     if curator.watchdog.is_stopping:
         raise CuratorError("The demo was stopped. It starts afresh when you run it again.")
+    raise_if_failed(result)
+    return result
+
+
+def raise_if_failed(result: CycleResult) -> None:
     if result.has_failed:
         parts = (result, *result.types, result.marts, result.redo)
         causes = " ".join(part.error for part in parts if part and part.error)
         raise CuratorError(f"A cycle of the demo failed: {causes}")
-    return result
 
 
 def _first_load(types: int) -> Event:

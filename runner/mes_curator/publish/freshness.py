@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
+from mes_curator.checks.currency import mart_progress
 from mes_curator.checks.strict import marts_reasons
 from mes_curator.store.state import State
 
@@ -21,16 +22,8 @@ def copy_through(state: State, marts: Iterable[str]) -> tuple[datetime | None, s
     for reason in marts_reasons(state):
         return None, reason["message"]
     times = [t.polled_at + timedelta(minutes=t.frequency_minutes) for t in types if t.polled_at]
-
-    read, written = (state.tables[f"staging_{name}_status"].c for name in ("mart", "write"))
-    has_more = sa.or_(
-        read.read_through_utc.is_(None), read.read_through_utc < written.last_written_at_utc
-    )
-    behind = sa.select(read.mart_id, read.built_at_utc).where(
-        read.input_id == written.staging_type_id, written.last_written_at_utc.is_not(None), has_more
-    )
-    names = set(marts)
-    times += [row["built_at_utc"] for row in state.read(behind) if row["mart_id"] in names]
+    progress = mart_progress(state)
+    times += [progress[x].built_at for x in marts if x in progress and progress[x].is_behind]
     return min([now, *times]), None
 
 

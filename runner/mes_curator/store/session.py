@@ -57,18 +57,23 @@ class Session:
                 connection.exec_driver_sql(sweep, (self.dbt.last_call_id,))
         return call
 
-    def with_state_as_found(self) -> "Session":
+    def with_state_as_found(self, may_create: bool = True) -> "Session":
         """Without the tables and columns that an upgrade has yet to add."""
         if self.has_whole_state():
             return self
         try:
-            found = self.dbt.ask("status_state")
+            found = self.dbt.ask("status_state", **({} if may_create else {"may_create": False}))
         except CuratorError as error:
             raise SetupError(
                 f"The state tables in {self.plan['schema']} cannot be read or created: {error}. "
                 "Check the profile's schema, and that its login may read the tables there. "
                 "A runner creates them at its first start."
             ) from error
+        if found is None:
+            raise CuratorError(
+                f"The state tables are not in {self.plan['schema']}, or this login may not see "
+                "them. A runner creates them at its first start."
+            )
         tables = {
             name: StateTable(
                 key=table["key"],

@@ -118,7 +118,7 @@ def test_shawl_outwaits_a_stop_and_restarts_after_all_but_a_wrong_configuration(
     assert SetupError.exit_code in not_restarted and CuratorError.exit_code not in not_restarted
 
 
-@pytest.mark.parametrize("name", ["mes-curator.service", "mes-curator-publish.service"])
+@pytest.mark.parametrize("name", sorted(path.name for path in DEPLOY.glob("*.service")))
 def test_systemd_outwaits_a_stop_and_restarts_after_all_but_a_wrong_configuration(name):
     unit = configparser.ConfigParser(interpolation=None, strict=False)
     unit.read(DEPLOY / name, encoding="utf-8")

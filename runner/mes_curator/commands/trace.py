@@ -1,0 +1,57 @@
+import logging
+import sys
+
+import click
+
+from mes_curator.commands.options import project_options
+from mes_curator.errors import SetupError
+from mes_curator.output.printing import printable
+from mes_curator.project import ProjectOptions
+from mes_curator.store.session import open_session
+from mes_curator.trace import formats
+from mes_curator.trace.content import MOST_LOTS, Question
+from mes_curator.trace.reading import read_trace
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("lot")
+@click.option("--back", is_flag=True, help="Follow it to all that went into it instead.")
+@click.option("--item", metavar="ITEM", help="Only this item's lot, where several have the name.")
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print a list for a spreadsheet.")
+@click.option(
+    "--max-lots",
+    type=click.IntRange(1, 5_000_000),
+    default=MOST_LOTS,
+    help="Stop at this many lots, say so, and exit 1.",
+)
+@click.option("--strict", is_flag=True, help="Also exit 1 if the copy is behind MES.")
+@project_options
+def trace(
+    project: ProjectOptions,
+    lot: str,
+    back: bool,
+    item: str | None,
+    as_json: bool,
+    as_csv: bool,
+    max_lots: int,
+    strict: bool,
+) -> None:
+    """Follow a lot to all that it went into, for a recall.
+
+    Exits 1 if there is no such lot.
+    """
+    if as_json and as_csv:
+        raise SetupError("Give either --json or --csv.")
+    question = Question(lot, back, item, max_lots)
+    with open_session(project, create_state=False) as session:
+        found = read_trace(session, question)
+    if as_json or as_csv:
+        click.echo(formats.as_json(found) if as_json else formats.as_csv(found), nl=as_json)
+        for caution in found.cautions:
+            log.warning("%s", printable(caution))
+    else:
+        click.echo(formats.as_text(found))
+    sys.exit(1 if found.is_cut or (strict and found.cautions) else 0)

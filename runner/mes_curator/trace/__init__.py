@@ -1,0 +1,1 @@
+"""`curator trace`: what a lot went into, and what went into it."""

@@ -1,0 +1,53 @@
+"""What a trace and the server send to SQL Server, through Microsoft's parser."""
+
+from mes_curator.serve.health import read_health
+from mes_curator.serve.reading import BoardReader
+from mes_curator.trace.content import Question
+from mes_curator.trace.reading import read_trace
+from support.site import ago
+
+JOB = ("W1", "10", 0)
+
+
+def test_a_trace_each_way(plant, server, check):
+    server.answers += [
+        ("AS is_equal", [(0,)]),
+        (r"(?s)DISTINCT fct_consumption.lot_no \n.*lower", [("L1",)]),
+        (r"(?s)DISTINCT fct_consumption.wo_id.*n.lot_no IN", [(*JOB, "Flour", "L1", None)]),
+        (r"(?s)FROM .*fct_production.*n.lot_no IN.*GROUP BY", [(*JOB, "Flour", "L1", 1, 0)]),
+        ("AS is_behind", []),
+    ]
+    for is_back in (False, True):
+        assert len(read_trace(plant.session, Question("l1", is_back)).lots) == 1
+
+    check(
+        *(f"fct_consumption.{name} IN (?) option (recompile)" for name in ("lot_no", "fg_lot_no")),
+        *(f"fct_{name}.wo_id IN (?)" for name in ("consumption", "production")),
+        "fct_inventory_on_hand.lot_no IN (?)",
+        "dim_item.item_id IN (?)",
+        "lower(ltrim(rtrim(",
+    )
+
+
+def test_the_board_a_shift_and_the_health(plant, server, check):
+    start = ago(hours=1)
+    shift = (1, start, None, None, start.date(), None, *[1] * 7)
+    server.answers += [
+        ("^SELECT fct_oee_shift.ent_id(?s:.*)AS chosen", [shift]),
+        ("AS chosen|AS is_behind", []),
+        ("AS earlier", [(None, None)]),
+    ]
+    reader, session = BoardReader(), plant.session
+
+    assert len(reader.board(session).shifts) == 1
+    assert reader.shift(session, 1, start) and reader.shift(session, 1, start.date())
+    server.answers.append(("^SELECT TOP(?s:.*)staging_run_log", []))
+    read_health(session)
+
+    check(
+        "fct_oee_loss.reas_type = ",
+        "candidates.shift_day = ",
+        "ORDER BY fct_utilization.end_utc DESC",
+        "AS later",
+        "GROUP BY [curated].staging_run_log.step",
+    )

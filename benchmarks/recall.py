@@ -2,7 +2,7 @@
 
     python benchmarks/recall.py
 
-Exit 1 when one takes 2 s. docs/performance.md has the method.
+Exit 1 when one takes 2 s where each lot has two inputs. docs/performance.md has the method.
 """
 
 import json
@@ -14,41 +14,34 @@ from statistics import median
 from urllib.request import ProxyHandler, build_opener
 
 import harness
-from harness import CURATOR, ROUNDS, WARM_UP_ROUNDS, Database
+from harness import CURATOR, ROUNDS, WARM_UP_ROUNDS, Database, PostgresServer
 
-LEVELS, WIDTH = 10, 50_000
-# Lot n of a level is made of two lots of the level before, and so a trace doubles at each level.
-# A tenth of the jobs do not name the lot that they make.
-LOTS = f"""
+LEVELS, LINKS_A_LEVEL = 10, 100_000
+# Each lot is made of `inputs` lots of the level before. A tenth of the jobs do not name the lot
+# that they make. One more lot, Shared, is used by 20 jobs of the first level.
+LOTS = """
     insert into dbo.item_prod (row_id, ent_id, wo_id, oper_id, seq_no, item_id, lot_no, good_prod,
         qty_prod, last_edit_at)
-    select level * {WIDTH} + n, 1, concat('W', level, '-', n), '10', 0, concat('Item ', level),
+    select level * {width} + n, 1, concat('W', level, '-', n), '10', 0, concat('Item ', level),
         concat('L', level, '-', n), true, 10, now() - interval '2 days'
-    from generate_series(1, {LEVELS}) as level, generate_series(0, {WIDTH - 1}) as n;
+    from generate_series(1, {levels}) as level, generate_series(0, {width} - 1) as n;
 
     insert into dbo.item_cons (row_id, ent_id, wo_id, oper_id, seq_no, item_id, lot_no, fg_lot_no,
         qty_cons, last_edit_at)
-    select (level * {WIDTH} + n) * 2 + side, 1, concat('W', level, '-', n), '10', 0,
-        concat('Item ', level - 1), concat('L', level - 1, '-', (2 * n + side) % {WIDTH}),
+    select (level * {width} + n) * {inputs} + place, 1, concat('W', level, '-', n), '10', 0,
+        concat('Item ', level - 1), concat('L', level - 1, '-', ({inputs} * n + place) % {width}),
         case when n % 10 <> 0 then concat('L', level, '-', n) end, 5, now() - interval '2 days'
-    from generate_series(1, {LEVELS}) as level, generate_series(0, {WIDTH - 1}) as n,
-        generate_series(0, 1) as side;
+    from generate_series(1, {levels}) as level, generate_series(0, {width} - 1) as n,
+        generate_series(0, {inputs} - 1) as place
+    union all
+    select -n, 1, concat('W1-', n * 1237), '10', 0, 'Sugar', 'Shared', null, 5,
+        now() - interval '2 days'
+    from generate_series(1, 20) as n;
 
     insert into dbo.item_inv (row_id, ent_id, item_id, lot_no, qty_left, last_edit_at)
     select row_id, 1, item_id, lot_no, 3, last_edit_at from dbo.item_prod where row_id % 5 = 0;
-
-    insert into dbo.item_cons (row_id, ent_id, wo_id, oper_id, seq_no, item_id, lot_no, fg_lot_no,
-        qty_cons, last_edit_at)
-    select -n, 1, concat('W1-', n * 3), '10', 0, 'Sugar', 'Shared', concat('L1-', n * 3), 5,
-        now() - interval '2 days'
-    from generate_series(1, 20) as n;
 """
-# label: (the lot, the direction)
-TRACES = {
-    "Forward": ("L0-7", "forward"),
-    "Back": (f"L{LEVELS}-7", "back"),
-    "Forward from a lot that 20 jobs used": ("Shared", "forward"),
-}
+FORWARD, BACK, SHARED = ("L0-7", "forward"), (f"L{LEVELS}-7", "back"), ("Shared", "forward")
 PLAIN_SEARCH = """
     with recursive links as (
         select used.lot_no as material, made.lot_no as product
@@ -75,32 +68,37 @@ def check(database: Database, lot: str, direction: str, lots: list[dict[str, obj
         sys.exit(f"The trace of {lot} is not what a recursive query of MES gives.")
 
 
-def main() -> int:
-    slowest = 0.0
-    with harness.start_server() as server:
-        database = Database(server, "mes", 0, other_rows=0)
-        database.execute(LOTS)
+def measure(server: PostgresServer, inputs: int, *traces: tuple[str, str]) -> float:
+    """Prints a row for each trace, and gives the seconds of the slowest."""
+    database, medians = Database(server, f"mes_{inputs}", 0, other_rows=0), []
+    database.execute(LOTS.format(levels=LEVELS, width=LINKS_A_LEVEL // inputs, inputs=inputs))
+    database.settle()
+    with harness.start(database, "curated", sys.executable, "mes_curator_run.py", "--marts") as run:
+        run.batches()
         database.settle()
-        runner = harness.start(database, "curated", sys.executable, "mes_curator_run.py", "--marts")
-        with runner as curator:
-            curator.batches()
-            print(f"A cycle after the load: {curator.result()['marts']['status']}")
-            database.settle()
-            command = [CURATOR, "serve", "--port", "0"]
-            with subprocess.Popen(command, cwd=curator.folder, stdout=subprocess.PIPE) as board:
-                try:
-                    url = re.findall(r"http://\S+/", board.stdout.readline().decode())[0]
-                    print(f"{harness.machine(database)}; load {harness.load_average()}")
-                    print("| Trace | Lots found | Seconds |\n| --- | --- | --- |")
-                    for label, asked in TRACES.items():
-                        runs = [timed_trace(url, *asked) for _ in range(WARM_UP_ROUNDS + ROUNDS)]
-                        check(database, *asked, runs[-1][1])
-                        seconds = median(each for each, _ in runs[WARM_UP_ROUNDS:])
-                        print(f"| {label} | {len(runs[-1][1]):,} | {seconds:.3g} |")
-                        slowest = max(slowest, seconds)
-                finally:
-                    board.terminate()
-    return 0 if harness.judge("The slowest trace, in seconds", slowest, most=2) else 1
+        print(f"{harness.machine(database)}; load {harness.load_average()}")
+        print("| Inputs of a lot | Trace | Lots found | Seconds |\n| --- | --- | --- | --- |")
+        command = [CURATOR, "serve", "--port", "0"]
+        with subprocess.Popen(command, cwd=run.folder, stdout=subprocess.PIPE, text=True) as board:
+            try:
+                url = re.findall(r"http://\S+/", board.stdout.readline())[0]
+                for asked in traces:
+                    runs = [timed_trace(url, *asked) for _ in range(WARM_UP_ROUNDS + ROUNDS)]
+                    lots = runs[-1][1]
+                    check(database, *asked, lots)
+                    medians.append(median(seconds for seconds, _ in runs[WARM_UP_ROUNDS:]))
+                    print(f"| {inputs} | {' '.join(asked)} | {len(lots):,} | {medians[-1]:.3g} |")
+            finally:
+                board.terminate()
+    return max(medians)
+
+
+def main() -> int:
+    with harness.start_server() as server:
+        slowest = measure(server, 2, FORWARD, BACK, SHARED)
+        # Here one trace passes through three quarters of all the links. It has no target.
+        measure(server, 20, FORWARD)
+    return 0 if harness.judge("The slowest with two inputs, in seconds", slowest, most=2) else 1
 
 
 if __name__ == "__main__":

@@ -32,14 +32,14 @@ class Question:
                 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class OnHand:
     ent_id: int | None
     location: str
     qty: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class TracedLot:
     """docs/trace.md explains each field, since these are the names in the JSON."""
 

@@ -5,7 +5,6 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
@@ -75,7 +74,7 @@ def as_json(trace: Trace) -> str:
 def _for_json(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
-    return {field.name: getattr(value, field.name) for field in fields(value)}
+    return vars(value)
 
 
 def as_csv(trace: Trace) -> bytes:
@@ -84,7 +83,7 @@ def as_csv(trace: Trace) -> bytes:
         {
             "traced_lot_no": trace.lots[0].lot_no,
             "direction": _direction(trace),
-            **_for_json(lot),
+            **vars(lot),
             "wo_ids": ", ".join(lot.wo_ids),
             "on_hand": whereabouts(lot),
             "is_inferred": int(lot.is_inferred),

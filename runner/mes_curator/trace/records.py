@@ -1,6 +1,7 @@
 """What a trace reads of the marts. Each query looks some names up in one index."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
@@ -20,8 +21,8 @@ COLUMNS = FACTS | {
     "dim_item": ["item_id", "item_desc", "uom_abbreviation"],
     "dim_entity": ["ent_id", "ent_name", "ent_path"],
 }
-# SQL Server takes 2,100 parameters, and is slow to plan a long list.
-NAMES_A_QUERY = {"mssql": 500, "postgresql": 5_000, "duckdb": 20_000}
+# A server reads the whole table for a long list, and DuckDB does for any.
+NAMES_A_QUERY = {"mssql": 500, "postgresql": 500, "duckdb": 20_000}
 
 Row = TypeVar("Row")
 
@@ -45,7 +46,12 @@ class MartRecords:
         self._outputs: dict[str, dict[str, list[Output]]] = {"lot_no": {}, "wo_id": {}}
         self._stocks: dict[str, list[Stock]] = {}
         self._ignores_case, ignores_spaces = self._is_equal("A"), self._is_equal("a ")
-        self._spelt = _Spellings(self._ignores_case, ignores_spaces)
+        self._spelt = spelt = _Spellings(self._ignores_case, ignores_spaces)
+        # Many rows have the same job, or the same lot.
+        self._job = cache(lambda wo, operation, number: Job(spelt[wo], spelt[operation], number))
+        self._lot = cache(
+            lambda lot, item: Lot(name, spelt[item]) if (name := spelt[lot]) else None
+        )
 
     def uses_of(self, lot_nos: Collection[str]) -> list[Use]:
         return self._uses("lot_no", lot_nos)
@@ -111,9 +117,9 @@ class MartRecords:
 
     def _uses(self, by: str, names: Collection[str], *only: sa.ColumnElement[bool]) -> list[Use]:
         rows = self._look_up(sa.select(self._used).where(*only).distinct(), by, names)
-        spelt = self._spelt
+        spelt, job, material = self._spelt, self._job, self._lot
         return [
-            Use(Job(spelt[wo], spelt[operation], number), spelt[item], spelt[lot], spelt[into])
+            Use(job(wo, operation, number), spelt[item], material(lot, item), spelt[into])
             for _, (wo, operation, number, item, lot, into) in rows
         ]
 
@@ -124,7 +130,7 @@ class MartRecords:
 
         def parse(row: Sequence[Any]) -> Output:
             wo, operation, number, item, lot, qty, rejected = row
-            job = Job(spelt[wo], spelt[operation], number)
+            job = self._job(wo, operation, number)
             return Output(job, spelt[item], spelt[lot], qty or 0.0, rejected or 0.0)
 
         query = sa.select(*keys, *sums).group_by(*keys)
@@ -150,8 +156,9 @@ class MartRecords:
         """The rows whose column `by` has one of the names, each with that name."""
         place, size = query.selected_columns.keys().index(by), NAMES_A_QUERY[self._dialect]
         column, ordered = _text(query.selected_columns[by]), sorted(names)
+        query = query.where(column.in_(sa.bindparam("names", expanding=True)))
         for start in range(0, len(ordered), size):
-            for row in self._read(query.where(column.in_(ordered[start : start + size]))):
+            for row in self._read(query, names=ordered[start : start + size]):
                 name = self._spelt[row[place]]
                 if name is None or name not in names:
                     raise CuratorError(
@@ -167,8 +174,8 @@ class MartRecords:
         is_equal = sa.case((sa.func.coalesce(no_lot, "a") == other, 1), else_=0)
         return any(row[0] for row in self._read(sa.select(is_equal.label("is_equal"))))
 
-    def _read(self, query: Query) -> Iterable[Sequence[Any]]:
-        return self._connection.execute(query.suffix_with(self._hint)).all()
+    def _read(self, query: Query, **values: object) -> Iterable[Sequence[Any]]:
+        return self._connection.execute(query.suffix_with(self._hint), values).all()
 
     @property
     def _dialect(self) -> str:

@@ -28,7 +28,8 @@ class Use(NamedTuple):
 
     job: Job
     item_id: str | None
-    lot_no: str | None
+    # None for a material that has no lot.
+    material: Lot | None
     into: str | None
 
 
@@ -51,9 +52,11 @@ class Records(Protocol):
     def lots_named(self, lot_nos: Collection[str]) -> Mapping[str, Collection[Lot]]: ...
 
 
-class Link(NamedTuple):
-    near: Lot
-    far: Lot
+class Links(NamedTuple):
+    """Each of `near` is linked to each of `far`. A job can have a thousand of both."""
+
+    near: list[Lot]
+    far: list[Lot]
     is_inferred: bool
 
 
@@ -82,10 +85,11 @@ def search(records: Records, start: Collection[Lot], is_back: bool, most_lots: i
         depth += 1
         nearer: dict[Lot, Lot] = {}
         for near, far, is_inferred in walk.back(level) if is_back else walk.forward(level):
-            if not is_inferred:
-                named[near].append(far)
-            if far not in found.places and (far not in nearer or not is_inferred):
-                nearer[far] = near
+            for lot in () if is_inferred else near:
+                named[lot] += far
+            for lot in far:
+                if lot not in found.places and (lot not in nearer or not is_inferred):
+                    nearer[lot] = near[0]
         room = max(most_lots - len(found.places), 0)
         found.is_cut = len(nearer) > room
         level = set(sorted(nearer, key=in_order)[:room] if found.is_cut else nearer)
@@ -104,74 +108,64 @@ def in_order(lot: Lot) -> tuple[str, str]:
 
 
 class _Walk:
-    """Gives the links from one level. A job's inferred links come once, not for each lot."""
+    """Gives the links from one level."""
 
     def __init__(self, records: Records, notes: dict[Lot, set[str]]) -> None:
         self._records, self._notes = records, notes
-        self._followed: set[Job] = set()
 
-    def forward(self, level: set[Lot]) -> Iterator[Link]:
+    def forward(self, level: set[Lot]) -> Iterator[Links]:
         uses = self._records.uses_of({lot.lot_no for lot in level})
-        uses = [use for use in uses if (use.lot_no, use.item_id) in level]
-        for use, made, is_inferred in self._named_ends(uses):
-            yield Link(Lot(use.lot_no or "", use.item_id), made, is_inferred)
+        uses = [use for use in uses if use.material in level]
+        for named, product, is_inferred in self._named_ends(uses):
+            yield Links(_materials(named), [product], is_inferred)
         for job, (unnamed, outputs) in self._unnamed_ends(uses).items():
-            materials = [Lot(use.lot_no or "", use.item_id) for use in unnamed]
             if not outputs or not all(output.lot_no for output in outputs):
+                order = f"Work order {job.wo_id}" if job.wo_id else "A job with no work order"
                 what = "output with no lot" if outputs else "no output yet"
-                for lot in materials:
-                    order = f"Work order {job.wo_id}" if job.wo_id else "A job with no work order"
+                for lot in _materials(unnamed):
                     self._notes[lot].add(f"{order} used it, and has reported {what}.")
-            if job not in self._followed:
-                self._followed.add(job)
-                yield from (Link(materials[0], lot, True) for lot in _lots(outputs))
+            yield Links(_materials(unnamed), _lots(outputs), True)
 
-    def back(self, level: set[Lot]) -> Iterator[Link]:
+    def back(self, level: set[Lot]) -> Iterator[Links]:
         records, names = self._records, {lot.lot_no for lot in level}
-        for use, made, is_inferred in self._named_ends(records.uses_into(names)):
-            if made in level:
-                yield from self._back_to(use, [made], is_inferred)
+        for named, product, is_inferred in self._named_ends(records.uses_into(names)):
+            if product in level:
+                yield self._back_to(named, [product], is_inferred)
         made_by = records.outputs_of_lots(names)
         orders = {x.job.wo_id for lot in level for x in made_by[lot.lot_no] if x.job.wo_id}
         for unnamed, outputs in self._unnamed_ends(records.unnamed_uses(orders)).values():
             if products := [lot for lot in _lots(outputs) if lot in level]:
-                for use in unnamed:
-                    yield from self._back_to(use, products, True)
+                yield self._back_to(unnamed, products, True)
 
-    def _back_to(self, use: Use, products: list[Lot], is_inferred: bool) -> Iterator[Link]:
-        if use.lot_no:
-            yield Link(products[0], Lot(use.lot_no, use.item_id), is_inferred)
-        else:
-            for lot in products:
+    def _back_to(self, uses: list[Use], products: list[Lot], is_inferred: bool) -> Links:
+        for use in uses:
+            for lot in () if use.material else products:
                 self._notes[lot].add(f"{use.item_id or 'A material'} went into it with no lot.")
+        return Links(products, _materials(uses), is_inferred)
 
-    def _named_ends(self, uses: Iterable[Use]) -> Iterator[tuple[Use, Lot, bool]]:
-        """MES names the lot that a material went into, but not that lot's item.
+    def _named_ends(self, uses: Iterable[Use]) -> Iterator[tuple[list[Use], Lot, bool]]:
+        """MES names the lot that materials went into, but not that lot's item.
 
         It is what the job reported under that name, or else its work order. Failing both, it can
-        be any lot of that name.
+        be any lot of that name, and is inferred if there are several.
         """
-        named = [(use, use.into) for use in uses if use.into]
-        made_by = self._records.outputs_of_lots({name for _, name in named})
-        made: dict[tuple[str, Job | str | None], set[Lot]] = defaultdict(set)
-        for name, outputs in made_by.items():
-            for output in outputs:
-                if output.job.wo_id:
-                    for maker in (output.job, output.job.wo_id):
-                        made[name, maker].add(Lot(name, output.item_id))
-        unmade = []
-        for use, name in named:
-            if lots := made.get((name, use.job)) or made.get((name, use.job.wo_id)):
-                yield from ((use, lot, False) for lot in lots)
-            else:
-                unmade.append((use, name))
-        known = self._records.lots_named({name for _, name in unmade})
-        for use, name in unmade:
-            yield from (
-                (use, lot, len(known[name]) > 1) for lot in known[name] or [Lot(name, None)]
-            )
+        named: dict[tuple[Job, str], list[Use]] = defaultdict(list)
+        for use in uses:
+            if use.into:
+                named[use.job, use.into].append(use)
+        made_by, unmade = self._records.outputs_of_lots({name for _, name in named}), []
+        for (job, name), own_uses in named.items():
+            of_order = [x for x in made_by[name] if job.wo_id and x.job.wo_id == job.wo_id]
+            for lot in _lots([x for x in of_order if x.job == job] or of_order):
+                yield own_uses, lot, False
+            if not of_order:
+                unmade.append((name, own_uses))
+        known = self._records.lots_named({name for name, _ in unmade})
+        for name, own_uses in unmade:
+            for lot in known[name] or [Lot(name, None)]:
+                yield own_uses, lot, len(known[name]) > 1
 
-    def _unnamed_ends(self, uses: Iterable[Use]) -> dict[Job, tuple[list[Use], Sequence[Output]]]:
+    def _unnamed_ends(self, uses: Iterable[Use]) -> dict[Job, tuple[list[Use], list[Output]]]:
         """By job, the uses that name no lot, and the output that they can be in.
 
         That is the job's own. If it has reported no lot, as a first operation often has not, it is
@@ -189,7 +183,11 @@ class _Walk:
             if not _lots(own):
                 own = [output for output in whole if output.lot_no] or list(whole)
             ends[job] = (own_uses, own)
-        return dict(ends)
+        return ends
+
+
+def _materials(uses: Iterable[Use]) -> list[Lot]:
+    return [use.material for use in uses if use.material]
 
 
 def _lots(outputs: Iterable[Output]) -> list[Lot]:

@@ -20,37 +20,6 @@ exposures:
       - ref('staging_type_result')
       - ref('staging_run_log')
 
-  - name: board
-    label: Live board
-    type: dashboard
-    description: |
-      The pages of `curator serve`: each line's state, job, OEE and losses, and any past shift with its
-      stops. It selects columns of these models by name, so a model may gain columns but has to keep its own.
-    owner:
-      name: MES Curator
-    depends_on:
-      - ref('fct_oee_shift')
-      - ref('fct_oee_loss')
-      - ref('fct_job_run')
-      - ref('fct_utilization')
-      - ref('dim_entity')
-      - ref('dim_item')
-      - ref('dim_item_reason')
-      - ref('dim_utilization_reason')
-
-  - name: lot_trace
-    label: Trace of a lot
-    type: application
-    description: What `curator trace` lists for a recall. It too selects columns of these models by name.
-    owner:
-      name: MES Curator
-    depends_on:
-      - ref('fct_consumption')
-      - ref('fct_production')
-      - ref('fct_inventory_on_hand')
-      - ref('dim_entity')
-      - ref('dim_item')
-
   - name: curator_status
     label: Status for monitors
     type: application

@@ -71,6 +71,26 @@ def test_a_macro_that_two_files_would_define_is_named_with_its_new_place(given):
     assert kept.is_blocking and "in macros/api/live.sql" in kept.advice
 
 
+@pytest.mark.parametrize(
+    ("deleted", "left_out"),
+    [
+        ("fct_oee_day", set()),
+        ("fct_consumption", {"lot_trace.yml"}),
+        ("item_reas", {"fct_oee_loss.sql", "fct_oee_loss.yml", "board.yml"}),
+    ],
+)
+def test_a_new_file_that_needs_a_deleted_model_is_not_added(deleted, left_out):
+    release = read_files(packaged_project())
+    new = ("marts/fct_oee_loss.sql", "marts/fct_oee_loss.yml", "board.yml", "lot_trace.yml")
+    before = {path: x for path, x in release.items() if path.removeprefix("models/") not in new}
+    site = {path: x for path, x in before.items() if not path.endswith(f"/{deleted}.sql")}
+
+    changes = plan_changes(site, {path: digest(x) for path, x in before.items()}, release)
+
+    assert {c.path.split("/")[-1] for c in changes if "not added" in c.advice} == left_out
+    assert sum(change.action == "add" for change in changes) == len(new) - len(left_out)
+
+
 def command(*arguments):
     return CliRunner().invoke(cli.main, ["upgrade", *map(str, arguments)], catch_exceptions=False)
 

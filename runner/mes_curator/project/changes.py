@@ -1,13 +1,15 @@
 """What an upgrade does to each file of a site's copy, and what it leaves to the site. No I/O."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 from typing import Literal
 
 from mes_curator.project.record import ESSENTIAL, NEW, digest
 
 MACRO = re.compile(rb"\{%[-+]?\s*macro\s+(\w+)")
+INPUT = re.compile(rb"\b(?:ref|live)\('(\w+)'\)")
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ def plan_changes(
     """`given` has the digest of each file that the site's last release gave it."""
     paths = {path for path in (*site, *given, *release) if path.removesuffix(NEW) == path}
     changes = [c for path in sorted(paths) if (c := _change(path, site, given, release))]
-    return _with_clashes(changes, site, release)
+    return _with_clashes(_without_orphans(changes, site, release), site, release)
 
 
 def _change(
@@ -67,6 +69,30 @@ def _edited(path: str, was: str | None, wanted: str, beside: bytes | None) -> Ch
         f"delete the {NEW} file."
     )
     return Change(path, "keep", reason, advice, True, is_blocking=path.startswith(ESSENTIAL))
+
+
+def _without_orphans(
+    changes: list[Change], site: Mapping[str, bytes], release: Mapping[str, bytes]
+) -> list[Change]:
+    """dbt refuses a project in which a new file reads a model that the site has deleted."""
+    added = [c.path for c in changes if c.action == "add" and c.path.startswith("models/")]
+    lacking = _models(release) - _models([*site, *added])
+    for path in added:
+        if inputs := lacking & {name.decode() for name in INPUT.findall(release[path])}:
+            advice = (
+                f"It is not added, since it needs {', '.join(sorted(inputs))}, which this project "
+                "lacks. To have it, copy them from a new `curator init`."
+            )
+            own = {path, str(PurePosixPath(path).with_suffix(".yml"))} & set(added)
+            left = [
+                Change(c.path, "keep", "deleted", advice) if c.path in own else c for c in changes
+            ]
+            return _without_orphans(left, site, release)
+    return changes
+
+
+def _models(paths: Iterable[str]) -> set[str]:
+    return {PurePosixPath(x).stem for x in paths if x.startswith("models/") and x.endswith(".sql")}
 
 
 def _with_clashes(

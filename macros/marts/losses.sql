@@ -26,7 +26,7 @@
     {% set tests = [] %}
     {% for entry in entries %}
         {% set is_code = modules.re.fullmatch('-?[0-9]{1,18}', entry) %}
-        {% do tests.append('reas_cd = ' ~ entry | int if is_code else matches_pattern('ltrim(rtrim(reas_desc))', entry)) %}
+        {% do tests.append('reas_cd = ' ~ entry | int if is_code else matches_pattern('ltrim(rtrim(reas_desc))', entry | replace('*', '%'))) %}
     {% endfor %}
     {{ return(tests | join(' or ') or '1 = 0') }}
 {% endmacro %}

@@ -27,8 +27,8 @@ class Currency:
     marts: dict[str, MartProgress]
     # Why the marts can lack rows whatever these times say, in sentences.
     faults: list[str]
-    # The event types that the marts read as empty, since they are disabled and were never loaded.
-    absent: list[str]
+    # Of the event types that the marts read. One that was never loaded reads as empty.
+    disabled: list[str]
 
     @property
     def behind(self) -> list[str]:
@@ -60,8 +60,8 @@ def read_currency(session: Session, marts: Iterable[str]) -> Currency:
     state, models = session.state, _with_inputs(session, set(marts))
     now = state.now()
     events = [each for each in state.types() if each.name in models and not each.is_reference]
-    absent = [each.name for each in events if each.polled_at is None and not each.is_enabled]
-    events = [each for each in events if each.name not in absent]
+    disabled = [each.name for each in events if not each.is_enabled]
+    events = [each for each in events if each.is_enabled or each.polled_at]
     progress = {name: mart for name, mart in mart_progress(state).items() if name in models}
 
     kinds = {name: node.config.materialized for name, node in models.items()}
@@ -82,7 +82,7 @@ def read_currency(session: Session, marts: Iterable[str]) -> Currency:
     if "table" in kinds.values() or any(mart.is_behind for mart in progress.values()):
         faults += ["The marts are failing." for _ in marts_reasons(state)]
     polls = [] if any(unknown.values()) else [x.polled_at for x in events if x.polled_at]
-    return Currency(now, min(polls, default=None), progress, faults, absent)
+    return Currency(now, min(polls, default=None), progress, faults, disabled)
 
 
 def _with_inputs(session: Session, marts: set[str]) -> dict[str, Any]:

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
     default=MOST_LOTS,
     help="Stop at this many lots, say so, and exit 1.",
 )
-@click.option("--strict", is_flag=True, help="Also exit 1 if the copy is behind MES.")
+@click.option("--strict", is_flag=True, help="Exit 1 at any caution, as when the copy is behind.")
 @project_options
 def trace(
     project: ProjectOptions,

@@ -130,7 +130,8 @@ def connection_problem(error: Exception | str) -> str:
         return cause[cause.index(CANNOT_CONNECT) :]
     cause = cause.rstrip(".")
     fixes = (fix for pattern, fix in CONNECTION_FIXES if re.search(pattern, cause, re.IGNORECASE))
-    return f"{CANNOT_CONNECT}{cause}. {next(fixes, CHECK_THE_SERVER)}"
+    stop = "" if cause.endswith("?") else "."
+    return f"{CANNOT_CONNECT}{cause}{stop} {next(fixes, CHECK_THE_SERVER)}"
 
 
 def scratch_problem(error: OSError) -> str:

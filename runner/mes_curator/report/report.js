@@ -17,7 +17,9 @@ function show() {
 }
 
 function choose(line) {
-  location.hash = line === "" ? "all" : `line-${line}`;
+  // From one line to another is no step in the history, so that Back returns to all of them.
+  if (line && location.hash.startsWith("#line-")) location.replace(`#line-${line}`);
+  else location.hash = line ? `line-${line}` : "all";
 }
 
 function draw(chart, { data, layout }) {

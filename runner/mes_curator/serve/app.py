@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-from flask import Flask, Response, abort, jsonify
+from flask import Flask, Response, abort, jsonify, request
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from werkzeug.exceptions import HTTPException, NotFound, SecurityError
 from werkzeug.utils import secure_filename
@@ -27,8 +27,8 @@ from mes_curator.trace import formats
 from mes_curator.trace.content import UnknownLot
 from mes_curator.trace.reading import read_trace
 
-# How long a request waits for a reading that is under way.
-WAIT_SECONDS = 4
+# How long a monitor waits for a check that is overdue. Many give up after two seconds.
+WAIT_SECONDS = 1
 # Of the requests for a shift or a trace, so many read at once, and so many may read or wait.
 # The other threads stay free for the board and the monitors.
 MOST_READING, MOST_ADMITTED, THREADS = 4, 56, 64
@@ -77,7 +77,7 @@ class _Pages:
 
     def board(self) -> str:
         typed = parameters.given("entity").get("entity")
-        reading = self._readers.board.latest(WAIT_SECONDS)
+        reading = self._readers.board.latest(wait=0)
         board, shifts = reading.value, reading.value.shifts if reading.value else []
         if board and typed:
             try:
@@ -169,11 +169,8 @@ def _refusal(error: HTTPException) -> tuple[str, int, list[tuple[str, str]]]:
         message = f"{message} To use that name, start the server with --allow-host and the name."
     elif message == NotFound.description:
         message = "There is no such page."
-    return (
-        _page("refusal", title=error.name, message=message),
-        error.code or 500,
-        error.get_headers(),
-    )
+    page = _page("refusal", title=error.name, message=message, is_trace=request.path == "/trace")
+    return page, error.code or 500, error.get_headers()
 
 
 def _with_headers(response: Response) -> Response:

@@ -101,6 +101,12 @@ class Board:
     # There were more events than are read, and the oldest are left out.
     is_cut: bool
 
+    @property
+    def utc_offset(self) -> timedelta | None:
+        """The plant's, while the shifts that are open agree on it."""
+        offsets = {shift.utc_offset for shift in self.shifts if shift.is_open(self.read_at)}
+        return offsets.pop() if len(offsets) == 1 else None
+
 
 @dataclass(frozen=True)
 class ShiftPage:

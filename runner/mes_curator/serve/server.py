@@ -82,6 +82,9 @@ def serving(listener: Listener, source: Source, stale_after: float) -> Iterator[
         for watch in (board, status):
             watch.start()
             stack.callback(watch.stop)
+        # So that the first request gets an answer, unless the database is slow.
+        for watch in (board, status):
+            watch.latest(wait=5)
         stack.enter_context(_web_server(app, listener.socket))
         yield check
 

@@ -1,7 +1,9 @@
 """What a trace says, apart from where it is read and how it is shown."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from mes_curator.errors import CuratorError, SetupError
 
@@ -70,6 +72,15 @@ class Trace:
     is_cut: bool
     # Why the list can be too short.
     cautions: list[str]
+
+    def via(self, lot: TracedLot) -> str:
+        """With its item, where the name alone is that of several lots."""
+        is_shared = self._lots_by_name[lot.via_lot_no] > 1
+        return f"{lot.via_lot_no} ({lot.via_item_id})" if is_shared else lot.via_lot_no or "-"
+
+    @cached_property
+    def _lots_by_name(self) -> Counter[str | None]:
+        return Counter(lot.lot_no for lot in self.lots)
 
     @property
     def headline(self) -> str:

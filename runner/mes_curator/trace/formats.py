@@ -32,7 +32,7 @@ def as_text(trace: Trace) -> str:
             "-" if lot.qty_made is None else printable(quantity(lot.qty_made, lot.unit)),
             printable(quantity(lot.qty_on_hand, lot.unit)),
             printable(whereabouts(lot) or "-"),
-            printable(lot.via_lot_no or "-"),
+            printable(trace.via(lot)),
             "inferred" if lot.is_inferred else "",
         )
         for lot in trace.lots

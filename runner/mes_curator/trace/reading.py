@@ -11,8 +11,10 @@ from mes_curator.report import scope
 from mes_curator.report.marts import mart_tables
 from mes_curator.store.session import Session
 from mes_curator.trace.content import OnHand, Question, Trace, TracedLot, UnknownLot
+from mes_curator.trace.links import some_of
 from mes_curator.trace.records import COLUMNS, FACTS, MartRecords
-from mes_curator.trace.search import Found, Lot, Output, in_order, search
+from mes_curator.trace.rows import Lot, Output, grouped, in_order
+from mes_curator.trace.search import Found, search
 
 
 def read_trace(session: Session, question: Question) -> Trace:
@@ -33,24 +35,29 @@ def read_trace(session: Session, question: Question) -> Trace:
     if found.is_cut:
         cautions.insert(
             0,
-            f"The trace stopped at its limit of {question.most_lots:,} lots, so this list is not "
+            f"The trace stopped at its limit of lots, {question.most_lots:,}, so this list is not "
             "whole. `curator trace --max-lots` raises the limit.",
+        )
+    elif found.gaps:
+        names = sorted({lot.lot_no for lot in found.gaps})
+        cautions.append(
+            f"MES leaves open whether more is affected. Read the notes on {some_of(names)}."
         )
     return Trace(question, lots, currency.now, currency.through, found.is_cut, cautions)
 
 
 def _doubts(currency: Currency) -> Iterator[str]:
     causes = list(currency.faults)
-    if currency.absent:
-        causes.append(f"Disabled, and never loaded: {', '.join(currency.absent)}.")
+    if currency.disabled:
+        causes.append(f"Disabled in staging_type_config: {', '.join(currency.disabled)}.")
     if currency.polled_at and (lag := currency.now - currency.polled_at) > GRACE:
         causes.append(f"MES was last read {duration(lag.total_seconds())} ago.")
     if currency.behind:
-        causes.append("The marts have yet to read the newest rows.")
+        causes.append("The marts have yet to read the newest rows, as for a moment in each cycle.")
     if causes:
         yield (
             f"The copy is behind MES, so lots can be missing. {' '.join(causes)} "
-            "Trace again after the next cycle, or see `curator status`."
+            "`curator status` says more."
         )
 
 
@@ -74,13 +81,18 @@ def _lots_asked_about(records: MartRecords, question: Question, doubts: list[str
 
 def _described(records: MartRecords, found: Found) -> list[TracedLot]:
     names = {lot.lot_no for lot in found.places}
-    outputs, stocks = records.outputs_of_lots(names), records.stocks(names)
+    outputs = grouped(
+        ((name, x.item_id), x)
+        for name, rows in records.outputs_of_lots(names).items()
+        for x in rows
+    )
+    stocks = records.stocks(names)
     items = records.items({lot.item_id for lot in found.places if lot.item_id})
     places = scope.labels([scope.Entity(**row) for row in records.entities()])
     lots = []
     for lot in sorted(found.places, key=lambda lot: (found.places[lot].depth, in_order(lot))):
         depth, via = found.places[lot]
-        made = [each for each in outputs[lot.lot_no] if each.item_id == lot.item_id]
+        made = outputs.get(lot, [])
         on_hand = [
             OnHand(ent_id, _location(ent_id, places), _rounded(qty))
             for item_id, ent_id, qty in stocks[lot.lot_no]
@@ -102,7 +114,7 @@ def _described(records: MartRecords, found: Found) -> list[TracedLot]:
                 is_inferred=lot not in found.certain,
                 via_lot_no=via.lot_no if via else None,
                 via_item_id=via.item_id if via else None,
-                notes=sorted(found.notes.get(lot, ())),
+                notes=sorted([*found.gaps.get(lot, ()), *found.lotless.get(lot, ())]),
             )
         )
     return lots

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from mes_curator.errors import CuratorError
 from mes_curator.report.queries import Query
-from mes_curator.trace.search import Job, Lot, Output, Use
+from mes_curator.trace.rows import Job, Lot, Output, Use
 
 JOB = ("wo_id", "oper_id", "seq_no")
 # The facts, then the names. Each with the columns that a trace reads of it.
@@ -59,9 +59,8 @@ class MartRecords:
     def uses_into(self, lot_nos: Collection[str]) -> list[Use]:
         return self._uses("fg_lot_no", lot_nos)
 
-    def unnamed_uses(self, wo_ids: Collection[str]) -> list[Use]:
-        into = sa.func.coalesce(_text(self._used.c.fg_lot_no), "")
-        return self._uses("wo_id", wo_ids, sa.func.ltrim(into) == "")
+    def uses_by(self, wo_ids: Collection[str]) -> list[Use]:
+        return self._uses("wo_id", wo_ids)
 
     def outputs_of_lots(self, lot_nos: Collection[str]) -> dict[str, list[Output]]:
         return self._outputs_by("lot_no", lot_nos)
@@ -115,8 +114,8 @@ class MartRecords:
     def entities(self) -> Sequence[sa.RowMapping]:
         return self._connection.execute(sa.select(self._entities)).mappings().all()
 
-    def _uses(self, by: str, names: Collection[str], *only: sa.ColumnElement[bool]) -> list[Use]:
-        rows = self._look_up(sa.select(self._used).where(*only).distinct(), by, names)
+    def _uses(self, by: str, names: Collection[str]) -> list[Use]:
+        rows = self._look_up(sa.select(self._used).distinct(), by, names)
         spelt, job, material = self._spelt, self._job, self._lot
         return [
             Use(job(wo, operation, number), spelt[item], material(lot, item), spelt[into])

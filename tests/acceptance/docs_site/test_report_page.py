@@ -65,6 +65,8 @@ def test_everything_follows_the_choice_of_a_line_by_mouse_or_keyboard(report):
             "Jam\t0.1\t1\t6.0",
         ]
         assert "200 rejected" in page.inner_text(".findings")
+        page.get_by_label("Line", exact=True).select_option(label="Line 1")
+        expect(page.locator(".line h2")).to_have_text("Line 1")
         page.go_back()
         expect(page.locator("section.line")).to_have_count(2)
         assert lines_shown(page) == both

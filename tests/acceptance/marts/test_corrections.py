@@ -233,7 +233,7 @@ def test_losses_follow_a_stop_into_the_next_shift_a_reason_and_the_vars(site, pl
     assert losses() == [made[0], ("setup", 120), made[1], ("startup_reject", 50)]
 
     site.update("util_reas", f"reas_cd = {JAM}", setuptime=False)
-    listed = ["it's IDLING, %", 99]
+    listed = ["it's IDLING, *", 99]
     site.configure(small_stop_seconds=" 240", small_stop_reasons=listed, startup_reject_reasons=2)
     build(site)
     idled = [("slow_running", pytest.approx(30)), ("small_stop", 600)]

@@ -99,6 +99,9 @@ def test_the_board_keeps_itself_current_and_says_when_it_cannot(plant):
             assert page.get_by_label("Lot").input_value() == "half typ"
 
         next_poll("The server is gone: it does not answer.", "#gone")
+        page.set_viewport_size({"width": 390, "height": 400})
+        page.get_by_role("link", name="Trace a lot").click()
+        expect(page.locator("#gone")).to_be_in_viewport()
         assert "The data below is stale: it is" in words(page.locator("#gone"))
 
         plant.delete("util_history", 99)

@@ -77,9 +77,19 @@ def plant(site):
     plant.used("Two steps", "Oil", "O1", 1, into=None)
     make(plant, "Two steps", "Axle", "A1", oper_id="20")
     make(plant, "Another", "Bolt", "A1")
+    plant.used("Named", "Steel", "S2", 1, into="A2")
+    for lot_no in ("A2", "A3"):
+        make(plant, "Named", "Axle", lot_no, oper_id="20")
     # Nothing has reported C1, and it is used all the same.
     plant.used("Unreported", "Axle", "A1", 1, into="C1")
     plant.used("Last", "Cart", "C1", 1, into="T1")
+
+    # MES has no row for what the first operation hands to the second, and one name is mistyped.
+    plant.used("Handed on", "Clay", "K1", 1, into=None)
+    make(plant, "Handed on", "Green brick", "K2")
+    make(plant, "Handed on", "Brick", "K3", oper_id="20")
+    plant.used("Mistyped", "Sand", "Z1", 1, into="Z-2")
+    make(plant, "Mistyped", "Glass", "Z2")
 
     for name in FORMULAS:
         plant.used("Odd", "Ink", "Ñ 1", 1, into=name)
@@ -154,7 +164,8 @@ def lots(site, *arguments):
 def test_a_lot_has_its_item_order_output_and_stock(plant):
     answer = trace(plant, "F1")
 
-    assert answer["is_complete"] and [lot["lot_no"] for lot in answer["lots"]] == ["F1", "D1", "B1"]
+    assert [lot["lot_no"] for lot in answer["lots"]] == ["F1", "D1", "B1"]
+    assert not answer["is_complete"] and answer["cautions"][0].endswith("Read the notes on D1.")
     assert answer["lots"][1] == {
         "depth": 1,
         "lot_no": "D1",
@@ -191,6 +202,7 @@ def test_two_items_that_share_a_name_are_both_shown_until_one_is_chosen(plant):
 
 
 def test_it_goes_on_where_the_job_itself_reported_no_such_lot(plant):
+    assert trace(plant, "S2")["is_complete"] and lots(plant, "S2")[1:] == [(1, "A2", "Axle", False)]
     onwards = [(1, "A1", "Axle"), (2, "C1", "Cart"), (3, "T1", None)]
     assert lots(plant, "S1")[1:] == [(*lot, False) for lot in onwards]
     assert lots(plant, "O1")[1:] == [(*lot, True) for lot in onwards]
@@ -199,6 +211,22 @@ def test_it_goes_on_where_the_job_itself_reported_no_such_lot(plant):
         (3, "O1", "Oil", True),
         (3, "S1", "Steel", False),
     ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "note"),
+    [
+        (["K1"], "Handed on also reported K3"),
+        (["K3", "--back"], "Handed on also used K1"),
+        (["Z1"], "Mistyped also reported Z2"),
+        (["Z2", "--back"], "Mistyped also used Z1"),
+    ],
+)
+def test_a_lot_that_mes_may_have_failed_to_link_is_named(plant, arguments, note):
+    answer = trace(plant, *arguments, "--strict", exit_code=1)
+
+    assert answer["lots"][0]["notes"] == [f"Work order {note}, with no link to it."]
+    assert not answer["is_complete"]
 
 
 def test_two_spellings_are_one_lot_where_the_database_says_so(plant):
@@ -235,7 +263,7 @@ def test_what_cannot_be_traced_is_refused(plant, arguments, exit_code, message):
 
 
 def test_a_list_that_is_cut_says_so_in_every_form(plant):
-    assert trace(plant, "F1", "--max-lots", "3")["is_complete"]
+    assert trace(plant, "S1", "--max-lots", "4", "--strict")["is_complete"]
     answer = trace(plant, "F1", "--max-lots", "2", exit_code=1)
     assert (answer["is_complete"], answer["is_cut"], len(answer["lots"])) == (False, True, 2)
     for form in ([], ["--csv"]):
@@ -251,19 +279,20 @@ def test_a_list_that_is_cut_says_so_in_every_form(plant):
         ("write_status", "last_mes_polled_at_utc", None, "Not wholly loaded yet: item_cons."),
         ("write_status", "last_written_at_utc", ago(days=-1), "have yet to read the newest rows"),
         ("type_result", "status", "failed", "failed to read from MES: item_cons."),
+        ("type_config", "is_enabled", False, "Disabled in staging_type_config: item_cons."),
     ],
-    ids=["late", "ahead", "not loaded", "unread by the marts", "failing"],
+    ids=["late", "ahead", "not loaded", "unread by the marts", "failing", "disabled"],
 )
 def test_a_copy_that_is_behind_says_so(plant, table, column, value, cause):
     table, row = f"curated.staging_{table}", "where staging_type_id = 'item_cons'"
     before = plant.value(f"select {column} from {table} {row}")
     plant.sql(f"update {table} set {column} = :value {row}", value=value)
     try:
-        answer = trace(plant, "F1", "--strict", exit_code=1)
-        text, unknown = (plant.command("trace", lot) for lot in ("F1", "F9"))
+        answer = trace(plant, "S1", "--strict", exit_code=1)
+        text, unknown = (plant.command("trace", lot) for lot in ("S1", "F9"))
     finally:
         plant.sql(f"update {table} set {column} = :value {row}", value=before)
 
     assert not answer["is_complete"] and cause in answer["cautions"][0]
-    assert text.exit_code == 0 and "at least 2 other lots" in text.stdout and cause in text.stdout
+    assert text.exit_code == 0 and "at least 3 other lots" in text.stdout and cause in text.stdout
     assert unknown.exit_code == 1 and cause in unknown.stderr

@@ -1,0 +1,67 @@
+"""The rows of MES that a trace goes by."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+class Lot(NamedTuple):
+    lot_no: str
+    # None when MES has the lot only as the name of what a material went into.
+    item_id: str | None
+
+
+class Job(NamedTuple):
+    wo_id: str | None
+    oper_id: str | None
+    seq_no: int | None
+
+
+class Use(NamedTuple):
+    """A job consumed a material. `into` is the lot that it went into, where MES names one."""
+
+    job: Job
+    item_id: str | None
+    # None for a material that has no lot.
+    material: Lot | None
+    into: str | None
+
+
+class Output(NamedTuple):
+    job: Job
+    item_id: str | None
+    lot_no: str | None
+    qty: float
+    rejected_qty: float
+
+
+class Records(Protocol):
+    """MES's rows. Names that MES takes for equal come in one spelling."""
+
+    def uses_of(self, lot_nos: Collection[str]) -> Sequence[Use]: ...
+    def uses_into(self, lot_nos: Collection[str]) -> Sequence[Use]: ...
+    def uses_by(self, wo_ids: Collection[str]) -> Sequence[Use]: ...
+    def outputs_of_lots(self, lot_nos: Collection[str]) -> Mapping[str, Sequence[Output]]: ...
+    def outputs_of_orders(self, wo_ids: Collection[str]) -> Mapping[str, Sequence[Output]]: ...
+    def lots_named(self, lot_nos: Collection[str]) -> Mapping[str, Collection[Lot]]: ...
+
+
+def materials_of(uses: Iterable[Use]) -> list[Lot]:
+    return [use.material for use in uses if use.material]
+
+
+def lots_of(outputs: Iterable[Output]) -> list[Lot]:
+    return [Lot(output.lot_no, output.item_id) for output in outputs if output.lot_no]
+
+
+def in_order(lot: Lot) -> tuple[str, str]:
+    return lot.lot_no, lot.item_id or ""
+
+
+def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
+    groups: dict[Key, list[Value]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups

@@ -5,7 +5,7 @@ has a link with no end, this looks further, since a recall that stopped there wo
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from mes_curator.trace.rows import Job, Lot, Output, Records, Use, grouped, lots_of, materials_of
@@ -73,12 +73,14 @@ class Walk:
 
     def gaps(self, found: Container[Lot]) -> dict[Lot, set[str]]:
         """In sentences, where more can be affected. A lot that was found leaves no doubt."""
-        gaps = defaultdict(set, {lot: set(notes) for lot, notes in self._dead_ends.items()})
+        others: dict[tuple[Lot, str, str], set[str]] = defaultdict(set)
         for wo_id, verb, near, far in self._doubts:
-            if names := sorted({lot.lot_no for lot in far if lot not in found}):
-                note = f"Work order {wo_id} also {verb} {some_of(names)}, with no link to it."
+            if names := {lot.lot_no for lot in far if lot not in found}:
                 for lot in near:
-                    gaps[lot].add(note)
+                    others[lot, wo_id, verb] |= names
+        gaps = defaultdict(set, {lot: set(notes) for lot, notes in self._dead_ends.items()})
+        for (lot, wo_id, verb), names in others.items():
+            gaps[lot].add(f"Work order {wo_id} also {verb} {some_of(names)}, with no link to it.")
         return gaps
 
     def _back_to(self, uses: list[Use], products: list[Lot], is_inferred: bool) -> Links:
@@ -123,7 +125,7 @@ class Walk:
                 outputs = [output for output in whole if output.lot_no] or list(whole)
             yield job, own_uses, outputs
 
-    def _may_be_linked(self, uses: Iterable[Use]) -> Iterator[tuple[str, list[Lot], list[Lot]]]:
+    def _may_be_linked(self, uses: Sequence[Use]) -> Iterator[tuple[str, list[Lot], list[Lot]]]:
         """A work order, some of its materials, and lots that they may have gone on into.
 
         Those are the lots of its other operations, which can take over what one has made with no
@@ -131,7 +133,12 @@ class Walk:
         typing error, they are all its lots.
         """
         by_order = grouped((use.job.wo_id, use) for use in uses if use.job.wo_id)
-        for wo_id, outputs in self._records.outputs_of_orders(by_order).items():
+        made = self._records.outputs_of_lots({use.into for use in uses if use.into}).values()
+        # Most orders have one operation, which has reported the lots that it names.
+        reported = {(output.job, output.lot_no) for outputs in made for output in outputs}
+        orders = self._records.orders_in_steps(by_order)
+        orders |= {x.job.wo_id for x in uses if x.job.wo_id and (x.job, x.into) not in reported}
+        for wo_id, outputs in self._records.outputs_of_orders(orders).items():
             reporting = grouped((x.lot_no, x.job.oper_id) for x in outputs if x.lot_no)
             by_linked = grouped(
                 ((use.job.oper_id, *reporting.get(use.into or "", ())), use)
@@ -144,6 +151,6 @@ class Walk:
                     yield wo_id, materials_of(own_uses), products
 
 
-def some_of(names: list[str]) -> str:
+def some_of(names: set[str]) -> str:
     more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(names[:MOST_NAMED]) + more
+    return ", ".join(sorted(names)[:MOST_NAMED]) + more

@@ -39,7 +39,7 @@ def read_trace(session: Session, question: Question) -> Trace:
             "whole. `curator trace --max-lots` raises the limit.",
         )
     elif found.gaps:
-        names = sorted({lot.lot_no for lot in found.gaps})
+        names = {lot.lot_no for lot in found.gaps}
         cautions.append(
             f"MES leaves open whether more is affected. Read the notes on {some_of(names)}."
         )

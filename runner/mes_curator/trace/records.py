@@ -68,6 +68,13 @@ class MartRecords:
     def outputs_of_orders(self, wo_ids: Collection[str]) -> dict[str, list[Output]]:
         return self._outputs_by("wo_id", wo_ids)
 
+    def orders_in_steps(self, wo_ids: Collection[str]) -> set[str]:
+        """Those of which more than one operation has reported output."""
+        made = self._made.c
+        is_several = sa.func.min(made.oper_id) != sa.func.max(made.oper_id)
+        query = sa.select(made.wo_id).group_by(made.wo_id).having(is_several)
+        return {name for name, _ in self._look_up(query, "wo_id", wo_ids)}
+
     def stocks(self, lot_nos: Collection[str]) -> dict[str, list[Stock]]:
         stock, spelt = self._stock.c, self._spelt
         keys = stock["item_id", "lot_no", "ent_id"]

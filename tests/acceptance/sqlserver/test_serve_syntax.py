@@ -24,6 +24,7 @@ def test_a_trace_each_way(plant, server, check):
         *(f"fct_consumption.{name} IN (?) option (recompile)" for name in ("lot_no", "fg_lot_no")),
         *(f"fct_{name}.wo_id IN (?)" for name in ("consumption", "production")),
         "fct_inventory_on_hand.lot_no IN (?)",
+        "HAVING min(fct_production.oper_id) != max(",
         "dim_item.item_id IN (?)",
         "lower(ltrim(rtrim(",
     )

@@ -86,6 +86,7 @@ def plant(site):
 
     # MES has no row for what the first operation hands to the second, and one name is mistyped.
     plant.used("Handed on", "Clay", "K1", 1, into=None)
+    plant.used("Handed on", "Straw", "K0", 1, into="K2")
     make(plant, "Handed on", "Green brick", "K2")
     make(plant, "Handed on", "Brick", "K3", oper_id="20")
     plant.used("Mistyped", "Sand", "Z1", 1, into="Z-2")
@@ -217,7 +218,8 @@ def test_it_goes_on_where_the_job_itself_reported_no_such_lot(plant):
     ("arguments", "note"),
     [
         (["K1"], "Handed on also reported K3"),
-        (["K3", "--back"], "Handed on also used K1"),
+        (["K0"], "Handed on also reported K3"),
+        (["K3", "--back"], "Handed on also used K0, K1"),
         (["Z1"], "Mistyped also reported Z2"),
         (["Z2", "--back"], "Mistyped also used Z1"),
     ],

@@ -75,13 +75,13 @@ def test_a_macro_that_two_files_would_define_is_named_with_its_new_place(given):
     ("deleted", "left_out"),
     [
         ("fct_oee_day", set()),
-        ("fct_consumption", {"lot_trace.yml"}),
-        ("item_reas", {"fct_oee_loss.sql", "fct_oee_loss.yml", "board.yml"}),
+        ("item_reas", {"fct_oee_loss.sql", "fct_oee_loss.yml", "loss_day.sql"}),
     ],
 )
 def test_a_new_file_that_needs_a_deleted_model_is_not_added(deleted, left_out):
-    release = read_files(packaged_project())
-    new = ("marts/fct_oee_loss.sql", "marts/fct_oee_loss.yml", "board.yml", "lot_trace.yml")
+    reader = {"models/loss_day.sql": b"select * from {{ ref('fct_oee_loss') }}"}
+    release = read_files(packaged_project()) | reader
+    new = ("marts/fct_oee_loss.sql", "marts/fct_oee_loss.yml", "loss_day.sql")
     before = {path: x for path, x in release.items() if path.removeprefix("models/") not in new}
     site = {path: x for path, x in before.items() if not path.endswith(f"/{deleted}.sql")}
 

@@ -100,7 +100,8 @@ def test_a_site_with_edits_of_its_own(backend, first_release, tmp_path, tmp_path
 
         assert new("run", "--once", "--force").returncode == 0
         assert len(types) == 26 and {name: site.rows(f"curated.{name}") for name in types} == rows
-        assert read_marts(site) == marts
+        rebuilt = read_marts(site)
+        assert rebuilt.pop("fct_oee_loss") and rebuilt == marts
 
         site.insert("labor", row_id=2)
         site.update("item_prod", f"row_id = {stays}", qty_prod=8)

@@ -58,3 +58,4 @@ def test_a_table_aligns_numbers_and_wide_letters_and_keeps_markup_as_text(monkey
         "[red]:fire:  1,200",
         "品目             -  LATE",
     ]
+    assert table(("a", "b"), []) == "a  b" and table(("a",), [("\x1b[2J\n",)]) == "a\n?[2J?"

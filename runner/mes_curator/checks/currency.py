@@ -43,12 +43,14 @@ class Currency:
 def mart_progress(state: State) -> dict[str, MartProgress]:
     read, written = (state.tables[f"staging_{name}_status"].c for name in ("mart", "write"))
     unread: list[sa.ColumnElement[bool]] = [read.signature.is_(None)]
-    # An upgrade may have yet to add that column, and one of the two tables.
+    # An upgrade may have yet to add that column, without which no mart can be called current.
     if "last_written_at_utc" in written:
         newest = written.last_written_at_utc
         is_newer = sa.or_(read.read_through_utc.is_(None), read.read_through_utc < newest)
         is_input = written.staging_type_id == read.input_id
         unread.append(sa.exists().where(is_input, newest.is_not(None), is_newer))
+    else:
+        unread.append(sa.true())
     for name in state.tables.keys() & {"staging_mart_backlog", "staging_mart_stale_key"}:
         unread.append(sa.exists().where(state.tables[name].c.mart_id == read.mart_id))
     is_behind = sa.case((sa.or_(*unread), 1), else_=0).label("is_behind")

@@ -1,10 +1,8 @@
 """Text for people."""
 
-import io
 from collections.abc import Iterable, Sequence
 
-from rich.console import Console
-from rich.table import Table
+from rich.cells import cell_len
 
 
 def printable(text: str) -> str:
@@ -13,17 +11,17 @@ def printable(text: str) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Columns with no lines and no colour, which survive a pipe or an e-mail."""
-    body, drawn = list(rows), Table(box=None, pad_edge=False)
-    for n, name in enumerate(header):
-        is_number = any(isinstance(row[n], int) for row in body)
-        drawn.add_column(name, justify="right" if is_number else "left")
-    for row in body:
-        drawn.add_row(*(f"{value:,}" if isinstance(value, int) else str(value) for value in row))
-    text = io.StringIO()
-    # So wide that no cell is wrapped or cut.
-    Console(file=text, width=10_000, color_system=None, markup=False, emoji=False).print(drawn)
-    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+    """Columns with no lines and no colour, which survive a pipe or an e-mail.
+
+    Not rich's Table, which takes a millisecond a row: a trace can have 100,000.
+    """
+    columns = []
+    for values in zip(header, *rows, strict=True):
+        cells = [f"{x:,}" if isinstance(x, int) else printable(str(x)) for x in values]
+        width, is_number = max(map(cell_len, cells)), any(isinstance(x, int) for x in values)
+        gaps = ((cell, " " * (width - cell_len(cell))) for cell in cells)
+        columns.append([gap + cell if is_number else cell + gap for cell, gap in gaps])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 def duration(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """The routes. Every link is relative, so that a proxy can put them under any path."""
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from typing import Any
 
 from flask import Flask, Response, abort, jsonify, request
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
-from werkzeug.exceptions import HTTPException, NotFound, SecurityError
+from werkzeug.exceptions import HTTPException, NotFound
 from werkzeug.utils import secure_filename
 
 from mes_curator.errors import CuratorError, SetupError
@@ -52,8 +53,8 @@ class Readers:
 def create_app(readers: Readers, stale_after: float, hosts: Sequence[str] | None) -> Flask:
     """With no `hosts`, it answers under any name."""
     app = Flask(__name__, static_folder=None)
-    # Another site can point its own name at this address, and so read the pages.
-    app.config["TRUSTED_HOSTS"] = hosts
+    if hosts:
+        app.before_request(lambda: _check_host(hosts))
     pages = _Pages(readers, stale_after)
     for path, view in {
         "/": pages.board,
@@ -163,12 +164,18 @@ def _page(name: str, **values: Any) -> str:
     return template(__package__, f"{name}.html.jinja").render(kinds=KINDS, **values)
 
 
+def _check_host(hosts: Sequence[str]) -> None:
+    """Another site can point its own name at this address, and so read the pages.
+
+    Flask's TRUSTED_HOSTS takes no IPv6 address, and minds letter case.
+    """
+    if (name := re.sub(r":\d+$", "", request.host.lower())) not in hosts:
+        abort(400, f"To use the name {name!r}, start the server with --allow-host and that name.")
+
+
 def _refusal(error: HTTPException) -> tuple[str, int, list[tuple[str, str]]]:
-    message = error.description
-    if isinstance(error, SecurityError):
-        message = f"{message} To use that name, start the server with --allow-host and the name."
-    elif message == NotFound.description:
-        message = "There is no such page."
+    is_route = error.description == NotFound.description
+    message = "There is no such page." if is_route else error.description
     page = _page("refusal", title=error.name, message=message, is_trace=request.path == "/trace")
     return page, error.code or 500, error.get_headers()
 

@@ -28,11 +28,13 @@ def as_text(trace: Trace) -> str:
     rows = (
         (
             lot.depth,
-            *map(printable, (lot.lot_no, lot.item_id or "?", ", ".join(lot.wo_ids) or "-")),
-            "-" if lot.qty_made is None else printable(quantity(lot.qty_made, lot.unit)),
-            printable(quantity(lot.qty_on_hand, lot.unit)),
-            printable(whereabouts(lot) or "-"),
-            printable(trace.via(lot)),
+            lot.lot_no,
+            lot.item_id or "?",
+            ", ".join(lot.wo_ids) or "-",
+            "-" if lot.qty_made is None else quantity(lot.qty_made, lot.unit),
+            quantity(lot.qty_on_hand, lot.unit),
+            whereabouts(lot) or "-",
+            trace.via(lot),
             "inferred" if lot.is_inferred else "",
         )
         for lot in trace.lots

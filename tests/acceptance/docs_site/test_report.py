@@ -7,6 +7,7 @@ import pytest
 
 from mes_curator.errors import SetupError
 from mes_curator.report.reading import read_report
+from mes_curator.serve.reading import BoardReader
 from support.backend import Backend
 from support.browser import HOSTILE, LINK, visit
 from support.plant import FAULT, JAM, RUN, Plant, at, build, use_only
@@ -99,11 +100,12 @@ def test_accented_names_in_a_database_with_no_encoding(site, tmp_path):
     backend = Backend(site.backend.output | {"dbname": "unlabelled"}, tmp_path)
     backend.reset()
     with closing(backend), closing(Site(backend)) as own:
-        use_only(own, "ent", "util_reas", "shift_history", "util_history")
+        use_only(own, "ent", "util_reas", "shift_history", "util_history", "item_cons")
         plant = Plant(own)
         plant.line(1)
         plant.shift(1)
         plant.event(1, at(0), JAM)
+        plant.used("W1", "Flour", "F1", 1, into="D1")
         # One in UTF-8, and one in Windows-1252.
         own.sql(r"update mes.ent set ent_name = E'F\xc3\xbcller'")
         own.sql(rf"update mes.util_reas set reas_desc = E'St\xf6rung' where reas_cd = {JAM}")
@@ -111,6 +113,10 @@ def test_accented_names_in_a_database_with_no_encoding(site, tmp_path):
 
         page = tmp_path / "report.html"
         assert own.command("report", "--entity", "füller", "-o", str(page)).exit_code == 0
+        (shift,) = BoardReader().board(own.session).shifts
+        assert (shift.entity.name, shift.events[0].reason) == ("Füller", "Störung")
+        assert "F1 went into at least 1 other lot" in own.command("trace", "f1").output
+        assert "that the database's encoding lacks" in own.command("trace", "Ä1").output
 
     text = page.read_text(encoding="utf-8")
     assert "<h2>Füller</h2>" in text and "Störung causes 100%" in text

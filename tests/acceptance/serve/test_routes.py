@@ -48,7 +48,7 @@ def samples(text):
 
 
 def test_the_pages_answer_and_a_wrong_request_gets_a_clear_4xx(plant):
-    with serving(plant.session, every=60, allowed_hosts=["board.example"]) as url:
+    with serving(plant.session, every=60, allowed_hosts=["board.example", "[::1]"]) as url:
         board, hall = get(url).text, get(f"{url}?entity=+hall").text
         assert (board.count('class="card"'), hall.count('class="card"')) == (2, 1)
         assert "Productive" in board and 'role="alert"><b>' not in board
@@ -60,7 +60,7 @@ def test_the_pages_answer_and_a_wrong_request_gets_a_clear_4xx(plant):
             assert answer.status == status and message in html.unescape(answer.text), path
             assert "<b>" not in answer.text
         assert get(url, method="POST").status == 405
-        assert get(url, Host="board.example").status == 200
+        assert [get(url, Host=x).status for x in ("Board.Example", "[::1]:80")] == [200, 200]
         refused = get(url, Host="elsewhere.example")
         assert refused.status == 400 and "--allow-host" in refused.text
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from mes_curator.checks.status import GRACE
 from mes_curator.checks.strict import marts_reasons
+from mes_curator.service.marts import mart_models
 from mes_curator.store.session import Session
 from mes_curator.store.state import State
 
@@ -90,9 +91,7 @@ def read_currency(session: Session, marts: Iterable[str]) -> Currency:
 def _with_inputs(session: Session, marts: set[str]) -> dict[str, Any]:
     """dbt's nodes by name: those marts, and the marts and types that they come from."""
     nodes, plan = session.dbt.manifest.nodes, session.plan
-    ids = [id_ for id_ in plan["marts"] if nodes[id_].name in marts]
-    # The loop goes on to the ids that it appends.
-    for id_ in ids:
-        if id_ in plan["marts"]:
-            ids += [x for x in nodes[id_].depends_on.nodes if x in nodes and x not in ids]
-    return {nodes[id_].name: nodes[id_] for id_ in ids}
+    types = {model["id"] for model in plan["types"].values()}
+    models = mart_models(nodes, types, (x for x in plan["marts"] if nodes[x].name in marts))
+    inputs = (x for node in models.values() for x in node.depends_on.nodes if x in nodes)
+    return {nodes[id_].name: nodes[id_] for id_ in (*models, *inputs)}

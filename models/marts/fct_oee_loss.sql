@@ -69,6 +69,30 @@ stops as (
 
 ),
 
+-- The runtime that the output does not account for, less the small stops among it.
+other_runtime as (
+
+    select
+        ent_id,
+        shift_start_utc,
+        shift_day,
+        unit_seconds,
+        runtime_seconds - coalesce((good_qty + rejected_qty) * unit_seconds, 0) as seconds
+    from shifts
+
+    union all
+
+    select
+        ent_id,
+        shift_start_utc,
+        shift_day,
+        unit_seconds,
+        -duration_seconds as seconds
+    from stops
+    where is_runtime = 1
+
+),
+
 parts as (
 
     select
@@ -102,7 +126,6 @@ parts as (
 
     union all
 
-    -- The runtime that the output does not account for,
     select
         ent_id,
         shift_start_utc,
@@ -110,22 +133,8 @@ parts as (
         case when unit_seconds is null then 'unknown' else 'slow_running' end as loss,
         null as reas_type,
         null as reas_cd,
-        runtime_seconds - coalesce((good_qty + rejected_qty) * unit_seconds, 0) as seconds
-    from shifts
-
-    union all
-
-    -- less the small stops that MES counts as runtime.
-    select
-        ent_id,
-        shift_start_utc,
-        shift_day,
-        case when unit_seconds is null then 'unknown' else 'slow_running' end as loss,
-        null as reas_type,
-        null as reas_cd,
-        -duration_seconds as seconds
-    from stops
-    where is_runtime = 1
+        seconds
+    from other_runtime
 
     union all
 

@@ -93,7 +93,7 @@ class _Pages:
             shifts=shifts,
             entity=typed,
             error=reading.error,
-            age=_age(board) + reading.age if board and board.through else None,
+            age=board.age + reading.age if board and board.age is not None else None,
             stale_after=self._stale_after,
             # The curator cannot be behind a replica that has stopped.
             is_quiet=any(reason["check"] == "quiet" for reason in reasons),
@@ -105,8 +105,7 @@ class _Pages:
             page = self._readers.shifts.shift(session, ent_id, when)
         if page is None:
             abort(404, f"Line {ent_id} has no shift with any time or output that starts at {when}.")
-        age = _age(page.board) if page.board.through else None
-        return _page("shift", page=page, age=age, stale_after=self._stale_after)
+        return _page("shift", page=page, age=page.board.age, stale_after=self._stale_after)
 
     def trace(self) -> str | Response:
         question, form = parameters.trace()
@@ -154,10 +153,6 @@ def _turn(places: threading.Semaphore, seconds: float) -> Iterator[None]:
         yield
     finally:
         places.release()
-
-
-def _age(board: Board) -> float:
-    return (board.read_at - (board.through or board.read_at)).total_seconds()
 
 
 def _page(name: str, **values: Any) -> str:

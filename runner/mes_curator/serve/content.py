@@ -102,6 +102,11 @@ class Board:
     is_cut: bool
 
     @property
+    def age(self) -> float | None:
+        """Of the figures, in seconds, as they were read."""
+        return (self.read_at - self.through).total_seconds() if self.through else None
+
+    @property
     def utc_offset(self) -> timedelta | None:
         """The plant's, while the shifts that are open agree on it."""
         offsets = {shift.utc_offset for shift in self.shifts if shift.is_open(self.read_at)}

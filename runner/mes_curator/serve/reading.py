@@ -28,11 +28,10 @@ class BoardReader:
     def shift(self, session: Session, ent_id: int, when: date | datetime) -> ShiftPage | None:
         queries, currency = self._begin(session)
         board = _read(session, queries, queries.first_shift(ent_id, when), currency)
-        for shift in board.shifts:
-            return ShiftPage(
-                board, **session.state.read(queries.neighbours(ent_id, shift.start))[0]
-            )
-        return None
+        if not board.shifts:
+            return None
+        (neighbours,) = session.state.read(queries.neighbours(ent_id, board.shifts[0].start))
+        return ShiftPage(board, **neighbours)
 
     def _begin(self, session: Session) -> tuple[Queries, Currency]:
         """After an idle hour, a mart that has a new row to read is not an hour behind."""

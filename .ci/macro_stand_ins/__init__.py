@@ -9,13 +9,13 @@ def _gives(value: object) -> Callable[..., object]:
 
 
 change_column = mes_columns = _gives("last_edit_at")
-live = mes_deletes = _gives("a_subquery")
+live = lives = mes_deletes = over_time = _gives("a_subquery")
 earlier = later = or_never = shift_start_by = utc_now = watermark = _gives("now()")
 by_planned_time = duration = state_format_version = units_per_second = _gives("1")
-reject_class = small_stop_seconds = stop_class = _gives("1")
+rate_of_earlier_job = reject_class = small_stop_seconds = stop_class = _gives("1")
 whole_number = _gives(14)
 optional_day = _gives("current_date")
-boolean_literal = is_stale = _gives("true")
+boolean_literal = is_stale = is_valid_at = _gives("true")
 own_text = text_literal = _gives("'text'")
 oee_ratios = _gives("1 as oee")
 recursive = _gives("recursive")

@@ -36,7 +36,8 @@ macros:
     description: |
       A subquery with one row for each curated row that may have left MES since the watermark. Calling
       it is how a type opts in to deletes. `item_prod` shows the pattern, and
-      `macros/curator/deletes/judge.sql` has the rule.
+      `macros/curator/departures/verdict.sql` has the rule. The build still holds back deletes that together
+      look like a purge or an accident.
 
       | Column | Holds |
       | --- | --- |
@@ -68,9 +69,9 @@ macros:
   # For a mart
   - name: live
     description: |
-      A subquery of a type's rows that MES has not deleted, with every column of the curated table. Rows
-      that MES has purged are included. Where a type's deletes are not curated, it passes over the young rows
-      that MES no longer has, as after an edit of their key.
+      A subquery of a type's rows that count, with every column of the curated table. It leaves out those
+      that MES has deleted, or now has under another key. Rows that MES has purged are included. In a
+      table of events they are even when MES has used their key again, so a key can come twice.
 
       ```sql
       {% raw %}select row_id, qty_prod from {{ live('item_prod') }} as made{% endraw %}
@@ -98,6 +99,35 @@ macros:
       - name: time
         type: str
         description: A time in UTC, or with its offset. It is text or a datetime, and not SQL.
+
+  - name: lives
+    description: |
+      `live()`, with each earlier row whose key MES has used again. It adds `valid_from_utc` and
+      `valid_until_utc`, which say when the row had the key, and are null where there is no bound.
+
+      ```sql
+      {% raw %}left join {{ lives('util_reas') }} as reasons
+          on events.reas_cd = reasons.reas_cd and {{ is_valid_at('reasons', 'events.event_time_utc') }}{% endraw %}
+      ```
+    arguments:
+      - name: name
+        type: str
+        description: The type, as you would give it to `ref()`.
+
+  - name: over_time
+    description: |
+      Each version of each row of a small type, such as `oee_exec`, with the same two columns as `lives()`.
+      A version holds from its stamp. A key's first version also holds for all the time before.
+    arguments:
+      - name: name
+        type: str
+        description: The type, as you would give it to `ref()`.
+
+  - name: is_valid_at
+    description: Whether a row of `lives()` or `over_time()` held at a time.
+    arguments:
+      - {name: alias, type: str, description: The alias of that subquery.}
+      - {name: time, type: str, description: The SQL of a time in UTC.}
 
   - name: is_stale
     description: |

@@ -6,6 +6,7 @@
         optional   {column: kind}. It reads as null where the table lacks it.
         read_as    {column: a macro that takes the table's columns, and gives the SQL to read in its place}
         start      A column. A row is left out unless this is a time from 1900 to 9998.
+        keeps      A macro that takes the type and an alias, and gives a condition: versions_days trims no version that meets it.
 
     A kind is int, text, timestamp, double or flag. A flag reads as 0 or 1, and a double as null if it is NaN or infinite.
     A type that has no table yet, as when a site has disabled it, has the listed columns and no rows.
@@ -13,5 +14,5 @@
 {% macro live(name) %}
     {% if curator_settings is undefined %}{{ return(mes_curator.with_curator_macros('live', name)) }}{% endif %}
     {% set relation = ref(name) %}
-    {{ return(live_rows(name, relation) if execute else relation) }}
+    {{ return(live_input(name, relation) if execute else relation) }}
 {% endmacro %}

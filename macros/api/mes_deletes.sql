@@ -1,4 +1,4 @@
-{# macros/curator/deletes/judge.sql has the rule that tells a delete from a purge. #}
+{# macros/curator/departures/verdict.sql has the rule that tells a delete from a purge. #}
 {% macro mes_deletes() %}
     {% if curator_settings is undefined %}{{ return(mes_curator.with_curator_macros('mes_deletes')) }}{% endif %}
     {# describe_type() knows by this source that the type has opted in. #}
@@ -6,6 +6,5 @@
     {% if not execute %}
         {{ return('nothing') }}
     {% endif %}
-    {% set build = this_build() %}
-    {{ return(judged_keys(build.type, departed_keys(build), build.window.now)) }}
+    {{ return(judged_deletes(this_build())) }}
 {% endmacro %}

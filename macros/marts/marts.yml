@@ -29,3 +29,10 @@ macros:
 
   - name: small_stop_seconds
     description: The var of that name, or its default. A stop with no class is a small stop while it is shorter.
+
+  - name: rate_of_earlier_job
+    description: >
+      The rate of the job that a run belonged to, where MES has since given that job's key to another. It is 0 if
+      that job had no rate, and null if the run belongs to the job that has the key now.
+    arguments:
+      - {name: run, type: str, description: "The alias of `live('job_history')`."}

@@ -17,7 +17,7 @@ totals as (
         ent_id,
         month_start,
         reas_cd,
-        count(distinct case when is_downtime = 1 then log_id end) as stop_count,
+        count(distinct case when is_downtime = 1 then event_time_utc end) as stop_count,
         sum(is_downtime * duration_seconds) as downtime_seconds,
         sum(sum(is_runtime * duration_seconds)) over (partition by ent_id, month_start)
             as runtime_seconds

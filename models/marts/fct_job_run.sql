@@ -10,6 +10,7 @@ with runs as (
         history.item_id,
         history.job_start_utc,
         {{ shift_start_by('history.ent_id', 'history.job_start_utc') }} as first_shift_utc,
+        {{ rate_of_earlier_job('history') }} as earlier_rate,
         coalesce(history.job_end_utc, (
             select min(followers.job_start_utc)
             from {{ live('job_history') }} as followers
@@ -39,6 +40,7 @@ pieces as (
 
 )
 
+-- Where MES has used a job's key again, a run keeps the rate of the job that it was.
 select
     pieces.ent_id,
     pieces.shift_start_utc,
@@ -49,8 +51,10 @@ select
     pieces.job_start_utc,
     pieces.start_utc,
     pieces.end_utc,
-    {{ units_per_second('jobs.est_prod_rate', 'jobs.prod_uom', 'jobs.batch_size') }}
-        as units_per_second
+    nullif(coalesce(
+        pieces.earlier_rate,
+        {{ units_per_second('jobs.est_prod_rate', 'jobs.prod_uom', 'jobs.batch_size') }}
+    ), 0) as units_per_second
 from pieces
 left join {{ live('job') }} as jobs
     on pieces.wo_id = jobs.wo_id and pieces.oper_id = jobs.oper_id and pieces.seq_no = jobs.seq_no

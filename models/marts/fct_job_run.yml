@@ -14,6 +14,7 @@ models:
           job_history:
             - [ent_id, job_start_utc]
             - [ent_id, job_end_utc]
+            - [wo_id]
     columns:
       - name: ent_id
         description: The entity. Refers to `dim_entity`.

@@ -3,7 +3,8 @@ with shifts as (
 
     select
         ent_id,
-        shift_start_utc
+        shift_start_utc,
+        shift_end_utc
     from {{ ref('dim_shift') }} as dim_shift
     where coalesce(shift_id, -1) <> 0 and {{ is_stale('dim_shift') }}
 
@@ -20,7 +21,20 @@ runs as (
 
 ),
 
--- A shift is cut wherever a job starts or ends. Between two cuts the same jobs run, or none.
+-- An entity's default rate holds from when it was set.
+usual_rates as (
+
+    select
+        ent_id,
+        valid_from_utc,
+        valid_until_utc,
+        {{ units_per_second('def_prod_rate', 'prod_uom', 'batch_size') }} as units_per_second
+    from {{ over_time('oee_exec') }} as versions
+
+),
+
+-- A shift is cut wherever a job starts or ends, or the default rate is set.
+-- Between two cuts the same jobs run, or none.
 cuts as (
 
     select
@@ -41,6 +55,17 @@ cuts as (
         end_utc as cut_utc
     from runs
     where end_utc is not null
+    union
+    select
+        shifts.ent_id,
+        shifts.shift_start_utc,
+        usual_rates.valid_from_utc as cut_utc
+    from shifts
+    inner join usual_rates
+        on
+            shifts.ent_id = usual_rates.ent_id
+            and shifts.shift_start_utc < usual_rates.valid_from_utc
+            and usual_rates.valid_from_utc < {{ or_never('shifts.shift_end_utc') }}
 
 ),
 
@@ -63,10 +88,7 @@ job_slices as (
         running.wo_id,
         running.oper_id,
         running.seq_no,
-        coalesce(
-            running.units_per_second,
-            {{ units_per_second('usual.def_prod_rate', 'usual.prod_uom', 'usual.batch_size') }}
-        ) as units_per_second
+        coalesce(running.units_per_second, usual.units_per_second) as units_per_second
     from slices
     left join {{ ref('fct_job_run') }} as running
         on
@@ -74,7 +96,8 @@ job_slices as (
             and slices.shift_start_utc = running.shift_start_utc
             and slices.start_utc >= running.start_utc
             and (running.end_utc is null or slices.start_utc < running.end_utc)
-    left join {{ live('oee_exec') }} as usual on slices.ent_id = usual.ent_id
+    left join usual_rates as usual
+        on slices.ent_id = usual.ent_id and {{ is_valid_at('usual', 'slices.start_utc') }}
 
 ),
 

@@ -24,8 +24,10 @@ stop_reasons as (
 
     select
         reas_cd,
+        valid_from_utc,
+        valid_until_utc,
         {{ stop_class() }} as stop_class
-    from {{ live('util_reas') }} as reasons
+    from {{ lives('util_reas') }} as reasons
 
 ),
 
@@ -33,8 +35,10 @@ reject_reasons as (
 
     select
         reas_cd,
+        valid_from_utc,
+        valid_until_utc,
         {{ reject_class() }} as reject_class
-    from {{ live('item_reas') }} as reasons
+    from {{ lives('item_reas') }} as reasons
 
 ),
 
@@ -57,14 +61,19 @@ stops as (
             when (
                 select sum(pieces.duration_seconds)
                 from {{ ref('fct_utilization') }} as pieces
-                where pieces.log_id = events.log_id
+                where
+                    pieces.log_id = events.log_id
+                    and pieces.event_time_utc = events.event_time_utc
             ) >= {{ small_stop_seconds() }} then 'breakdown'
             else 'small_stop'
         end as loss
     from shifts
     inner join {{ ref('fct_utilization') }} as events
         on shifts.ent_id = events.ent_id and shifts.shift_start_utc = events.shift_start_utc
-    left join stop_reasons on events.reas_cd = stop_reasons.reas_cd
+    left join stop_reasons
+        on
+            events.reas_cd = stop_reasons.reas_cd
+            and {{ is_valid_at('stop_reasons', 'events.event_time_utc') }}
     where events.is_downtime = 1 or (events.is_runtime = 1 and stop_reasons.stop_class = 1)
 
 ),
@@ -121,7 +130,10 @@ parts as (
         on
             shifts.ent_id = production.ent_id
             and shifts.shift_start_utc = production.shift_start_utc
-    left join reject_reasons on production.reas_cd = reject_reasons.reas_cd
+    left join reject_reasons
+        on
+            production.reas_cd = reject_reasons.reas_cd
+            and {{ is_valid_at('reject_reasons', 'shifts.shift_start_utc') }}
     where production.rejected_qty <> 0 and shifts.unit_seconds is not null
 
     union all

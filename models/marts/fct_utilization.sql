@@ -75,5 +75,6 @@ select
     coalesce(reasons.runtime, 0) as is_runtime,
     coalesce(reasons.downtime * (1 - reasons.runtime), 0) as is_downtime
 from pieces
-left join {{ live('util_reas') }} as reasons on pieces.reas_cd = reasons.reas_cd
+left join {{ lives('util_reas') }} as reasons
+    on pieces.reas_cd = reasons.reas_cd and {{ is_valid_at('reasons', 'pieces.event_time_utc') }}
 where {{ duration('pieces.start_utc', 'pieces.end_utc') }} > 0

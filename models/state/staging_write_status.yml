@@ -41,16 +41,19 @@ models:
         description: The time from which the type's versions are whole. `as_of()` refuses an earlier one. Null until the type has history tables.
       - name: last_noted_at_utc
         data_type: timestamp
-        description: When a build last changed which of the type's rows `live()` passes over.
+        description: When a build last changed which of the type's rows `live()` gives, other than by writing them.
       - name: last_reused_at_utc
         data_type: timestamp
-        description: When a new row last replaced a purged or lost one that had its key. `status --strict` fails for the next 24 hours.
+        description: When a new row last took the key of a purged or lost one. `status --strict` fails for the next 24 hours.
+      - name: last_young_purge_at_utc
+        data_type: timestamp
+        description: When `purge_context` last matched the delete of a row too young for a purge. `status --strict` fails for the next 24 hours.
       - name: held_deletes
         data_type: text
-        description: Which of the type's deletes are held, and how to decide. Null if none are.
-      - name: held_under
+        description: Which of the rows that have left MES are in doubt, and how to decide. Null if none are.
+      - name: judged_under
         data_type: varchar(64)
-        description: Identifies the settings under which they are held. When those differ, the deletes are judged again.
+        description: Identifies the vars by which the type's departures were judged. When those differ, the next build judges them again.
       - name: load_progress
         data_type: text
         description: As JSON, how far a load in batches has come. Null when the table is whole. While it is set, `last_mes_polled_at_utc` stands still.

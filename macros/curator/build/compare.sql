@@ -3,36 +3,30 @@
     one place that says whether a row has changed. Each row gets a curator_action:
 
         insert, update   a row of MES that is new, or has other values
-        reuse            an update of a row that had been purged or lost, so MES has given its key to another
         revive           a row of MES that is marked deleted
         return           a row of MES that had left, and is back as it was
-        delete, restore  a verdict that the flag does not match
-        purge            the verdict "purged", which is not recorded yet
-        held             the verdict "deleted", which waits for an operator
-        unlogged         a row that left MES with no entry in the delete log
+        delete, purge    a row that has left, which the model takes for deleted or for purged
+        unlogged         a row that has left with no entry in the delete log
+        restore          a row that is marked deleted, though its record says otherwise
 
-    It also gets curator_departure, which is why the curated row had left MES, if it had, and curator_is_late,
-    which is the SQL `is_late`. `selected` is what else to select of it.
+    departures/reuse.sql later makes a `reuse` of each update or revive that is another row.
+
+    It also gets curator_is_late, which is the SQL `is_late`, and curator_departure, which is why the curated row had
+    left MES, if it had. That is `logged` where it has left and come between two polls. `selected` is what else to select of it.
 #}
 {% macro changes_query(build, relation, is_late, selected='batch.*') %}
     {%- set type, key = build.type, build.output.key | map(attribute='sql') | list %}
     {%- set was_deleted, compared = is_marked_deleted(type), [] %}
     {%- for column in build.output.data if column.name | lower in type.columns %}{% do compared.append(column) %}{% endfor %}
-    {%- set departure = departure_of_row(build) %}
     select * from (
         select
             {{ selected }},
             case
                 {%- if type.deletes %}
                 when not {{ build.output.is_upsert }} then case
-                    when cast(batch.is_deleted as int) = 0 then case
-                        when {{ was_deleted }} then 'restore'
-                        when coalesce(noted.departure, '') <> 'purged' then 'purge'
-                    end
-                    when {{ was_deleted }} then null
-                    {%- if not accepts_deletes(type) %}
-                    when noted.departure = 'held' then 'held'
-                    {%- endif %}
+                    when {{ is_flag_wrong(type) }} then case when {{ was_deleted }} then 'restore' else 'delete' end
+                    when {{ was_deleted }} or noted.departure <> 'missing' then null
+                    when cast(batch.is_deleted as int) = 0 then 'purge'
                     {%- if type.deletes == 'log' %}
                     when batch.delete_context = {{ text_literal(missing_context()) }} then 'unlogged'
                     {%- endif %}
@@ -41,11 +35,14 @@
                 {%- endif %}
                 when curated.{{ key[0] }} is null then 'insert'
                 when {{ was_deleted }} then 'revive'
-                when {{ rows_differ('batch', 'curated', compared) }} then
-                    case when {{ departure }} in ('purged', 'held'{{ ", 'missing'" if type.deletes }}) then 'reuse' else 'update' end
+                when {{ rows_differ('batch', 'curated', compared) }} then 'update'
                 when noted.departure is not null then 'return'
             end as curator_action,
-            {{ departure }} as curator_departure,
+            {%- if type.deletes == 'log' %}
+            coalesce(noted.departure, case when {{ build.output.is_upsert }} and batch.deleted_at_utc >= curated.curated_at_utc then 'logged' end) as curator_departure,
+            {%- else %}
+            noted.departure as curator_departure,
+            {%- endif %}
             {{ is_late }} as curator_is_late
         from {{ relation }} as batch
         {%- set values = row_key(build, 'batch.') %}
@@ -59,22 +56,6 @@
     ) as compared
     where curator_action is not null
 {% endmacro %}
-
-
-{# For changes_query(). A key can be purged and used again between two polls. Its row then comes with that log entry. #}
-{% macro departure_of_row(build) -%}
-    {%- set type = build.type -%}
-    {%- if type.deletes == 'log' -%}
-    coalesce(noted.departure, case
-        when {{ build.output.is_upsert }} and batch.deleted_at_utc >= curated.curated_at_utc and not {{ is_key_edit('batch.delete_context') }} and (
-            {{ is_purge_context(type, 'batch.delete_context') }}
-            or {{ is_purge_age(type, build.window.now, event_time(type, 'curated.'), curated_stamp(type), 'batch.deleted_at_utc') }}
-        ) then 'purged'
-    end)
-    {%- else -%}
-    noted.departure
-    {%- endif -%}
-{%- endmacro %}
 
 
 {# For changes_query(): 1 if the lookback window would not have seen the change. It sees a recent delete where `is_judged` holds. #}
@@ -153,10 +134,13 @@
 
 {# In a round trip of its own: SQL Server compiles a batch against the tables that exist when it arrives. #}
 {% macro drop_scratch_tables(names) %}
-    {% set statements = [] %}
-    {% for name in names %}{% do statements.append('drop table if exists ' ~ scratch(name) ~ ';') %}{% endfor %}
-    {% do adapter.execute(statements | join(' ')) %}
+    {% do adapter.execute(drop_statements(names)) %}
 {% endmacro %}
+
+
+{% macro drop_statements(names) -%}
+    {% for name in names %}drop table if exists {{ scratch(name) }}; {% endfor %}
+{%- endmacro %}
 
 
 {# The rows of count_actions(). Two more actions count each `bad key`, and the keys that have `returned`. #}

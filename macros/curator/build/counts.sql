@@ -6,7 +6,7 @@
     from {{ scratch('changes') }}
     group by curator_action, curator_is_late
     union all
-    select 'recorded', 0, count(*) from {{ scratch('changes') }} where curator_departure is not null and curator_action <> 'held'
+    select 'recorded', 0, count(*) from {{ scratch('changes') }} where curator_departure is not null
 {% endmacro %}
 
 
@@ -24,7 +24,7 @@
 {# Rows that begin with (action, is_late, count), as {action: {'recent': count, 'late': count}}. #}
 {% macro counts_by_action(rows) %}
     {% set counts = {} %}
-    {% for action in differing_actions() + ['return', 'purge', 'held', 'recorded'] %}
+    {% for action in differing_actions() + ['return', 'purge', 'recorded'] %}
         {% do counts.update({action: {'recent': 0, 'late': 0}}) %}
     {% endfor %}
     {% for row in rows if row[0] in counts %}

@@ -52,6 +52,9 @@
     set last_written_at_utc = {{ newest_write(type.table) }}, source_checksum = {{ source_checksum(type) }},
         retired_columns = {{ text_literal(tojson(retired)) if retired else 'null' }},
         unfilled_columns = {{ text_literal(tojson(unfilled)) if unfilled else 'null' }},
+        {%- if not type.columns %}
+        judged_under = '{{ rule_settings(type) }}',
+        {%- endif %}
         load_progress = {{ text_literal(tojson(load)) if load else 'null' }},
         build_began_at_utc = {{ timestamp_literal(build.first_stamp or build.stamp) }}
     where staging_type_id = {{ text_literal(type.name) }};

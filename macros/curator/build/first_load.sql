@@ -80,13 +80,13 @@
 {% endmacro %}
 
 
-{# {the end of an index's name: its columns}. A sweep finds young rows by their stamp, and a compare by their age. #}
+{# {the end of an index's name: its columns}. A sweep finds young rows by their stamp, and an edited key is found by its event. #}
 {% macro type_indexes(build) %}
     {% set type = build.type %}
     {% set indexes = {'key': build.output.key | map(attribute='sql') | list, 'curated_at': ['curated_at_utc']} %}
     {# A first load has no columns yet, and leaves these to the first sweep. One in batches makes them while the table is small. #}
     {% set stamp, event = stamp_column(type, type.columns), event_column(type, type.columns) %}
     {% if holds_times(stamp) and not type.is_whole %}{% do indexes.update({'changed_at': [stamp.sql]}) %}{% endif %}
-    {% if event and type.deletes == 'compare' and type.purge_age_days and not type.is_bag %}{% do indexes.update({'happened_at': [event.sql]}) %}{% endif %}
+    {% if event and may_have_successors(type) and not type.is_bag %}{% do indexes.update({'happened_at': [event.sql]}) %}{% endif %}
     {{ return(indexes) }}
 {% endmacro %}

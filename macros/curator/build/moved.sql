@@ -1,18 +1,18 @@
 {#
     An edit of a key need not bring a new stamp. The old key then leaves, and no window has the new one. So the rows
-    of MES that have the stamp of a key that has left are fetched too. `left_keys` is a query of those keys.
+    of MES that have the stamp of a key that has left are fetched too.
     Returns how many rows it inserted.
 #}
-{% macro insert_moved_rows(build, left_keys) %}
+{% macro insert_moved_rows(build) %}
     {% set type, moved = build.type, scratch('moved') %}
     {% set stamp = output_column(build, type.change_column) %}
-    {% if build.window.reads_all or not stamp %}
+    {% if build.window.reads_all or not stamp or not can_name_model(build.model_sql) %}
         {{ return(0) }}
     {% endif %}
     {% set old_stamps %}
-        select curated.{{ stamp.sql }} from ({{ left_keys }}) as left_keys
-        inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'left_keys') }}
-        where curated.{{ stamp.sql }} < {{ window_start(build.window) }}
+        select curated.{{ stamp.sql }} from {{ scratch('left') }} as gone
+        inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'gone') }}
+        where curated.{{ stamp.sql }} < {{ window_start(build.window) }} and (gone.evidence <> 'log' or {{ is_key_edit('gone.delete_context') }})
     {% endset %}
     {% if not query_rows('select count(*) as row_count from (' ~ old_stamps ~ ') as stamps')[0][0] %}
         {{ return(0) }}
@@ -30,12 +30,4 @@
     )[0][0] | int %}
     {% do drop_scratch_tables(['moved']) %}
     {{ return(count) }}
-{% endmacro %}
-
-
-{# The keys that this build marks deleted because our triggers have logged an edit of them. #}
-{% macro edited_keys(build) %}
-    select {% for column in key_columns(build.type) %}{{ build.output.deleted_key[loop.index0].sql }} as {{ column.sql }}{{ ', ' if not loop.last }}{% endfor %}
-    from {{ scratch('changes') }}
-    where curator_action = 'delete' and {{ is_key_edit('delete_context') }}
 {% endmacro %}

@@ -70,7 +70,7 @@
 
 {# A name or a subquery: the rows of the model, which is `relation`, as this build compares them. #}
 {% macro model_rows(build, relation) %}
-    {% set rows = with_bag_verdicts(build, relation) if build.type.is_bag and build.type.columns else relation %}
+    {% set rows = with_bag_deletes(build, relation) if build.type.is_bag and build.type.columns else relation %}
     {% set is_wanted = is_in_step(build, 'ranged.') %}
     {{ return('(select * from ' ~ rows ~ ' as ranged where ' ~ is_wanted ~ ')' if is_wanted else rows) }}
 {% endmacro %}

@@ -9,7 +9,6 @@
     {% if build.is_reshaped or build.window.is_sweep %}
         {% do adapter.execute(index_type(build, type.table) ~ index_history(build, 'versions') ~ index_history(build, 'departures')) %}
     {% endif %}
-    {% if build.starts_history %}{% do adapter.execute(record_earlier_departures(build)) %}{% endif %}
     {{ return(build) }}
 {% endmacro %}
 

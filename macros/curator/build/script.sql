@@ -5,7 +5,7 @@
 {% macro write_script(build, statements) %}
     {% set heading = [
         '-- The build of ' ~ build.type.name ~ ' at ' ~ build.window.now.isoformat(' ', 'seconds') ~ ' UTC. It reads ' ~ window_in_words(build.window) ~ '.',
-        '-- Running this writes the rows of that window that differ now. It keeps their versions, but it does not raise the mark, and it brakes and holds no delete.',
+        '-- Running this writes the rows of that window that differ now. It keeps their versions and judges the deletes, but it does not raise the mark.',
     ] %}
     {% set opening = [lock_type(build.type), see_all_rows(build.type.reads), create_scratch_view(scratch('model'), build.model_sql)] %}
     {% do write(as_script(heading, opening + statements + ['drop view ' ~ scratch('model') ~ ';'])) %}
@@ -20,17 +20,20 @@
 
 {% macro write_merge_script(build, is_late) %}
     {% if runner_request().skip_scripts %}{{ return(none) }}{% endif %}
-    {# A version has to end at the very time at which its successor starts, so the clock is read once a row. #}
-    {% set changes, stamp = scratch('changes'), 'changes.curator_stamp' %}
+    {% set type, stamp = build.type, '(select curator_stamp from ' ~ scratch('clock') ~ ')' %}
     {% do write_script(build, [
-        create_scratch_table(changes, changes_query(build, model_rows(build, scratch('model')), is_late, 'batch.*, ' ~ utc_now() ~ ' as curator_stamp')),
-        keep_changed_versions(build, stamp),
-        update_rows(build, stamp),
-        insert_rows(build, stamp),
-        flag_rows(build, stamp) if build.type.deletes else '',
-        end_changed_records(build, 'ending.curator_stamp'),
-        record_verdicts(build, utc_now()) if build.type.deletes else '',
-        'drop table ' ~ changes ~ ';',
+        create_scratch_table(scratch('clock'), 'select ' ~ utc_now() ~ ' as curator_stamp'),
+        create_scratch_table(scratch('changes'), changes_query(build, model_rows(build, scratch('model')), is_late)),
+        mark_reused_keys(build) if can_reuse_keys(type) else '',
+        open_left(type) ~ gather_changes(build, stamp),
+        keep_changed_versions(build, stamp) ~ update_rows(build, stamp) ~ insert_rows(build, stamp) ~ end_changed_records(build, stamp),
+        note_successors(type, stamp, newly_followed_rows(type, stamp, true)) if may_have_successors(type) else '',
+        choose_rows_to_shape(build, stamp) ~ find_purges(type) if type.purge_by_age else '',
+        find_accident(type) ~ record_verdicts(type, stamp) ~ set_flags(type, stamp, of_all_rows=false),
+        '-- The next build tells the marts and the operator what was judged.',
+        'update ' ~ state_table('staging_write_status') ~ " set judged_under = 'script', last_noted_at_utc = " ~ stamp
+            ~ ' where staging_type_id = ' ~ text_literal(type.name) ~ ';',
+        drop_statements(['clock', 'changes', 'left', 'followed']),
     ]) %}
 {% endmacro %}
 

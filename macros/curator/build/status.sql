@@ -10,16 +10,17 @@
     retired, unfilled   the columns that gaps.sql explains
     versions_from       since when its versions are whole. None until it has history tables.
     noted               when a build last changed which rows live() passes over
-    held_under          purge_rules() as they were when its held deletes were judged. None if none are held.
-    judged_entry        the number of the delete log that deletes/judged_entries.sql explains, or none
+    judged_under        rule_settings() as they were when its records were last judged. None in an earlier format.
+    advice              which of its rows are in doubt, and how to decide, or none
+    judged_entry        the number of the delete log that departures/delete_log.sql explains, or none
     load                the load in batches that is under way, as load/progress.sql describes it, or none
 #}
 {% macro type_status(now, polled=none, through=none, swept=none, written=none, newest=none, record=none, retired=none, unfilled=none,
-    versions_from=none, noted=none, held_under=none, judged_entry=none, load=none) %}
+    versions_from=none, noted=none, judged_under=none, advice=none, judged_entry=none, load=none) %}
     {{ return({
         'now': now, 'polled': polled, 'through': through, 'swept': swept, 'written': written, 'newest': newest,
         'record': record, 'retired': fromjson(retired or '[]'), 'unfilled': fromjson(unfilled or '{}'),
-        'versions_from': versions_from, 'noted': noted, 'held_under': held_under,
+        'versions_from': versions_from, 'noted': noted, 'judged_under': judged_under, 'advice': advice,
         'judged_entry': none if judged_entry is none else judged_entry | int, 'load': fromjson(load) if load else none,
     }) }}
 {% endmacro %}
@@ -28,7 +29,9 @@
 {# `state_columns` are those that the state tables have: `verify` and `doctor` also read a copy from an earlier release. #}
 {% macro read_status(type, state_columns) %}
     {% set has_records = 'key_columns' in state_columns %}
-    {% set later_columns = ('retired_columns', 'unfilled_columns', 'versions_from_utc', 'last_noted_at_utc', 'held_under', 'last_judged_entry', 'load_progress') %}
+    {% set later_columns = (
+        'retired_columns', 'unfilled_columns', 'versions_from_utc', 'last_noted_at_utc', 'judged_under', 'held_deletes', 'last_judged_entry', 'load_progress'
+    ) %}
     {% set no_time = 'cast(null as ' ~ column_type('timestamp') ~ ')' %}
     {% set sql %}
         select
@@ -52,7 +55,8 @@
         unfilled=row.get('unfilled_columns'),
         versions_from=row.get('versions_from_utc'),
         noted=row.get('last_noted_at_utc'),
-        held_under=row.get('held_under'),
+        judged_under=row.get('judged_under'),
+        advice=row.get('held_deletes'),
         judged_entry=row.get('last_judged_entry'),
         load=row.get('load_progress')
     )) }}

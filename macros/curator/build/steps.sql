@@ -24,7 +24,7 @@
     {% set is_repair = build.window.kind == 'verify' %}
     {% set counts = find_changes(build, is_drift(build) if is_repair else is_past_lookback(build)) %}
     {% set is_braked = is_repair and would_brake(build, counts) %}
-    {# write.sql: hold or brake doubtful deletes, keep versions, write the rows, and record why rows left MES. #}
+    {# write.sql: keep versions, write the rows, and judge those that have left MES. #}
     {% set written = write_changes(build, counts) %}
     {% set drift = drift_summary(build, query_rows(samples_query(build, scratch('changes'))), is_braked) if is_repair else {} %}
     {# finish.sql: raise the mark, and commit. #}
@@ -32,8 +32,11 @@
 {% endmacro %}
 
 
+{# The brake fails the call that it stops deletes in, so that a scheduler sees it. All else has been written by then. #}
 {% macro build_type() %}
-    {{ return(summed_outcome(take_steps())) }}
+    {% set outcomes = take_steps() %}
+    {% for outcome in outcomes if outcome.get('brake') %}{% do refuse('Brake: ' ~ outcome.brake) %}{% endfor %}
+    {{ return(summed_outcome(outcomes)) }}
 {% endmacro %}
 
 

@@ -4,64 +4,55 @@
 #}
 {% macro write_changes(build, counts) %}
     {% set type, stamp = build.type, timestamp_literal(build.stamp) %}
-    {% set held, unmarked = hold_deletes(build, counts) %}
-    {% set counts = counts_by_action(query_rows(count_actions())) if held else counts %}
-    {% do apply_brake(build, counts) %}
+    {% if total_of(counts, ['update', 'revive']) and can_reuse_keys(type) and (counts.recorded.recent or has_counted_key(build) or type.event_column) %}
+        {% set counts = counts_by_action(query_rows(mark_reused_keys(build) ~ count_actions())) %}
+    {% endif %}
+    {% set statements = merge_statements(build, counts) %}
+    {% set outcome = {'upserted': total_of(counts, ['insert', 'update', 'reuse', 'revive']), 'deleted': 0, 'is_reshaped': build.is_reshaped} %}
+    {% if build.window.kind == 'sweep' %}{% do outcome.update({'swept': total_of(counts, differing_actions(), ['late'])}) %}{% endif %}
 
-    {% set reuses = find_reused_keys(build, counts) %}
-    {% set counts = reuses.counts %}
-    {% set outcome, statements = merge_outcome(build, counts), merge_statements(build, counts, reuses.has_lost) %}
-    {% set is_sweep = build.window.is_sweep or (not type.deletes and must_judge_held(build)) %}
-    {% set has_deletes = type.deletes == 'log' and total_of(counts, ['delete']) %}
-    {% set may_hold = held or (build.status.held_under and build.window.part != 'batch' and (counts.recorded.recent or must_judge_held(build))) %}
-    {% if statements and (is_sweep or has_deletes or may_hold) %}
-        {% do adapter.execute(statements | join('\n')) %}
-        {% set statements = [] %}
+    {% if total_of(counts, ['delete', 'purge', 'unlogged', 'restore', 'reuse']) %}
+        {% set writes = [open_left(type), gather_changes(build, stamp)] + statements %}
+    {% elif counts.recorded.recent or build.window.is_sweep or must_judge_again(build) %}
+        {% set writes = [open_left(type)] + statements %}
+    {% elif type.is_bag or not total_of(counts, ['insert']) or not may_have_successors(type) %}
+        {{ return({'statements': statements, 'outcome': outcome}) }}
+    {% elif has_followed_rows(build, statements) %}
+        {% set writes = [open_left(type)] %}
+    {% else %}
+        {{ return({'statements': [], 'outcome': outcome}) }}
     {% endif %}
 
-    {% set moved = insert_moved_rows(build, edited_keys(build)) if has_deletes else 0 %}
-    {% set noted = note_missing_rows(build) if is_sweep else {} %}
-    {% if is_sweep and type.settings.versions_days %}{% do trim_versions(build) %}{% endif %}
-    {% set advice = record_held(build) if may_hold or noted.get('held') or (is_sweep and build.status.held_under) else none %}
-
-    {% set reused = total_of(counts, ['reuse']) %}
-    {% set times = {'last_reused_at_utc': reused, 'last_noted_at_utc': not type.deletes and (noted or counts.recorded.recent)} %}
-    {% for column, has_happened in times.items() if has_happened %}
-        {% do statements.append(
-            'update ' ~ state_table('staging_write_status') ~ ' set ' ~ column ~ ' = ' ~ stamp ~ ' where staging_type_id = ' ~ text_literal(type.name) ~ ';'
-        ) %}
-    {% endfor %}
-    {{ return({'statements': statements, 'outcome': dict(
-        outcome,
-        upserted=outcome.upserted + unmarked + moved + noted.get('moved', 0),
-        warnings=departure_warnings(build, reused, noted.get('missing', 0)) + ([advice] if advice and (held or noted.get('held')) else []),
-    )}) }}
+    {% set found = judge_departures(build, writes) %}
+    {% if build.window.is_sweep and type.settings.versions_days %}{% do trim_versions(build) %}{% endif %}
+    {% set advice = doubt_advice(type) if found.in_doubt or build.status.advice or must_judge_again(build) else none %}
+    {{ return({
+        'statements': [record_departure_status(build, found, advice)],
+        'outcome': dict(
+            outcome, upserted=outcome.upserted + found.restored + found.moved, deleted=found.deleted,
+            warnings=departure_warnings(build, found, advice), brake=advice if found.braked and type.deletes else none
+        ),
+    }) }}
 {% endmacro %}
 
 
-{% macro departure_warnings(build, reused, missing) %}
-    {% set type, warnings = build.type, [] %}
-    {% if reused %}
-        {% set sql %}
-            select {% for value in row_key(build, '') %}{{ value }} as part_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
-            from (select changes.*, row_number() over (order by {{ row_key(build, '') | join(', ') }}) as curator_place
-                from {{ scratch('changes') }} as changes where curator_action = 'reuse') as reused
-            where curator_place <= 5
-            order by curator_place
-        {% endset %}
-        {% do warnings.append(
-            'MES has reused ' ~ counted(reused, 'key of a row', 'keys of rows') ~ ' that had been purged or lost: '
-            ~ query_rows(sql) | map('join', '/') | join(', ') ~ (', ...' if reused > 5 else '') ~ '. The earlier values are kept as versions in '
-            ~ type.versions.identifier ~ ', and the marts no longer count them. `curator history ' ~ type.name ~ ' KEY` shows them.'
-        ) %}
-    {% endif %}
-    {% if missing %}
-        {% do warnings.append(
-            counted(missing, 'young row has', 'young rows have') ~ ' left MES' ~ (
-                ' with no entry in the delete log, and stay live. `curator verify` lists them.' if type.deletes
-                else ', as after an edit of a key. The curated table keeps such a row, and live() passes over it.'
-            )
-        ) %}
-    {% endif %}
-    {{ return(warnings) }}
+{# Runs the `writes`, and says whether a row that they insert follows one that has left MES. #}
+{% macro has_followed_rows(build, writes) %}
+    {% set type = build.type %}
+    {% set index = create_index_if_missing(type.table, type.table.identifier ~ '__happened_at', type_indexes(build).happened_at) %}
+    {% set followed = newly_followed_rows(type, timestamp_literal(build.stamp), false) %}
+    {{ return(query_rows(index ~ writes | join('\n') ~ 'select count(*) as row_count from (' ~ followed ~ ') as followed')[0][0] > 0) }}
+{% endmacro %}
+
+
+{# What `status`, the scan and the marts read of the type's departures. #}
+{% macro record_departure_status(build, found, advice) %}
+    {%- set stamp = timestamp_literal(build.stamp) %}
+    update {{ state_table('staging_write_status') }}
+    set held_deletes = {{ text_literal(advice) if advice else 'null' }}
+        {%- if must_judge_again(build) %}, judged_under = '{{ rule_settings(build.type) }}'{% endif %}
+        {%- if found.reused %}, last_reused_at_utc = {{ stamp }}{% endif %}
+        {%- if found.young %}, last_young_purge_at_utc = {{ stamp }}{% endif %}
+        {%- if found.noted %}, last_noted_at_utc = {{ stamp }}{% endif %}
+    where staging_type_id = {{ text_literal(build.type.name) }};
 {% endmacro %}

@@ -15,12 +15,7 @@
 
 
 {% macro gap_findings(type) %}
-    {% set now = type.status.now %}
-    {% set departed = first_found(type, [
-        logged_keys(type, timestamp_literal(modules.datetime.datetime.min), now),
-        recorded_keys(type, "noted.departure = 'missing'"),
-        suspect_keys(type, now, with_all_deleted=false),
-    ]) %}
+    {% set departed = logged_or_compared_keys(type, logged_keys(type, timestamp_literal(modules.datetime.datetime.min)), type.status.now) %}
     {% set sql %}
         select
             (
@@ -29,9 +24,8 @@
             ) as oldest,
             (select min(row_id) from {{ type.log }}) as first_id,
             (
-                select count(*) from ({{ departed }}) as departed
-                where delete_context = {{ text_literal(missing_context()) }} and coalesce(curator_recorded, 'missing') = 'missing'
-                    and {{ is_purge(type, now) }} = 0 and not exists (select 1 from {{ type.source }} as mes where {{ mes_has_key(type, 'departed.') }})
+                select count(*) from {{ judged(type, departed) }} as departed
+                where evidence = 'sweep' and curator_verdict <> 'purged' and curator_is_in_mes = 0
             ) as unlogged
     {% endset %}
     {% set oldest, first_id, unlogged = query_rows(sql)[0] %}
@@ -58,7 +52,8 @@
 {# The commonest contexts, with the age that their rows had when they were deleted. A purge takes only old rows. #}
 {% macro context_findings(type) %}
     {% set findings = [] %}
-    {% set age = seconds_between(real_time('coalesce(curator_event_at, last_edit_at)'), real_time('deleted_at_utc')) %}
+    {% set age, since = seconds_between('happened_at_utc', real_time('departed_at_utc')), timestamp_literal(modules.datetime.datetime.min) %}
+    {% set unrecorded = 'select * from (' ~ logged_keys(type, since) ~ ') as logged where curator_is_in_mes = 0' %}
     {% set sql %}
         select delete_context, row_count, purged, held, accepted, youngest, oldest
         from (
@@ -67,15 +62,17 @@
                 select
                     delete_context,
                     count(*) as row_count,
-                    sum({{ is_purge(type, type.status.now) }}) as purged,
-                    sum(case when curator_recorded = 'held' then 1 else 0 end) as held,
-                    sum(is_accepted) as accepted,
+                    sum(case when departure = 'purged' then 1 else 0 end) as purged,
+                    sum(case when departure = 'held' then 1 else 0 end) as held,
+                    sum(case when decided_by = 'operator' then 1 else 0 end) as accepted,
                     min({{ age }}) / 86400.0 as youngest,
                     max({{ age }}) / 86400.0 as oldest
                 from (
-                    select logged.*, case when noted.decided_by = 'operator' then 1 else 0 end as is_accepted
-                    from ({{ logged_keys(type, timestamp_literal(modules.datetime.datetime.min), type.status.now) }}) as logged
-                    {{ join_record(type, 'logged') }}
+                    select delete_context, departure, decided_by, happened_at_utc, departed_at_utc
+                    from {{ departure_records(type) }} as noted
+                    where coalesce(delete_context, '') <> {{ text_literal(missing_context()) }} and {{ is_standing('noted') }}
+                    union all
+                    select delete_context, curator_verdict, curator_rule, happened_at_utc, departed_at_utc from {{ judged(type, unrecorded) }} as judged
                 ) as departed
                 group by delete_context
             ) as grouped
@@ -88,10 +85,12 @@
             ~ ('of unknown age' if youngest is none else '%.0f to %.0f days old' | format([youngest, 0] | max, [oldest, 0] | max)) ~ ', '
             ~ ('taken for a purge.' if purged == count else 'of which ' ~ held ~ ' are held.' if held
                 else 'taken for deletes.' if not purged else 'taken for deletes, but for ' ~ purged ~ ' old ones.') %}
-        {% if type.purge_by_age and not purged and not held and accepted < count and (youngest or 0) >= age_limits().old %}
+        {% if type.purge_by_age and not purged and not held and accepted < count and (youngest or 0) >= 30 %}
             {% do findings.append(finding('warning', type.name,
-                message ~ ' Every one was old. If this is the purge, set purge_context or purge_age_days, then run `curator verify --repair`.'
+                message ~ ' Every one was old. If this is the purge, set purge_context or purge_age_days, and restart the runners.'
             )) %}
+        {% elif type.purge_by_age and purged and youngest is not none and youngest < purge_ages().least %}
+            {% do findings.append(finding('warning', type.name, message ~ ' A purge takes only old rows, so see that purge_context matches nothing else.')) %}
         {% else %}
             {% do findings.append(finding('ok', type.name, message)) %}
         {% endif %}

@@ -10,11 +10,7 @@
     {% set found = read_columns(tables) %}
     {% for type in types %}
         {% set problems = history_problems(dict(type, version_columns=found[type.name]), type.status) %}
-        {% if type.status.held_under %}
-            {% do problems.append(query_rows(
-                'select held_deletes from ' ~ state_table('staging_write_status') ~ ' where staging_type_id = ' ~ text_literal(type.name)
-            )[0][0]) %}
-        {% endif %}
+        {% if type.status.advice %}{% do problems.append(type.status.advice) %}{% endif %}
         {% do findings.extend(problem_findings(type.name, problems)) %}
         {% if type.event_column and not event_column(type, type.columns or type.source_columns) %}
             {% do findings.append(finding('warning', type.name,

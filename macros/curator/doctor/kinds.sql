@@ -7,8 +7,8 @@
     {% for level, listed, message in (
         ('ok', types | selectattr('is_whole') | rejectattr('is_bag') | list, 'With no change column, these are compared whole when they are due: %s.'),
         ('ok', bags, 'With no key, these are compared whole, as bags of rows: %s.'),
-        ('warning', ageless, 'These have no key and nothing that dates a row, so a row that is purged is marked deleted: %s. '
-            ~ 'Name a date column as meta.event_column, and set purge_age_days. If MES never purges the table, set meta.purge_by_age to false.'),
+        ('warning', ageless, 'These have no key and nothing that dates a row, so three rows that leave at once are held, and fewer are marked deleted: %s. '
+            ~ 'Name a date column as meta.event_column. If MES never purges the table, set meta.purge_by_age to false.'),
     ) if listed %}
         {% do findings.append(finding(level, 'kinds', message | format(listed | join(', ', attribute='name')))) %}
     {% endfor %}

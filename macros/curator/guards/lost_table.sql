@@ -19,7 +19,7 @@
 {% macro history_problems(type, status) %}
     {% set problems = [] %}
     {% for kind, columns in (('versions', type.version_columns), ('departures', type.departure_columns)) %}
-        {% if columns and history_fields(kind) | reject('in', columns) | list %}
+        {% if columns and (history_fields(kind) | list)[:2] | reject('in', columns) | list %}
             {% do problems.append(
                 'The table ' ~ type[kind] ~ " is not the curator's, and the type " ~ type.name ~ ' needs that name for its ' ~ kind ~ '. Rename the table.'
             ) %}

@@ -1,16 +1,30 @@
 {#
-    <table>_departures. A record is open until its key is back in MES, or until another one corrects it.
-    A key has at most one that is open. Its `departure` is one of:
+    <table>_departures has a record for each *life* of a key that has ended: from when MES had a row until it left.
 
-        deleted   The curated row is flagged.
-        purged    It stays live.
-        missing   It left with no entry in a delete log, and is too young for the purge. It is not flagged.
-        held      It looks like a purge, or an accident, and stays live until an operator decides.
-
-    `decided_by` is context, age, model or operator. It is null where nothing had to be weighed.
+    The facts    departed_at_utc, delete_context    from the delete log, else when the row was missed
+                 evidence                           how we know: log, compare, or sweep, which shows no delete
+                 happened_at_utc                    when the row's event happened, else its last edit
+                 shape                              what it looked like among the rows that left with it
+                 successor_key                      the key under which MES has the same row now
+    The verdict  departure, decided_by              what departures/verdict.sql made of the facts, and by which rule
+    Its times    recorded_at_utc                    when it was written
+                 ended_at_utc                       when its key came back, or another record corrected it. A key has at most one *open* record.
+                 displaced_at_utc                   when MES had given the key to another row. The version replaced then has the values.
+                 corrected_at_utc                   when another record took its place
 #}
 
-{# Joins the row `alias` to its open record, as `noted`. A copy from format 1 has none until its next build. #}
+{# Whether the record is the last word on a row that is not in MES. #}
+{% macro is_standing(record) -%}
+    ({{ record }}.ended_at_utc is null or ({{ record }}.displaced_at_utc is not null and {{ record }}.corrected_at_utc is null))
+{%- endmacro %}
+
+
+{% macro same_life(type, one, other) -%}
+    {{ same_key(type, one, other) }} and {{ or_never(one ~ '.displaced_at_utc') }} = {{ or_never(other ~ '.displaced_at_utc') }}
+{%- endmacro %}
+
+
+{# Joins the row `alias` to its open record, as `noted`. #}
 {% macro join_record(type, alias) -%}
     left join {{ departure_records(type) }} as noted on {{ same_key(type, 'noted', alias) }} and noted.ended_at_utc is null
 {%- endmacro %}
@@ -22,30 +36,26 @@
 {%- endmacro %}
 
 
+{# The table, or a subquery in its shape: a copy in an earlier format lacks it or some columns until its next build. #}
 {% macro departure_records(type) %}
-    {% if type.key | map('lower') | reject('in', type.departure_columns) | list == [] %}
+    {% set has_table = type.key | map('lower') | reject('in', type.departure_columns) | list == [] %}
+    {% if has_table and 'evidence' in type.departure_columns %}
         {{ return(type.departures) }}
     {% endif %}
     {% set fields = [] %}
     {% for name, portable in history_fields('departures').items() %}
-        {% do fields.append((own_text('null') if portable == 'text' else 'cast(null as ' ~ column_type(portable) ~ ')') ~ ' as ' ~ name) %}
+        {% set nothing = own_text('null') if portable == 'text' else 'cast(null as ' ~ column_type(portable) ~ ')' %}
+        {% do fields.append(name if has_table and name in type.departure_columns else nothing ~ ' as ' ~ name) %}
     {% endfor %}
-    {{ return('(select ' ~ key_list(type) ~ ', ' ~ fields | join(', ') ~ ' from ' ~ type.table ~ ' where 1 = 0)') }}
-{% endmacro %}
-
-
-{# `rows` is a query of the key's columns, departed_at_utc, departure, delete_context and decided_by. #}
-{% macro add_records(type, stamp, rows) %}
-    insert into {{ type.departures }} ({{ key_list(type) }}, departed_at_utc, departure, delete_context, decided_by, recorded_at_utc)
-    select added.*, {{ stamp }} from ({{ rows }}) as added;
+    {{ return('(select ' ~ key_list(type) ~ ', ' ~ fields | join(', ') ~ ' from ' ~ (type.departures if has_table else type.table ~ ' where 1 = 0') ~ ')') }}
 {% endmacro %}
 
 
 {# Ends the open records of the rows of `relation`, as `ending`, where `condition` holds. `key` is the SQL of their key. #}
-{% macro end_records(type, stamp, relation, condition='1 = 1', key=none) %}
+{% macro end_records(type, stamp, relation, condition='1 = 1', key=none, displaced_at='null') %}
     {%- set records = quote_name(type.departures.identifier) %}
     update {{ type.departures }}
-    set ended_at_utc = {{ stamp }}
+    set ended_at_utc = {{ stamp }}, displaced_at_utc = {{ displaced_at }}
     from {{ relation }} as ending
     where {{ records }}.ended_at_utc is null and {{ condition }}
         {%- for column in key_columns(type) %}
@@ -54,87 +64,78 @@
 {% endmacro %}
 
 
-{# Records the verdicts of the scratch table `changes`. #}
-{% macro record_verdicts(build, stamp) %}
-    {%- set type = build.type %}
-    {%- set event, last_edit = event_time(type, 'curated.'), curated_stamp(type) %}
-    {%- set deleting = "changes.curator_action in ('" ~ deleting_actions(type) | join("', '") ~ "')" %}
-    {%- set rows %}
-        select
-            {{ key_list(type, 'curated.') }},
-            changes.deleted_at_utc as departed_at_utc,
-            case when {{ deleting }} then 'deleted' when changes.curator_action = 'unlogged' then 'missing' else 'purged' end as departure,
-            changes.delete_context,
-            case
-                when {{ deleting }} then {{ "'operator'" if accepts_deletes(type) else 'null' }}
-                when changes.curator_action = 'unlogged' then null
-                when {{ is_purge_context(type, 'changes.delete_context') }} then 'context'
-                when {{ is_purge_age(type, build.window.now, event, last_edit, 'changes.deleted_at_utc') }} then 'age'
-                else 'model'
-            end as decided_by
-        from {{ scratch('changes') }} as changes
-        inner join {{ type.table }} as curated on {{ is_row_of_change(build) }}
-        where {{ is_new_verdict(type, 'changes') }}
-            and ({{ deleting }} or not ({{ is_still_in_mes(build) }}))
-    {%- endset %}
-    {{ add_records(type, stamp, rows) }}
-{% endmacro %}
-
-
-{# Whether a row of `changes` is a verdict that its key's record does not have yet. #}
-{% macro is_new_verdict(type, alias) -%}
-    ({{ alias }}.curator_action in ('{{ (deleting_actions(type) + ['restore', 'purge']) | join("', '") }}')
-        or ({{ alias }}.curator_action = 'unlogged' and coalesce({{ alias }}.curator_departure, '') <> 'missing'))
-{%- endmacro %}
-
-
-{# Ends the records of the keys that are back in MES, or that have a new verdict. #}
+{# Ends the records of the keys that are back in MES. #}
 {% macro end_changed_records(build, stamp) %}
     {{ end_records(
         build.type, stamp, scratch('changes'),
-        "ending.curator_departure is not null and (ending.curator_action in ('insert', 'update', 'reuse', 'revive', 'return') or "
-            ~ is_new_verdict(build.type, 'ending') ~ ')',
-        row_key(build, 'ending.')
+        "ending.curator_departure is not null and ending.curator_action in ('insert', 'update', 'reuse', 'revive', 'return')",
+        row_key(build, 'ending.'), "case when ending.curator_action = 'reuse' then " ~ stamp ~ ' end'
     ) }}
 {% endmacro %}
 
 
-{#
-    A table from format 1 gets a record for each row that is flagged, and for each purge that the delete log still
-    has. Its curated rows are not changed.
-#}
-{% macro record_earlier_departures(build) %}
-    {%- set type, stamp = build.type, timestamp_literal(build.stamp) %}
-    {{ index_history(build, 'departures') }}
-    {%- if 'is_deleted' in type.columns %}
-    {%- set flagged %}
-        select {{ key_list(type, 'curated.') }}, curated.deleted_at_utc, 'deleted' as departure, curated.delete_context,
-            cast(null as varchar(10)) as decided_by
-        from {{ type.table }} as curated
-        where {{ is_marked_deleted(type) }} and {{ has_no_record(type) }}
-    {%- endset %}
-    {{ add_records(type, stamp, flagged) }}
-    {%- endif %}
-    {%- if type.deletes == 'log' %}
-    {%- set purged %}
-        select
-            {{ key_list(type, 'departed.') }}, departed.deleted_at_utc, 'purged' as departure, departed.delete_context,
-            case when {{ is_purge_context(type, 'departed.delete_context') }} then 'context' else 'age' end as decided_by
-        from ({{ logged_keys(type, timestamp_literal(modules.datetime.datetime.min), build.window.now) }}) as departed
-        where departed.curator_recorded is null and {{ is_purge(type, build.window.now) }} = 1
-            and not exists (select 1 from {{ type.source }} as mes where {{ mes_has_key(type, 'departed.') }})
-    {%- endset %}
-    {{ add_records(type, stamp, purged) }}
-    {%- endif %}
+{# A subquery: the rows of the scratch table `left` whose record does not have their verdict yet. #}
+{% macro new_verdicts(type) -%}
+    (
+        select * from {{ judged(type, 'select * from ' ~ scratch('left')) }} as judged
+        where curator_verdict <> coalesce(departure, '') or (successor_key is not null and coalesce(decided_by, '') <> 'key')
+    )
+{%- endmacro %}
+
+
+{% macro record_verdicts(type, stamp) %}
+    {%- set records, versions = quote_name(type.departures.identifier), quote_name(type.versions.identifier) %}
+    {%- set facts = key_list(type) ~ ', departed_at_utc, delete_context, evidence, happened_at_utc, shape, successor_key, displaced_at_utc' %}
+    update {{ type.departures }}
+    set ended_at_utc = coalesce({{ records }}.ended_at_utc, {{ stamp }}), corrected_at_utc = {{ stamp }}
+    from {{ new_verdicts(type) }} as judged
+    where judged.departure is not null and {{ same_life(type, records, 'judged') }} and {{ is_standing(records) }};
+
+    insert into {{ type.departures }} ({{ facts }}, departure, decided_by, recorded_at_utc, ended_at_utc)
+    select
+        {{ facts }}, curator_verdict, case when curator_rule not in ('delete', 'unknown') then curator_rule end,
+        {{ stamp }}, case when displaced_at_utc is not null then {{ stamp }} end
+    from {{ new_verdicts(type) }} as judged;
+
+    {#- A row that was displaced before any poll saw it leave has only now been judged. #}
+    update {{ type.versions }} set curator_departure = noted.departure
+    from {{ type.departures }} as noted
+    where noted.displaced_at_utc = {{ stamp }} and noted.corrected_at_utc is null
+        and {{ versions }}.replaced_at_utc = {{ stamp }} and {{ same_key(type, versions, 'noted') }};
 {% endmacro %}
 
 
-{# Whether live() passes over the row `alias` of a type whose deletes are not curated: now, or at the literal `time`. #}
-{% macro is_passed_over(table, key, alias, time=none) -%}
-    exists (
-        select 1 from {{ history_tables(table).departures }} as noted
-        where noted.departure = 'missing'
-            {%- for column in key %} and noted.{{ column.sql }} = {{ alias }}.{{ column.sql }}{% endfor %}
-            and {{ 'noted.recorded_at_utc <= ' ~ time ~ ' and (noted.ended_at_utc is null or noted.ended_at_utc > ' ~ time ~ ')' if time else 'noted.ended_at_utc is null' }}
-    )
+{# Whether the row `curated` has its flag set. A table gains the flag only when its type opts in to deletes. #}
+{% macro is_marked_deleted(type) %}
+    {{ return('curated.is_deleted = ' ~ boolean_literal(true) if 'is_deleted' in type.columns else '1 = 0') }}
+{% endmacro %}
+
+
+{# Whether the flag of the row `curated` is not what its record `noted` says. #}
+{% macro is_flag_wrong(type) -%}
+    (({{ stops_counting('noted.departure') }} and not ({{ is_marked_deleted(type) }})) or (not {{ stops_counting('noted.departure') }} and {{ is_marked_deleted(type) }}))
 {%- endmacro %}
+
+
+{# Gives the rows of `left` the flags that their records call for. A deleted row keeps its values, so a wrong call can be undone. #}
+{% macro set_flags(type, stamp, of_all_rows) %}
+    {%- if 'is_deleted' in type.columns %}
+    {%- set table, is_deleted = quote_name(type.table.identifier), stops_counting('wrong.departure') %}
+    {%- set wrong -%}
+        (
+            select noted.* from {{ type.departures }} as noted
+            inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'noted') }}
+            where noted.ended_at_utc is null and {{ is_flag_wrong(type) }}{{ ' and ' ~ is_in_left(type, 'noted') if not of_all_rows }}
+        ) as wrong
+    {%- endset %}
+    {{ keep_versions(type, stamp, 'inner join ' ~ wrong ~ ' on ' ~ same_key(type, 'wrong', 'curated'), "'deleted'") }}
+    update {{ type.table }}
+    set
+        is_deleted = case when {{ is_deleted }} then {{ boolean_literal(true) }} else {{ boolean_literal(false) }} end,
+        deleted_at_utc = case when {{ is_deleted }} then wrong.departed_at_utc end,
+        delete_context = case when {{ is_deleted }} then wrong.delete_context end,
+        curated_at_utc = {{ stamp }}
+    from {{ wrong }}
+    where {{ same_key(type, 'wrong', table) }};
+    {%- endif %}
+{% endmacro %}

@@ -5,7 +5,7 @@
     {% set moment, status = utc_moment(typed), state_table('staging_write_status') %}
     {% set found = read_columns({'table': relation, 'versions': history_tables(relation).versions, 'status': status}) %}
     {% if not found.table %}
-        {{ return(live_rows(name, relation)) }}
+        {{ return(live_input(name, relation)) }}
     {% endif %}
     {% set recorded = query_rows(
         'select versions_from_utc from ' ~ status ~ ' where staging_type_id = ' ~ text_literal(name)
@@ -22,10 +22,10 @@
     {% endif %}
     {% set time = timestamp_literal(moment) %}
     {% set rows -%}
-        (/* live */ select * from ({{ all_versions(relation, found.table, found.versions) }}) as versions
-        where curated_at_utc <= {{ time }} and (curator_replaced_at is null or curator_replaced_at > {{ time }}) /* end of live */)
+        (select * from ({{ all_versions(relation, found.table, found.versions) }}) as versions
+        where curated_at_utc <= {{ time }} and (curator_replaced_at is null or curator_replaced_at > {{ time }}))
     {%- endset %}
-    {{ return(live_rows(name, relation, rows, time)) }}
+    {{ return(live_input(name, rows, time)) }}
 {% endmacro %}
 
 

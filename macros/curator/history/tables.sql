@@ -17,7 +17,8 @@
 {% macro history_fields(kind) %}
     {{ return({'replaced_at_utc': 'timestamp', 'curator_departure': 'varchar(10)'} if kind == 'versions' else {
         'departed_at_utc': 'timestamp', 'departure': 'varchar(10)', 'delete_context': 'text', 'decided_by': 'varchar(10)',
-        'recorded_at_utc': 'timestamp', 'ended_at_utc': 'timestamp',
+        'recorded_at_utc': 'timestamp', 'ended_at_utc': 'timestamp', 'evidence': 'varchar(10)', 'happened_at_utc': 'timestamp',
+        'shape': 'varchar(10)', 'successor_key': 'text', 'displaced_at_utc': 'timestamp', 'corrected_at_utc': 'timestamp',
     }) }}
 {% endmacro %}
 
@@ -73,6 +74,9 @@
     {% set statements = create_history(type, columns) %}
     {% for kind, found, wanted in history_shapes(type, columns) if found %}
         {% set existing = dict(found) %}
+        {% for name, portable in history_fields(kind).items() if name not in found %}
+            {% do statements.append(add_column(type[kind], name, column_type(portable) ~ ' null')) %}
+        {% endfor %}
         {% for old, new in renamed_columns(build, kind, found, wanted) %}
             {% do statements.append(rename_column(type[kind], found[old], wanted[new])) %}
             {% do existing.update({new: existing.pop(old)}) %}
@@ -110,7 +114,7 @@
 {# {the end of an index's name: its columns}. None is unique: older rows lack a column that the key has gained. #}
 {% macro history_indexes(build, kind) %}
     {% set key = build.output.key | map(attribute='sql') | list %}
-    {{ return({'key': key, 'replaced_at': ['replaced_at_utc']} if kind == 'versions' else {'key': key, 'departure': ['departure']}) }}
+    {{ return({'key': key, 'replaced_at': ['replaced_at_utc']} if kind == 'versions' else {'key': key, 'departure': ['departure'], 'displaced_at': ['displaced_at_utc']}) }}
 {% endmacro %}
 
 
@@ -120,15 +124,3 @@
     {{ create_index_if_missing(build.type[kind], build.type[kind].identifier ~ '__' ~ name, columns) }}
     {%- endfor %}
 {% endmacro %}
-
-
-{# Whether the rows `one` and `other` have the same key. Each has the key's columns under their own names. #}
-{% macro same_key(type, one, other) -%}
-    {%- for column in key_columns(type) %}{{ ' and ' if not loop.first }}{{ one }}.{{ column.sql }} = {{ other }}.{{ column.sql }}{% endfor -%}
-{%- endmacro %}
-
-
-{# The key's columns, each after `prefix`, as a select list. #}
-{% macro key_list(type, prefix='') -%}
-    {{ prefix }}{{ key_columns(type) | join(', ' ~ prefix, attribute='sql') }}
-{%- endmacro %}

@@ -13,28 +13,36 @@
 
 
 {#
-    Removes the oldest versions that are past versions_days, but never the last of a row that had left MES.
+    Removes the oldest versions that are past versions_days, but never the last of a row that had left MES, nor one that the marts read.
     One sweep takes about half a million at most, so that the transaction log stays small.
 #}
 {% macro trim_versions(build) %}
     {% set type = build.type %}
     {% set oldest_kept = build.window.now - modules.datetime.timedelta(days=type.settings.versions_days) %}
+    {% set keeps = input_rules(type.name).keeps %}
+    {% set may_go = 'curator_departure is null' ~ (' and case when ' ~ keeps(type, quote_name(type.versions.identifier)) ~ ' then 1 else 0 end = 0' if keeps else '') %}
     {% set sql %}
         select max(replaced_at_utc) as newest
         from (
             select replaced_at_utc, row_number() over (order by replaced_at_utc) as place
             from {{ type.versions }}
-            where curator_departure is null and replaced_at_utc < {{ timestamp_literal(oldest_kept) }}
+            where {{ may_go }} and replaced_at_utc < {{ timestamp_literal(oldest_kept) }}
         ) as expired
         where place <= 500000
     {% endset %}
     {% set newest = query_rows(sql)[0][0] %}
     {% if newest %}
         {% do adapter.execute(
-            'delete from ' ~ type.versions ~ ' where curator_departure is null and replaced_at_utc <= ' ~ timestamp_literal(newest) ~ ';'
+            'delete from ' ~ type.versions ~ ' where ' ~ may_go ~ ' and replaced_at_utc <= ' ~ timestamp_literal(newest) ~ ';'
             ~ versions_are_whole_from(type, newest)
         ) %}
     {% endif %}
+{% endmacro %}
+
+
+{# For the field `keeps` of a macro <type>__as_input(). #}
+{% macro every_version_kept(type, alias) %}
+    {{ return('1 = 1') }}
 {% endmacro %}
 
 

@@ -1,5 +1,23 @@
 {# The subquery that live() gives. as_of() passes the `rows` that stand in for the table, and their `time`. #}
-{% macro live_rows(name, relation, rows=none, time=none) %}
+{% macro live_input(name, rows, time=none) %}
+    {% set history = input_history(name) %}
+    {{ return(live_rows(name, counting_rows(history, rows, time) if history else rows, may_lack_flags=time is not none)) }}
+{% endmacro %}
+
+
+{# The subquery that lives() and over_time() give. Without `rows` there is no history, and each row holds for all time. #}
+{% macro timed_rows(name, relation, rows) %}
+    {% set bounds = ['valid_from_utc', 'valid_until_utc'] %}
+    {% for bound in bounds if bound in input_columns(name) %}
+        {% do refuse('lives() and over_time() add the column ' ~ bound ~ ', and ' ~ name ~ ' has one. Give it another name in that model.') %}
+    {% endfor %}
+    {% set open = typed_null('timestamp', {}) ~ ' as ' %}
+    {{ return(live_rows(name, rows, bounds) if rows else live_rows(name, relation, [open ~ bounds[0], open ~ bounds[1]])) }}
+{% endmacro %}
+
+
+{# `rows` without the deleted ones, and with values that are safe to compute with. `more` is what else to select. #}
+{% macro live_rows(name, rows, more=[], may_lack_flags=false) %}
     {% set columns, rules = input_columns(name), input_rules(name) %}
     {% set kinds, selected = dict(rules.required, **rules.optional), [] %}
     {% if not columns and not kinds %}
@@ -22,55 +40,27 @@
     {% set conditions = [is_usable_time(columns[rules.start].sql)] if rules.start in columns else [] %}
     {% if 'is_deleted' in columns %}
         {# A version from before its type had flags has null. #}
-        {% do conditions.append(('coalesce(is_deleted, ' ~ boolean_literal(false) ~ ')' if time else 'is_deleted') ~ ' = ' ~ boolean_literal(false)) %}
+        {% do conditions.append(('coalesce(is_deleted, ' ~ boolean_literal(false) ~ ')' if may_lack_flags else 'is_deleted') ~ ' = ' ~ boolean_literal(false)) %}
     {% endif %}
-    {% set noted = noted_key(name) %}
-    {% if noted %}{% do conditions.append('not ' ~ is_passed_over(node_relation(noting_node(name)), noted, 'curated', time)) %}{% endif %}
-    {% set rows = ' from ' ~ (rows or relation) ~ ' as curated' ~ (' where ' ~ conditions | join(' and ') if conditions else '') if columns else ' where 1 = 0' %}
+    {% set rows = ' from ' ~ rows ~ ' as curated' ~ (' where ' ~ conditions | join(' and ') if conditions else '') if columns else ' where 1 = 0' %}
     {# reads_column() goes by the comments. #}
-    {{ return('(select /* live */ ' ~ selected | join(', ') ~ ' /* end of live */' ~ rows ~ ')') }}
+    {{ return('(select /* live */ ' ~ (selected + more) | join(', ') ~ ' /* end of live */' ~ rows ~ ')') }}
 {% endmacro %}
 
 
-{# The type of that name, if it is an input of the model and live() may pass over some of its rows. #}
-{% macro noting_node(name) %}
-    {% for node in (input_nodes() if model.resource_type == 'model' else type_nodes() if model.resource_type != 'unit_test' else []) %}
-        {% if node.name == name and is_noting(node) %}{{ return(node) }}{% endif %}
-    {% endfor %}
-    {{ return(none) }}
-{% endmacro %}
-
-
-{% macro is_noting(node) %}
-    {{ return(
-        node.config.get('incremental_strategy') == 'curate' and node.config.meta.get('note_missing', true)
-        and not (node.depends_on.nodes | join(' ') ~ ' ').count('.mes.staging_db_deleted_log ')
-    ) }}
-{% endmacro %}
-
-
-{# The key columns by which that type's departures are found. None if it has no such table yet. #}
-{% macro noted_key(name) %}
-    {% set node, key = noting_node(name), [] %}
-    {% set columns = input_columns(name ~ ' departures', history_tables(node_relation(node)).departures) if node else {} %}
-    {% for column in (key_names(node) if columns else []) | map('lower') if column in columns %}{% do key.append(columns[column]) %}{% endfor %}
-    {{ return(key if key and input_columns(name) and key | length == key_names(node) | length else none) }}
-{% endmacro %}
-
-
-{# {label: relation} of the model's inputs, and of the departures that live() reads with them. #}
+{# {label: relation} of the model's inputs, and of the history tables that live() reads with them. #}
 {% macro input_relations() %}
     {% set relations = {} %}
     {% for node in input_nodes() %}
         {% do relations.update({node.name: node_relation(node)}) %}
-        {% if is_noting(node) %}{% do relations.update({node.name ~ ' departures': history_tables(node_relation(node)).departures}) %}{% endif %}
+        {% for kind, table in history_tables(node_relation(node)).items() if is_type(node) %}{% do relations.update({node.name ~ ' ' ~ kind: table}) %}{% endfor %}
     {% endfor %}
     {{ return(relations) }}
 {% endmacro %}
 
 
 {% macro input_rules(name) %}
-    {{ return(site_rules(name ~ '__as_input', {'required': {}, 'optional': {}, 'read_as': {}, 'start': none})) }}
+    {{ return(site_rules(name ~ '__as_input', {'required': {}, 'optional': {}, 'read_as': {}, 'start': none, 'keeps': none})) }}
 {% endmacro %}
 
 

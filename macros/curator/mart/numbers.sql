@@ -19,10 +19,10 @@
 
 {% macro current_numbers(input) -%}
     {%- set read = numbers_read(input) -%}
-    select row_id, number_read
+    select distinct row_id, number_read
     from (
         select {{ read.key }} as row_id, cast({{ read.number }} as {{ column_type('double') }}) as number_read
-        from {{ live(input.name) }} as live_rows
+        from {{ lives(input.name) }} as live_rows
     ) as numbers
     where row_id is not null and number_read is not null
 {%- endmacro %}

@@ -46,18 +46,29 @@
 {% endmacro %}
 
 
+{# With the rows that live() has begun or ceased to give because of a record. #}
 {% macro changed_rows(input) -%}
-    {%- set since, key = timestamp_literal(input.since) if input.since else none, noted_key(input.name) if input.has_notes else none -%}
+    {%- set since = timestamp_literal(input.since) if input.since else none -%}
+    {%- set history = input_history(input.name) if input.has_notes and since else none -%}
     (
         select * from {{ input.table }}{{ ' where curated_at_utc > ' ~ since if since }}
-        {%- if since and key %}
+        {%- if history and not history.has_deletes %}
         union all
-        select curated.* from {{ history_tables(input.table).departures }} as noted
-        inner join {{ input.table }} as curated on curated.curated_at_utc <= {{ since }}
-            {%- for column in key %} and curated.{{ column.sql }} = noted.{{ column.sql }}{% endfor %}
-        where noted.departure = 'missing' and (noted.recorded_at_utc > {{ since }} or noted.ended_at_utc > {{ since }})
+        select curated.* from {{ history.departures }} as noted
+        inner join {{ input.table }} as curated on curated.curated_at_utc <= {{ since }} and {{ same_key(history, 'curated', 'noted') }}
+        where {{ stops_counting('noted.departure') }} and (noted.recorded_at_utc > {{ since }} or noted.ended_at_utc > {{ since }})
+        {%- endif %}
+        {%- if history and history.has_lives %}
+        union all
+        {{ earlier_lives(history, condition='(noted.recorded_at_utc > ' ~ since ~ ' or noted.ended_at_utc > ' ~ since ~ ')') }}
         {%- endif %}
     )
+{%- endmacro %}
+
+
+{# For a macro <mart>__stale_after_<input>: the newest curated_at_utc of that type which the mart has read, or null. #}
+{% macro read_through(input_name) -%}
+    (select read_through_utc from {{ state_table('staging_mart_status') }} where mart_id = {{ text_literal(model.name) }} and input_id = {{ text_literal(input_name) }})
 {%- endmacro %}
 
 

@@ -8,7 +8,6 @@
         'delete_log_database': none,
         'delete_log_schema': none,
         'delete_log_table': 'staging_db_deleted_log',
-        'purge_context': '%purge%',
     } %}
     {% for name in settings | list %}
         {% set value = var(name, none) %}
@@ -58,6 +57,7 @@
         'delete_source': settings.delete_source | lower,
         'delete_log_database': settings.delete_log_database or settings.mes_database,
         'delete_log_schema': settings.delete_log_schema or settings.mes_schema,
+        'purge_context': listed_patterns('purge_context', '%purge%'),
         'accept_deletes': listed_words('accept_deletes', 'types, as in [item_prod]'),
         'accept_risks': listed_words('accept_risks', "subjects of doctor's findings, as in [isolation]"),
         'small_stop_reasons': listed_reasons('small_stop_reasons', []),
@@ -79,6 +79,17 @@
         {% do refuse('The var ' ~ name ~ ' has to list ' ~ what ~ '.') %}
     {% endif %}
     {{ return((value.split(',') if value is string else value) | map('string') | map('trim') | map('lower') | list) }}
+{% endmacro %}
+
+
+{# A var that is one pattern, or a list of them. A context can hold a comma, so that parts nothing. #}
+{% macro listed_patterns(name, default) %}
+    {% set value = var(name, none) %}
+    {% set entries = [] if value is none else value if value is sequence and value is not string and value is not mapping else [value] %}
+    {% for entry in entries if entry is boolean or not (entry is string or entry is number) %}
+        {% do refuse('The var ' ~ name ~ ' has ' ~ entry ~ ', and has to be text or a list of texts, as in ["%purge%", "DB maintenance"].') %}
+    {% endfor %}
+    {{ return(entries | map('string') | map('trim') | select | list or ([] if value == [] else [default])) }}
 {% endmacro %}
 
 

@@ -14,7 +14,7 @@
     that end in `columns` are empty. with_columns() gives the same type with those filled in.
 
     change_column   empty for a table that has none
-    is_bag          its table has no key: see deletes/bag.sql
+    is_bag          its table has no key: see departures/bag.sql
     is_whole        each build compares the whole table, since it is a bag or has no change column
 #}
 {% macro describe_type(node, settings) %}
@@ -43,8 +43,6 @@
         {% set deletes = meta.get('delete_source', settings.delete_source) | string | trim | lower %}
         {% if deletes not in ('log', 'compare') %}
             {% do refuse("delete_source is '" ~ deletes ~ "', and has to be log or compare.") %}
-        {% elif deletes == 'compare' and by_age and settings.purge_age_days is none %}
-            {% do refuse("delete_source: compare cannot tell a purge from a delete without the var purge_age_days. Set it just under the plant's purge age.") %}
         {% elif deletes == 'log' and key | length > 1 %}
             {% do refuse('The delete log holds one key column, and ' ~ node.name ~ ' has ' ~ key | length ~ '. Set meta.delete_source to compare in its YAML.') %}
         {% endif %}
@@ -76,7 +74,6 @@
         'is_whole': is_whole,
         'event_column': (meta.get('event_column') or '') | string | trim or none,
         'deletes': deletes,
-        'note_missing': not is_bag and meta.get('note_missing', true),
         'purge_by_age': by_age,
         'purge_age_days': settings.purge_age_days if by_age else none,
         'scan': not is_whole and meta.get('scan', inputs | length == 1),

@@ -1,7 +1,7 @@
 {# What passes between the runner and these macros. runner/mes_curator/dbt_bridge/protocol.py declares each shape. #}
 
 {% macro protocol_version() %}
-    {{ return(2) }}
+    {{ return(3) }}
 {% endmacro %}
 
 

@@ -38,7 +38,7 @@
             {% if type.deletes == 'log' %}
                 {% do scans.update({type.name ~ ' log':
                     'case when ' ~ has_many_new_entries(type, logged_utc, logged_after) ~ ' then 1 when '
-                    ~ has_new_delete(type, logged_utc, logged_after, now) ~ ' then 1 else 0 end'
+                    ~ has_new_delete(type, logged_utc, logged_after) ~ ' then 1 else 0 end'
                 }) %}
             {% endif %}
         {% endif %}
@@ -47,13 +47,13 @@
 {% endmacro %}
 
 
-{# Whether the table, the columns of MES or the rules for held deletes are not as the last build recorded. #}
+{# Whether the table, the columns of MES or the settings of the verdict are not as the last build recorded. #}
 {% macro is_out_of_step(type) -%}
     {%- set never = timestamp_literal(modules.datetime.datetime.min) -%}
     not exists (
         select 1 from {{ state_table('staging_write_status') }}
         where staging_type_id = {{ text_literal(type.name) }} and source_checksum = {{ source_checksum(type) }}
-            and versions_from_utc is not null and (held_under is null or held_under = '{{ purge_rules(type) }}')
+            and versions_from_utc is not null and judged_under = '{{ rule_settings(type) }}'
             and coalesce(last_written_at_utc, {{ never }}) = coalesce({{ newest_write(type.table) }}, {{ never }})
     )
 {%- endmacro %}
@@ -96,19 +96,12 @@
 {%- endmacro %}
 
 
-{# Whether the log has a verdict that the row's flag or its record lacks. #}
-{% macro has_new_delete(type, since, after, now) %}
+{# Whether the log tells of a row that has no record yet, or of a key that is back, perhaps with other values under an old stamp. #}
+{% macro has_new_delete(type, since, after) %}
     (
         select count(*)
-        from ({{ logged_keys(type, since, now, after=after) }}) as departed
+        from ({{ logged_keys(type, since, after) }}) as departed
         inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'departed') }}
-        where case
-            when exists (select 1 from {{ type.source }} as mes where {{ mes_has_key(type, 'departed.') }}) then
-                {#- A key that is back may have other values, under an old stamp. #}
-                case when curator_recorded is null and not ({{ is_marked_deleted(type) }}) and curated.curated_at_utc >= departed.deleted_at_utc then 0 else 1 end
-            when {{ is_purge(type, now) }} = 1 then case when curator_recorded = 'purged' and not ({{ is_marked_deleted(type) }}) then 0 else 1 end
-            when {{ is_marked_deleted(type) }} or curator_recorded = 'held' then 0
-            else 1
-        end = 1
+        where curator_is_in_mes = 0 or curator_is_news = 0 or curated.curated_at_utc < departed.departed_at_utc
     ) > 0
 {%- endmacro %}

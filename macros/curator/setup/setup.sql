@@ -81,7 +81,7 @@
 {% macro not_a_table_advice() %}
     {{ return(
         'is a view, or stands for a table elsewhere, so no trigger on it can log its deletes. Set meta.delete_source to compare '
-        ~ "in its type's YAML, with the var purge_age_days, or point the source at the table itself."
+        ~ "in its type's YAML, or point the source at the table itself."
     ) }}
 {% endmacro %}
 

@@ -2,7 +2,7 @@
 
 {#
     For changes_query(): 1 for drift. A cycle looks at a marked row again only while the log has its entry,
-    and a restore of MES brings the row back and takes the entry away. No cycle corrects a recorded purge.
+    and a restore of MES brings the row back and takes the entry away.
 #}
 {% macro is_drift(build) %}
     {% set type = build.type %}
@@ -17,7 +17,7 @@
                 when {{ build.output.is_upsert }} then 1
                 {%- endif %}
             end
-            when noted.departure = 'purged' and not {{ build.output.is_upsert }} then 0
+            when noted.departure <> 'missing' and not {{ build.output.is_upsert }} then 0
             else 1
         end = 1
     {%- endset %}
@@ -63,7 +63,7 @@
     {% endfor %}
     {% set waiting = counts['delete'].recent %}
     {{ return({
-        'drift': dict(drift, held=held_keys(build.type)),
+        'drift': dict(drift, held=recorded_keys(build.type, 'held')),
         'pending': total_of(counts, differing_actions(), ['recent']),
         'pending_deletes': {'rows': waiting, 'sample': sample_keys(samples, ['delete'], [0]) if waiting else []},
         'is_braked': is_braked,
@@ -93,25 +93,7 @@
 
 {% macro would_brake(build, counts) %}
     {% set deletes = total_of(counts, ['delete']) %}
-    {{ return(deletes > 0 and 'is_deleted' in build.type.columns and brake_cause(build.type, build.window.now, deletes) is not none) }}
-{% endmacro %}
-
-
-{# The rows that wait for an operator: nobody knows yet whether they are right. #}
-{% macro held_keys(type) %}
-    {% set sql %}
-        select row_count, {{ key_list(type) }}
-        from (
-            select {{ key_list(type) }}, count(*) over () as row_count, row_number() over (order by {{ key_list(type) }}) as curator_place
-            from {{ departure_records(type) }} as noted
-            where departure = 'held' and ended_at_utc is null
-        ) as held
-        where curator_place <= 5
-        order by curator_place
-    {% endset %}
-    {% set rows, keys = query_rows(sql), [] %}
-    {% for row in rows %}{% do keys.append((row | list)[1:] | join('/')) %}{% endfor %}
-    {{ return({'rows': rows[0][0] | int if rows else 0, 'sample': keys}) }}
+    {{ return(deletes > 0 and query_rows('select case when ' ~ is_accident(build.type, deletes, deletes) ~ ' then 1 else 0 end as is_braked')[0][0] == 1) }}
 {% endmacro %}
 
 

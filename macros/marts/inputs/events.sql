@@ -16,6 +16,7 @@
             'wo_id': 'text', 'oper_id': 'text', 'seq_no': 'int', 'est_prod_rate': 'double', 'prod_uom': 'int',
             'batch_size': 'double',
         },
+        'keeps': idle_versions_kept,
     }) }}
 {% endmacro %}
 

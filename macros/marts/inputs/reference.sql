@@ -12,6 +12,7 @@
     {{ return({
         'required': {'ent_id': 'int', 'def_prod_rate': 'double', 'prod_uom': 'int', 'batch_size': 'double'},
         'optional': {'target_oee': 'double'},
+        'keeps': every_version_kept,
     }) }}
 {% endmacro %}
 

@@ -17,6 +17,13 @@
     from (select distinct ent_id from {{ changes }} as changes) as entities
     inner join {{ ref('job_history') }} as runs on runs.ent_id = entities.ent_id and {{ is_open }}
     {%- endfor %}
+    {#- A run after a long pause can show that its job is another: see macros/marts/jobs.sql. #}
+    union all
+    select existing.ent_id, existing.job_start_utc
+    from {{ changes }} as changes
+    inner join {{ this }} as existing
+        on existing.wo_id = changes.wo_id and existing.oper_id = changes.oper_id and existing.seq_no = changes.seq_no
+    where existing.job_start_utc < changes.job_start_utc
 {% endmacro %}
 
 

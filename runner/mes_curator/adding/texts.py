@@ -22,6 +22,35 @@ USUAL_EXPRESSIONS = {
 # The days without an edit after which `dbt source freshness` warns.
 QUIET_DAYS = {"reference": 365, "events": 30}
 WIDTH = 94
+WITH_DELETES = """\
+-- {comment}
+with changed as (
+
+    {changed}
+
+),
+
+-- The keys that have left MES. A purged row stays live, and so does one that is back.
+-- The rule behind is_real_delete is in macros/curator/departures/verdict.sql. The build asks it
+-- again for all these rows together, and holds back deletes that look like a purge or an accident.
+deletes as (
+
+    select
+        {deleted_key}
+        deleted_at_utc,
+        delete_context,
+        is_real_delete as is_deleted
+    from {mes_deletes} as judged
+
+)
+
+select
+    changed.*,
+    deletes.*
+from changed
+full join deletes
+    on {same_key}
+"""
 
 
 def model_text(new: NewType, inventory: Inventory) -> str:
@@ -32,17 +61,25 @@ def model_text(new: NewType, inventory: Inventory) -> str:
     source = f"from {{{{ source({new.source[0]!r}, {new.source[1]!r}) }}}}"
     if not new.key.value:
         comment = "Every row, since the table has no key. An edit is a deleted row and a new one."
-        lines = [f"{select}, {call('row_identity')} as {ROW_KEY}", source]
-    elif not (change := new.change_column.value):
-        comment = "Every row, since the table has no change column. A delete in MES is not curated."
-        lines = [select, source]
-    else:
+        return f"-- {comment}\n{select}, {call('row_identity')} as {ROW_KEY}\n{source}\n"
+    if change := new.change_column.value:
         column = change.name if change.name.isidentifier() else "change column"
-        comment = (
-            f"Rows whose {column} is at or after the watermark. A delete in MES is not curated."
-        )
+        comment = f"Rows whose {column} is at or after the watermark."
         lines = [select, source, f"where {call('change_column')} >= {call('watermark')}"]
-    return "\n".join([f"-- {comment}", *lines, ""])
+    else:
+        comment, lines = "Every row, since the table has no change column.", [select, source]
+    keys = {_sql(each.name): _sql(f"deleted_{each.name.lower()}") for each in new.key.value}
+    return WITH_DELETES.format(
+        comment=comment,
+        changed="\n    ".join(lines),
+        deleted_key="\n        ".join(f"{name}," for name in keys.values()),
+        mes_deletes=call("mes_deletes"),
+        same_key="\n    and ".join(f"changed.{key} = deletes.{name}" for key, name in keys.items()),
+    )
+
+
+def _sql(name: str) -> str:
+    return as_text('"' + name.replace('"', '""') + '"' if needs_quotes(name) else name)
 
 
 def yaml_text(new: NewType, inventory: Inventory, catalog: Catalog) -> str:
@@ -85,7 +122,7 @@ def _subject(new: NewType) -> str:
 def _method(new: NewType) -> str:
     order = "before the event" if new.folder.value == "reference" else "after the reference"
     when = f"By default it is curated {how_often(new.frequency.value)}, {order} types."
-    stays = "Deletes are not curated: a row that MES deletes or purges stays."
+    stays = "A row that MES deletes gets `is_deleted`, and one that it purges stays live."
     if not new.key.value:
         return (
             f"{when} It has no key, so the whole table is compared as a bag of rows. Two equal "
@@ -104,6 +141,8 @@ def _config(new: NewType, inventory: Inventory) -> dict[str, Any]:
     change = new.change_column.value
     if not (change and new.key.value and change.name.lower() == USUAL_CHANGE_COLUMN):
         meta["change_column"] = as_text(change.name) if change else False
+    if new.key.value:
+        meta["delete_source"] = "compare"
     if new.event_column:
         meta["event_column"] = as_text(new.event_column.name)
     key = tuple(as_text(column.name) for column in new.key.value) or (ROW_KEY,)
@@ -135,7 +174,7 @@ def _columns(new: NewType, inventory: Inventory, catalog: Catalog) -> Iterator[d
         yield entry(name, as_text(_one_line(column.comment)) or usual_description(column))
     if not new.key.value:
         yield entry(ROW_KEY, "The key that the curator gives the row, since MES gives it none.")
-        yield from (entry(name, doc(name)) for name in DELETE_COLUMNS)
+    yield from (entry(name, doc(name)) for name in DELETE_COLUMNS)
     yield entry("curated_at_utc", doc("curated_at_utc"))
 
 
@@ -148,9 +187,8 @@ def _source(new: NewType, inventory: Inventory) -> dict[str, Any]:
     change = new.change_column.value
     # dbt's check takes a time, and fails on a date.
     if change and change.type != "date":
-        quoted = '"' + change.name.replace('"', '""') + '"'
         entry["config"] = {
-            "loaded_at_field": as_text(quoted if needs_quotes(change.name) else change.name),
+            "loaded_at_field": _sql(change.name),
             "freshness": _Inline(
                 warn_after={"count": QUIET_DAYS[new.folder.value], "period": "day"}
             ),

@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from mes_curator.checks.lives import lives
 from mes_curator.dbt_bridge.protocol import HistoryQueries, KeyColumn
 from mes_curator.errors import CuratorError, SetupError
 from mes_curator.store.session import Session
@@ -15,7 +16,8 @@ from mes_curator.store.session import Session
 TIMES = ("curated_at_utc", "replaced_at_utc")
 RECORD = (
     *("departure", "departed_at_utc", "delete_context"),
-    *("decided_by", "recorded_at_utc", "ended_at_utc"),
+    *("decided_by", "recorded_at_utc", "ended_at_utc", "evidence", "happened_at_utc"),
+    *("shape", "successor_key", "displaced_at_utc", "corrected_at_utc"),
 )
 
 
@@ -42,7 +44,10 @@ def read_history(session: Session, name: str, typed: Sequence[str]) -> dict[str,
         dict(zip([*queries["columns"], "replaced_at_utc"], map(as_json, row), strict=True))
         for row in read(queries["versions"], "*", current_last)
     ]
-    records = read(queries["departures"], ", ".join(RECORD), "recorded_at_utc")
+    records = [
+        dict(zip(RECORD, map(as_json, row), strict=True))
+        for row in read(queries["departures"], ", ".join(RECORD), "recorded_at_utc")
+    ]
     return {
         "type": name,
         "key": {column["name"]: as_json(value) for column, value in zip(key, values, strict=True)},
@@ -51,7 +56,8 @@ def read_history(session: Session, name: str, typed: Sequence[str]) -> dict[str,
         "changes": [
             changed_columns(versions[n - 1], each) if n else [] for n, each in enumerate(versions)
         ],
-        "departures": [dict(zip(RECORD, map(as_json, row), strict=True)) for row in records],
+        "departures": records,
+        "lives": lives(versions, records),
     }
 
 

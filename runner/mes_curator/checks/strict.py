@@ -18,7 +18,20 @@ from mes_curator.store.state import State
 Reason = dict[str, str]
 # Senzing turns a row down now and then, and takes it at the next try.
 ATTEMPTS_OF_A_FAILING_ROW = 3
-REUSE_IS_SHOWN_FOR = timedelta(hours=24)
+NOTICE_IS_SHOWN_FOR = timedelta(hours=24)
+# {check: (the column of staging_write_status that has its time, what happened)}
+NOTICES = {
+    "key_reused": (
+        "last_reused_at_utc",
+        "MES had reused the key of a purged or lost row. The earlier row still counts, and the "
+        "runner's log names the keys.",
+    ),
+    "young_purge": (
+        "last_young_purge_at_utc",
+        "purge_context matched the delete of a row from the last two days, while MES kept older "
+        "ones. The row still counts. `curator doctor` lists the contexts.",
+    ),
+}
 
 
 def reason(check: str, message: str) -> Reason:
@@ -92,13 +105,13 @@ def history_reasons(state: State, now: datetime) -> Iterator[Reason]:
     for name, row in _write_statuses(state).items():
         if held := row.get("held_deletes"):
             yield reason("deletes_held", f"{name}: {held}")
-        if (reused := row.get("last_reused_at_utc")) and now - reused < REUSE_IS_SHOWN_FOR:
-            yield reason(
-                "key_reused",
-                f"{name}: at {reused:%Y-%m-%d %H:%M} UTC, MES had reused the key of a purged or "
-                "lost row. The earlier values are kept as a version, and the marts no longer count "
-                "them. The runner's log names the keys. This ends by itself after 24 hours.",
-            )
+        for check, (column, what) in NOTICES.items():
+            if (at := row.get(column)) and now - at < NOTICE_IS_SHOWN_FOR:
+                yield reason(
+                    check,
+                    f"{name}: at {at:%Y-%m-%d %H:%M} UTC, {what} "
+                    "This ends by itself after 24 hours.",
+                )
 
 
 def marts_reasons(state: State) -> Iterator[Reason]:

@@ -12,13 +12,6 @@ from mes_curator.output.printing import printable
 from mes_curator.project import ProjectOptions
 from mes_curator.store.session import open_session
 
-DEPARTURES = {
-    "deleted": "It was deleted",
-    "purged": "It was purged",
-    "missing": "It was found missing from MES, with no log entry,",
-    "held": "It left MES, and is held for an operator to decide,",
-}
-
 
 @click.command()
 @click.argument("type_name", metavar="TYPE")
@@ -26,7 +19,7 @@ DEPARTURES = {
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 @options.project_options
 def history(project: ProjectOptions, type_name: str, key: tuple[str, ...], as_json: bool) -> None:
-    """Show each version of one row, oldest first, and what changed in it.
+    """Show each life of one key: its versions, what changed in them, and why it left MES.
 
     Give one KEY for each column of the type's unique_key, and -- before one that starts with a
     minus. Exits 1 if no curated row has had that key.
@@ -47,31 +40,61 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
         yield f"No curated row of {found['type']} has had {key}."
         return
     yield f"{found['type']}, {key}. Times are in UTC."
-    for n, version in enumerate(versions):
-        is_current = version["replaced_at_utc"] is None
-        until = "and current" if is_current else f"until {_time(version['replaced_at_utc'])}"
+    for life in found["lives"]:
         yield ""
-        yield f"Version {n + 1}, from {_time(version['curated_at_utc'])} {until}"
-        if n == 0:
-            values = {name: value for name, value in version.items() if name not in TIMES}
-            yield from (f"  {name}: {_shown(v)}" for name, v in values.items() if v is not None)
-        for name in found["changes"][n]:
-            yield f"  {name}: {_shown(versions[n - 1][name])} -> {_shown(version[name])}"
-    if found["departures"]:
+        yield from _verdict(life)
+        for n in life["versions"]:
+            yield ""
+            yield from _version(found, n, is_first=n == life["versions"][0])
+    if earlier := [each for each in found["departures"] if _is_past(each)]:
         yield ""
-    yield from map(_departure, found["departures"])
+        yield from map(_past_verdict, earlier)
     if not found["has_versions"]:
         yield ""
         yield "This type has no table of versions yet, or this login may not see it."
 
 
-def _departure(record: dict[str, Any]) -> str:
-    line = f"{DEPARTURES[record['departure']]} at {_time(record['departed_at_utc'])}"
-    if record["delete_context"] and not record["delete_context"].startswith("curator: "):
-        line += f", with the context {_shown(record['delete_context'])}"
-    if ended := record["ended_at_utc"]:
-        line += f". At {_time(ended)} its key was back, or this was corrected"
-    return f"{line}."
+def _verdict(life: dict[str, Any]) -> Iterator[str]:
+    counts = "It counts" if life["counts"] else "It does not count"
+    yield f"Life {life['life']}: {life['verdict']}, since {life['rule']}. {counts} in the marts."
+    if life["departed_at_utc"]:
+        yield f"It left MES {_left(life)}."
+    if life["successor_key"]:
+        yield f"Its new key is {life['successor_key']}."
+
+
+def _version(found: dict[str, Any], n: int, is_first: bool) -> Iterator[str]:
+    version, before = found["versions"][n], found["versions"][n - 1]
+    is_current = version["replaced_at_utc"] is None
+    until = "and current" if is_current else f"until {_time(version['replaced_at_utc'])}"
+    yield f"Version {n + 1}, from {_time(version['curated_at_utc'])} {until}"
+    if is_first:
+        values = {name: value for name, value in version.items() if name not in TIMES}
+        yield from (f"  {name}: {_shown(v)}" for name, v in values.items() if v is not None)
+    else:
+        for name in found["changes"][n]:
+            yield f"  {name}: {_shown(before[name])} -> {_shown(version[name])}"
+
+
+def _is_past(record: dict[str, Any]) -> bool:
+    has_returned = record["ended_at_utc"] and not record["displaced_at_utc"]
+    return bool(record["corrected_at_utc"] or has_returned)
+
+
+def _past_verdict(record: dict[str, Any]) -> str:
+    corrected = record["corrected_at_utc"]
+    then = "that was corrected" if corrected else "it was back"
+    return (
+        f"Earlier, it was recorded as {record['departure']}, having left MES {_left(record)}. "
+        f"At {_time(corrected or record['ended_at_utc'])} {then}."
+    )
+
+
+def _left(record: dict[str, Any]) -> str:
+    time, context = _time(record["departed_at_utc"]), record["delete_context"]
+    if context and context.startswith("curator: "):
+        return f"by {time}, with no log entry"
+    return f"at {time}, with the context {_shown(context)}" if context else f"at {time}"
 
 
 def _time(text: str | None) -> str:

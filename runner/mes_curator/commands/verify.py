@@ -139,7 +139,7 @@ def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
             if kind == "held":
                 yield (
                     f"{name}: those stay live. If they were purged, set purge_context or "
-                    f"purge_age_days, and repair. If they were deleted, run {accept}."
+                    f"purge_age_days. If they were deleted, run {accept}."
                 )
             elif is_left:
                 yield (
@@ -147,7 +147,7 @@ def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
                     f"restore, run {accept}."
                 )
     if type_["is_braked"] and not repair:
-        yield f"{name}: the brake stops that many deletes. If they are real, run {accept}."
+        yield f"{name}: the brake will hold that many deletes. If they are real, run {accept}."
     if pending := type_["pending"]:
         state = "curated too" if repair else "waiting for the next cycle"
         yield f"{name}: {pending:,} recent change{'' if pending == 1 else 's'} {state}."

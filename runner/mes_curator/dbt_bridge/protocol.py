@@ -7,7 +7,7 @@ Release 0.1.0 sent none, and counts as 1.
 
 from typing import Any, Literal, NotRequired, TypedDict
 
-VERSION = 2
+VERSION = 3
 # The var that carries a Request, and the start of the log line that carries an answer.
 REQUEST_VAR = "curator_request"
 ANSWER = "curator answer: "
@@ -46,7 +46,7 @@ class Settings(TypedDict):
     delete_log_database: str
     delete_log_schema: str
     delete_log_table: str
-    purge_context: str
+    purge_context: list[str]
     purge_age_days: float | None
     compare_minutes: float
     load_batch_rows: float

@@ -1,10 +1,20 @@
+{# The log's entries for this type's table, however the log spells it, with keys of the key's type. #}
+{% macro log_entries(type, since, after=none) %}
+    {%- set name = type.source.identifier | lower | replace('_', '') | replace(' ', '') -%}
+    {%- set spelling = "replace(replace(replace(replace(replace(lower(table_name), '_', ''), ' ', ''), '[', ''), ']', ''), '\"', '')" -%}
+    select {{ parsed_key('key_value', key_columns(type)[0]) }} as key_value, deleted_time_utc, context, row_id
+    from {{ type.log }}
+    where deleted_time_utc >= {{ since }}{{ ' and row_id > ' ~ after if after is not none }}
+        and right(concat('.', {{ spelling }}), {{ name | length + 1 }}) = {{ text_literal('.' ~ name) }}
+{%- endmacro %}
+
+
 {#
     Each lookback reads the delete log's recent entries again, since one can be committed late. After a large purge
     that would take seconds in each cycle. But a late entry leaves a gap in the log's numbers until it comes. So where
     there are many entries and no gap, a build records the last number, and lookbacks and scans begin after it.
     A sweep and a load read by time alone, which covers a log whose numbers have gone back.
 #}
-
 {% macro many_entries() %}{{ return(1000) }}{% endmacro %}
 
 

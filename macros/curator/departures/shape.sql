@@ -1,0 +1,176 @@
+{#
+    What the rows that left together look like. It sets the fact `shape` in the scratch table `left`:
+
+        purge      They are from the old end of the table.
+        accident   They are most of the table.
+        several    Neither, but they are old, and may turn out to be a purge's first batch.
+#}
+
+{# In days. No purge takes a row that is younger than the `least`, and few take one under the `usual`. #}
+{% macro purge_ages() %}
+    {{ return({'least': 2, 'usual': 7}) }}
+{% endmacro %}
+
+
+{# Leaves curator_may_be_purge on only where a shape could decide, and brings back the last day's batches. #}
+{% macro choose_rows_to_shape(build, stamp) %}
+    {%- set type, left = build.type, quote_name(scratch('left')) %}
+    update {{ scratch('left') }} set curator_may_be_purge = 1
+    from {{ judged(type, 'select * from ' ~ scratch('left')) }} as judged
+    where {{ same_life(type, 'judged', left) }} and judged.curator_is_new = 1
+        and judged.curator_rule = '{{ 'operator' if accepts_deletes(type) and type.deletes else 'delete' if type.deletes else 'unknown' }}'
+        and judged.evidence {{ '<>' if type.deletes else '=' }} 'sweep'
+        and (judged.curator_dated_at is null or {{ is_older_than('judged.curator_dated_at', purge_ages().least, 'judged.departed_at_utc') }})
+        {#- A purge writes nothing. So a new row for the very same time shows a correction, such as a reclassification. #}
+        and not exists (
+            select 1 from ({{ arrived_rows(type) }}) as curated
+            where curated.curated_at_utc = judged.recorded_at_utc and {{ dated_at(type) }} = judged.curator_dated_at
+        )
+        and not exists (
+            select 1 from {{ type.table }} as curated
+            where judged.displaced_at_utc is not null and {{ same_key(type, 'curated', 'judged') }} and {{ dated_at(type) }} = judged.curator_dated_at
+        );
+    {{ take_up_records(
+        type,
+        "noted.departure = 'deleted' and noted.shape = 'several' and noted.ended_at_utc is null and noted.recorded_at_utc > " ~ add_minutes(stamp, -1440)
+            ~ ' and exists (select 1 from ' ~ scratch('left') ~ ' where curator_may_be_purge = 1)',
+        may_be_purge=true
+    ) }}
+    update {{ scratch('left') }} set shape = 'several'
+    where curator_may_be_purge = 1 and (select count(*) from {{ scratch('left') }} where curator_may_be_purge = 1) > 1;
+{% endmacro %}
+
+
+{# The rows that were in MES while those of `left` went. #}
+{% macro kept_rows(type) -%}
+    {{ type.table }} as curated
+    where not exists (select 1 from {{ scratch('left') }} as gone where {{ same_key(type, 'gone', 'curated') }})
+        and not exists (
+            select 1 from {{ type.departures }} as known
+            where {{ same_key(type, 'known', 'curated') }} and known.ended_at_utc is null
+                and known.recorded_at_utc <= (select min(recorded_at_utc) from {{ scratch('left') }} where curator_may_be_purge = 1)
+        )
+{%- endmacro %}
+
+
+{# A query of how far each purge that is held has come. What it has passed over says nothing of its next night. #}
+{% macro held_purges(type) -%}
+    select noted.delete_context, max({{ dated_at(type) }}) as curator_at
+    from {{ type.departures }} as noted
+    inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'noted') }}
+    where noted.departure = 'held' and noted.shape = 'purge' and noted.ended_at_utc is null
+    group by noted.delete_context
+{%- endmacro %}
+
+
+{# False where find_purges() would find none, which spares its read of the whole table. `count` is that of the rows that may be one. #}
+{% macro may_find_purge(type, count) %}
+    {% set gone = scratch('left') ~ ' where curator_may_be_purge = 1' %}
+    {% set older %}
+        {{ kept_rows(type) }} and {{ dated_at(type) }} < (select min(curator_dated_at) from {{ gone }})
+            and {{ dated_at(type) }} > coalesce((select max(curator_at) from ({{ held_purges(type) }}) as held), {{ earliest_time() }})
+    {% endset %}
+    {% set sql %}
+        select case
+            when exists (select 1 from {{ gone }} and curator_dated_at is null) then 1
+            when exists (select 1 from {{ gone }} group by cast(curator_dated_at as date) having count(*) >= 5) then 1
+            when (select count(*) from ({{ first_rows_of(older, 4 * count) }}) as older) < {{ 4 * count }} then 1
+            else 0
+        end as may_be_purge
+    {% endset %}
+    {{ return(query_rows(sql)[0][0] == 1) }}
+{% endmacro %}
+
+
+{#
+    The rows with one context are taken in order of age. Digits do not count, since a context can number its batches.
+    A purge has come as far as a row if, with that row, the context has taken
+
+        - more rows than MES still has from that day or before, or
+        - about a fifth of the older rows, since a purge can pass over many, or
+        - five rows or more of that day, and four fifths of them.
+
+    Under the usual age, or under purge_age_days, it also takes five rows to start one.
+    Its edge is where it fits best. Rows that are nearly as old as that are the purge's too.
+#}
+{% macro find_purges(type) %}
+    {%- set left, cohort = quote_name(scratch('left')), "replace(translate(coalesce(delete_context, ''), '123456789', '000000000'), '0', '')" %}
+    {%- set gone = scratch('left') ~ ' where curator_may_be_purge = 1' %}
+    {%- set rows %}
+        select
+            {{ cohort }} as cohort, curator_dated_at as dated_at, 1 as gone, 0 as kept, 0 as is_edge,
+            case when {{ is_older_than('curator_dated_at', [purge_ages().usual, type.purge_age_days or 0] | max, 'departed_at_utc') }} then 1 else 0 end as is_old
+        from {{ gone }} and curator_dated_at is not null
+        union all
+        select null, dated_at, 0, count(*), 0, 0
+        from (
+            select case when cast(dated_at as date) in (select cast(curator_dated_at as date) from {{ gone }}) then dated_at else cast(dated_at as date) end as dated_at
+            from (select {{ dated_at(type) }} as dated_at from {{ kept_rows(type) }}) as kept
+            where dated_at is not null
+        ) as by_day
+        group by dated_at
+        union all
+        select {{ cohort }}, curator_at, 0, 0, 1, 0 from ({{ held_purges(type) }}) as held where curator_at is not null
+    {%- endset %}
+    {%- set counted %}
+        select
+            mixed.*,
+            sum(gone) over (partition by cohort order by dated_at rows unbounded preceding) as taken,
+            sum(kept) over (order by dated_at, is_edge, kept rows unbounded preceding) as kept_before,
+            sum(kept) over (order by cast(dated_at as date)) as kept_through_day,
+            sum(gone) over (partition by cohort, cast(dated_at as date)) as taken_that_day,
+            sum(kept) over (partition by cast(dated_at as date)) as kept_that_day
+        from ({{ rows }}) as mixed
+    {%- endset %}
+    {%- set fitted %}
+        select
+            cohort, dated_at,
+            case when kept_through_day - passed_over < taken or kept_before - passed_over <= 4 * (taken - 2) then 4 * taken - kept_before end as fit,
+            case when taken_that_day >= 5 and 4 * kept_that_day <= taken_that_day then 1 else 0 end as has_day
+        from (
+            select counted.*, max(is_edge * kept_before) over (partition by cohort) as passed_over, max(is_edge) over (partition by cohort) as has_begun
+            from ({{ counted }}) as counted
+        ) as placed
+        where gone = 1 and (is_old = 1 or taken >= 5 or has_begun = 1)
+    {%- endset %}
+    update {{ scratch('left') }} set shape = 'purge'
+    from (
+        select cohort as curator_cohort, max(dated_at) as curator_edge
+        from (select fitted.*, max(fit) over (partition by cohort) as best_fit from ({{ fitted }}) as fitted) as ranked
+        where fit = best_fit or has_day = 1
+        group by cohort
+    ) as edges
+    where curator_may_be_purge = 1 and {{ cohort }} = curator_cohort
+        and 10 * {{ seconds_between('curator_edge', 'curator_dated_at') }} <= {{ seconds_between('curator_edge', 'departed_at_utc') }};
+
+    {#- Of rows that have no time, only their number tells. #}
+    update {{ scratch('left') }} set shape = 'purge'
+    where curator_may_be_purge = 1 and curator_dated_at is null and recorded_at_utc in (
+        select recorded_at_utc from {{ gone }} and curator_dated_at is null group by recorded_at_utc having count(*) >= 3
+    );
+{% endmacro %}
+
+
+{# The brake. #}
+{% macro find_accident(type) %}
+    {%- set is_new = "curator_is_new = 1 and evidence " ~ ('<>' if type.deletes else '=') ~ " 'sweep'" %}
+    {%- set rules = "('operator', 'delete', 'unknown')" %}
+    {%- set count = '(select count(*) from ' ~ judged(type, 'select * from ' ~ scratch('left') ~ ' where ' ~ is_new) ~ ' as judged where curator_rule in ' ~ rules ~ ')' %}
+    update {{ scratch('left') }} set shape = 'accident'
+    where {{ is_new }} and coalesce(shape, 'several') = 'several'
+        and {{ is_accident(type, count, '(select count(*) from ' ~ scratch('left') ~ ' where ' ~ is_new ~ ')') }};
+{% endmacro %}
+
+
+{# Whether so many `deletes`, of so many rows that have `left` at once, are too many. Both are SQL. #}
+{% macro is_accident(type, deletes, left) -%}
+    {%- set settings = type.settings -%}
+    case
+        {%- if type.deletes == 'compare' %}
+        when {{ left }} > {{ settings.brake_empty_rows }} and not exists (select 1 from {{ type.source }}) then 1
+        {%- endif %}
+        when {{ deletes }} <= {{ settings.brake_rows if type.deletes else settings.brake_empty_rows }} then 0
+        when {{ deletes }} > {{ settings.brake_share }} * (select count(*) from {{ type.table }} as curated where {{ has_no_record(type) }}) then 1
+        else 0
+    end = 1
+{%- endmacro %}

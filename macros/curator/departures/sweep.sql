@@ -1,0 +1,98 @@
+{# A sweep looks for the rows that have left MES with no word: where there is no delete log, or after a truncate or a restore. #}
+
+{# Adds them to the scratch table `left`. #}
+{% macro find_missing_rows(build, stamp) %}
+    {% set type, missing = build.type, scratch('missing') %}
+    {% if type.deletes == 'compare' or not (type.deletes or can_name_model(build.model_sql)) %}
+        {{ return(none) }}
+    {% endif %}
+    {% set search = end_records_of_returned_rows(type, stamp) ~ create_scratch_table(missing, missing_candidates(build, missing_since(build))) %}
+    {% if query_rows(search ~ 'select count(*) as row_count from ' ~ missing)[0][0] %}
+        {% do mark_keys_in_mes(build) %}
+        {% set joined = 'inner join ' ~ missing ~ ' as missing on ' ~ same_key(type, 'missing', 'curated')
+            ~ ' where missing.curator_is_in_mes = 0 and not ' ~ is_in_left(type, 'curated') %}
+        {% do adapter.execute(add_to_left(type, stamp, departure_facts(type, 'sweep', stamp), joined)) %}
+    {% endif %}
+    {% do drop_scratch_tables(['missing']) %}
+{% endmacro %}
+
+
+{# A row that comes back with its old stamp is in no window. One that is flagged waits for a repair, which has its values. #}
+{% macro end_records_of_returned_rows(type, stamp) %}
+    {%- set column, records = stamp_column(type, type.columns), quote_name(type.departures.identifier) %}
+    {%- if column and has_plain_key(type) %}
+    update {{ type.departures }} set ended_at_utc = {{ stamp }}
+    from {{ type.table }} as curated
+    where {{ same_key(type, 'curated', records) }} and not ({{ is_marked_deleted(type) }})
+        and {{ records }}.ended_at_utc is null and {{ records }}.departure in ('missing', 'held', 'replaced') and exists (
+            select 1 from {{ type.source }} as mes
+            where {{ mes_has_key(type, 'curated.') }} and mes.{{ stamp_column(type, type.source_columns).sql }} <= curated.{{ column.sql }}
+        );
+    {%- endif %}
+{% endmacro %}
+
+
+{% macro missing_candidates(build, since) %}
+    {%- set type, stamp = build.type, stamp_column(build.type, build.type.columns) %}
+    select {{ key_list(type, 'curated.') }}, 0 as curator_is_in_mes
+    from {{ type.table }} as curated
+    where {{ has_no_record(type) }}{{ ' and curated.' ~ stamp.sql ~ ' >= ' ~ since if since }}
+        {%- if type.deletes or has_plain_key(type) %}
+        and not exists (
+            select 1 from {{ type.source }} as mes
+            where {{ mes_has_key(type, 'curated.') }}{{ ' and mes.' ~ stamp_column(type, type.source_columns).sql ~ ' >= ' ~ since if since }}
+        )
+        {%- endif %}
+{% endmacro %}
+
+
+{#
+    The literal stamp from which rows are compared, or none for all of them. A delete log tells of the old ones, and
+    without one a small table is compared whole. So is any table when the row just before MES's oldest has no record,
+    as after a purge. With a delete log that row has to be recent too, as after a truncate.
+#}
+{% macro missing_since(build) %}
+    {% set type, column = build.type, stamp_column(build.type, build.type.columns) %}
+    {% if build.window.judges_all or not holds_times(column) %}
+        {{ return(none) }}
+    {% endif %}
+    {% set stamp, days = 'curated.' ~ column.sql, 7 if type.deletes else type.purge_age_days or 30 %}
+    {% set since = timestamp_literal(earliest_stamp(type, build.window.now - modules.datetime.timedelta(days=days))) %}
+    {% set sql %}
+        select case when exists (
+            select 1 from {{ type.table }} as curated
+            where {{ has_no_record(type) }} and not {{ is_in_left(type, 'curated') }} and {{ stamp }} = (
+                select max({{ stamp }}) from {{ type.table }} as curated
+                where {{ stamp }} < coalesce(
+                    (select min({{ stamp_column(type, type.source_columns).sql }}) from {{ type.source }}), {{ timestamp_literal(stamp_range(type)[1]) }}
+                )
+                    {%- if type.deletes %} and {{ stamp }} >= {{ since }} and not ({{ is_marked_deleted(type) }}){% endif %}
+            )
+        )
+        {%- if not type.deletes %} or not exists (
+            select 1 from (select row_number() over (order by curated_at_utc) as place from {{ type.table }}) as counted where place > 200000
+        )
+        {%- endif %} then 1 else 0 end as needs_all
+    {% endset %}
+    {{ return(none if query_rows(sql)[0][0] == 1 else since) }}
+{% endmacro %}
+
+
+{# A key is in MES if its table has it, or if the model gives it, since the model may have made it from another. #}
+{% macro mark_keys_in_mes(build) %}
+    {% set type, missing, given = build.type, quote_name(scratch('missing')), scratch('given') %}
+    {% set mark = 'update ' ~ scratch('missing') ~ ' set curator_is_in_mes = 1 where ' %}
+    {% if type.deletes or has_plain_key(type) %}{% do adapter.execute(mark ~ is_in_mes(type, missing) ~ ';') %}{% endif %}
+    {% if not type.deletes %}
+        {% set query %}
+            select {{ key_list(type) }} from {{ scratch('missing') }} as curated
+            where curator_is_in_mes = 0 and exists (select 1 from curator_model as again where {{ is_row_of_model(build, 'again') }})
+        {% endset %}
+        {% do adapter.execute(create_scratch_table(given, 'select ' ~ key_list(type) ~ ' from ' ~ scratch('missing') ~ ' where 1 = 0')) %}
+        {% do adapter.execute(
+            insert_query(given, with_model(model_over_all_of_mes(build), query))
+            ~ mark ~ 'exists (select 1 from ' ~ given ~ ' as given where ' ~ same_key(type, 'given', missing) ~ ');'
+        ) %}
+        {% do drop_scratch_tables(['given']) %}
+    {% endif %}
+{% endmacro %}

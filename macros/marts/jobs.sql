@@ -1,0 +1,60 @@
+{# Which job a run belongs to, where MES has given one key to several. #}
+
+{#
+    The rate of the job that had this key during the row `run` of job_history, if another has it now. It is 0 if that job had
+    no rate, and null if the run is today's job's. A run belongs to an earlier job if
+
+        - the copy had the run before that job left MES, or
+        - no poll saw a job leave, but its row lay idle for a week, was then written anew, and has since had another run.
+
+    Any other edit of a job corrects all its runs.
+#}
+{% macro rate_of_earlier_job(run) %}
+    {%- if curator_settings is undefined %}{{ return(mes_curator.with_curator_macros('rate_of_earlier_job', run)) }}{% endif %}
+    {%- set jobs, runs = (input_history('job'), input_history('job_history')) if execute else (none, none) %}
+    {%- if not (jobs and jobs.has_lives and runs) %}{{ return('cast(null as ' ~ column_type('double') ~ ')') }}{% endif %}
+    {%- set versions -%}
+        (/* live */
+            select {{ version_list(jobs) }}, earlier.replaced_at_utc as curator_replaced_at, {{ idle_from(jobs, 'earlier') }} as curator_idle_from, (
+                select min(noted.departed_at_utc) from {{ jobs.departures }} as noted
+                where {{ same_key(jobs, 'noted', 'earlier') }} and noted.displaced_at_utc = earlier.replaced_at_utc
+            ) as curator_left_at
+            from {{ jobs.versions }} as earlier
+        /* end of live */)
+    {%- endset %}
+    {%- set job = {'columns': jobs.columns, 'key': ['wo_id', 'oper_id', 'seq_no'], 'source_columns': {}} %}
+    (
+        select coalesce({{ units_per_second('est_prod_rate', 'prod_uom', 'batch_size') }}, 0)
+        from {{ live_rows('job', versions, ['curator_replaced_at', 'curator_idle_from', 'curator_left_at']) }} as former
+        where {{ same_key(job, 'former', run) }} and case
+            when former.curator_left_at is not null then
+                case when {{ run }}.job_start_utc < former.curator_left_at and {{ first_curated(runs, run) }} < former.curator_left_at then 1 end
+            when {{ run }}.job_start_utc < former.curator_idle_from and former.curator_idle_from < former.curator_replaced_at then (
+                select max(1) from {{ runs.table }} as again
+                where {{ same_key(job, 'again', run) }} and again.job_start_utc > former.curator_idle_from and again.curated_at_utc > {{ first_curated(runs, run) }}
+            )
+        end = 1
+        order by former.curator_replaced_at offset 0 rows fetch next 1 rows only
+    )
+{%- endmacro %}
+
+
+{% macro idle_minutes() %}
+    {{ return(7 * 1440) }}
+{% endmacro %}
+
+
+{% macro idle_from(jobs, alias) %}
+    {{ return(add_minutes(edited_at(describe_type(jobs.node, curator_settings()), jobs.columns, alias), idle_minutes())) }}
+{% endmacro %}
+
+
+{% macro first_curated(history, alias) -%}
+    coalesce((select min(past.curated_at_utc) from {{ history.versions }} as past where {{ same_key(history, 'past', alias) }}), {{ alias }}.curated_at_utc)
+{%- endmacro %}
+
+
+{# For job__as_input(): the versions that rate_of_earlier_job() may need. #}
+{% macro idle_versions_kept(type, alias) -%}
+    {{ add_minutes(edited_at(type, type.columns, alias), idle_minutes()) }} < {{ alias }}.replaced_at_utc
+{%- endmacro %}

@@ -3,9 +3,9 @@
 import re
 
 import mssql_python
-import pyodbc
 from mssql_python.exceptions import sqlstate_to_exception
 
+from support.libraries import need_pyodbc
 from support.recording import Connection, RecordingServer
 
 ODBC = "ODBC Driver 18 for SQL Server"
@@ -45,6 +45,7 @@ class RefusingServer(RecordingServer):
         self.mes_error = None
 
     def stand_in(self, patch):
+        pyodbc = need_pyodbc()
         patch.setattr(mssql_python, "connect", lambda text, **_: self._sign_in(text, _mssql_error))
         patch.setattr(pyodbc, "connect", lambda text, **_: self._sign_in(text, _pyodbc_error))
 
@@ -72,4 +73,4 @@ def _mssql_error(first, *_dropped):
 
 def _pyodbc_error(*messages):
     records = (f"[28000] [Microsoft][{ODBC}][SQL Server]{each}" for each in messages)
-    return pyodbc.InterfaceError("28000", "; ".join(records))
+    return need_pyodbc().InterfaceError("28000", "; ".join(records))

@@ -35,9 +35,8 @@ def _parser():
     os.environ["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1"
     # Otherwise .NET opens a socket for debuggers.
     os.environ["DOTNET_EnableDiagnostics"] = "0"  # noqa: SIM112
-    import pythonnet
-
-    pythonnet.load("coreclr")
+    reason = "No T-SQL was parsed: pip install pythonnet."
+    pytest.importorskip("pythonnet", reason=reason).load("coreclr")
     import clr
 
     clr.AddReference(str(Path(folder, "Microsoft.SqlServer.TransactSql.ScriptDom.dll").resolve()))

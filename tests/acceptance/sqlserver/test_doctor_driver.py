@@ -1,19 +1,19 @@
 """What `curator doctor` says of the SQL Server driver."""
 
-import sys
 import tomllib
 from contextlib import closing
 from importlib import metadata
 from pathlib import Path
 
-import pyodbc
 import pytest
 
-from mes_curator.errors import SetupError
 from support import recording
 from support.doctor import doctor, said
+from support.libraries import need_pyodbc, take_away
 from support.refusing import ODBC, database_state
 from support.site import Site
+
+pyodbc = need_pyodbc()
 
 
 @pytest.fixture
@@ -81,8 +81,7 @@ def test_the_odbc_driver_is_judged(plant, use_pyodbc, driver, level, words):
 
 def test_a_pyodbc_that_cannot_be_loaded_is_a_problem(plant, use_pyodbc, monkeypatch):
     use_pyodbc(ODBC)
-    monkeypatch.setitem(sys.modules, "pyodbc", None)
-    monkeypatch.setattr("mes_curator.session.open_engine", refuse)
+    take_away("unixodbc", monkeypatch)
 
     assert said(doctor(plant), "problem driver: pyodbc cannot be loaded", "install unixodbc")
 
@@ -102,7 +101,3 @@ def test_a_connection_gives_the_odbc_drivers_exact_version(plant, server, use_py
 def dependencies():
     text = (Path(__file__).parents[3] / "pyproject.toml").read_text(encoding="utf-8")
     return tomllib.loads(text)["project"]["dependencies"]
-
-
-def refuse(_credentials):
-    raise SetupError("There is no driver.")

@@ -8,6 +8,7 @@ import pytest
 from mes_curator.errors import CuratorError
 from mes_curator.redo.connection import parse_connection
 from mes_curator.redo.queue import RedoQueue
+from support.libraries import need_mssql_python
 from support.senzing.tables import Queue
 
 one_sdk = pytest.mark.parametrize("sdk", ["senzing3"])
@@ -125,12 +126,15 @@ def test_an_unreachable_server(start, closed_port):
     ],
 )
 def test_an_option_that_the_driver_refuses(start, closed_port, scheme, option, cause):
+    if scheme == "mssql":
+        need_mssql_python()
     connection = f"{scheme}://g2:hunter2pw@127.0.0.1:{closed_port}:G2?{option}"
     problem = only_problem(start(json.dumps({"SQL": {"CONNECTION": connection}})))
     assert cause in problem and "hunter2pw" not in problem
 
 
 def test_senzings_own_options_for_sql_server_get_past_the_driver(closed_port, monkeypatch, caplog):
+    need_mssql_python()
     monkeypatch.setattr("mes_curator.redo.queue.TIMEOUT_SECONDS", 1)
     options = "TrustServerCertificate=True&Encrypt=False&AutoTranslate=No"
     queue = RedoQueue(parse_connection(f"mssql://g2:pw@127.0.0.1:{closed_port}:G2/?{options}"))

@@ -20,6 +20,8 @@ def what_is_missing():
         return "the stand-in for Senzing's native library builds only on Linux"
     if not shutil.which("cc"):
         return "no C compiler (cc) to build the stand-in for Senzing's native library"
+    if subprocess.run(["cc", "-E", HERE / "native.c"], capture_output=True).returncode:
+        return "no C headers (libc6-dev) to build the stand-in for Senzing's native library"
     if not all((folder / "senzing").is_dir() for folder in SDK_FOLDERS.values()):
         return "Senzing's SDKs are not in .tools: run `make senzing-sdks`"
     return None

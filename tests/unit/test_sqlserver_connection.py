@@ -1,12 +1,20 @@
 """What each driver is handed when the runner connects from a profile. No server is reached."""
 
+import sys
+from types import SimpleNamespace
+
 import mssql_python
 import pytest
+from click.testing import CliRunner
 from dbt.adapters.factory import load_plugin
 from dbt.adapters.sqlserver import SQLServerCredentials
 
+from mes_curator import cli
 from mes_curator.errors import SetupError
+from mes_curator.errors.messages import is_outage
+from mes_curator.service.watchdog import Watchdog
 from mes_curator.store.database import CONNECT_TIMEOUT_SECONDS, open_engine
+from support.libraries import PACKAGES, assert_names_the_packages, need_pyodbc, take_away
 
 ODBC = "ODBC Driver 18 for SQL Server"
 SIGN_INS = {
@@ -33,7 +41,7 @@ def credentials_of(**fields):
 @pytest.mark.parametrize("driver", ["mssql-python", "pyodbc"])
 @pytest.mark.parametrize(("encrypt", "trust_cert"), [(True, False), (False, True)])
 def test_sign_in_and_encryption_reach_the_driver(monkeypatch, driver, sign_in, encrypt, trust_cert):
-    module = pytest.importorskip(driver.replace("-", "_"), exc_type=ImportError)
+    module = need_pyodbc() if driver == "pyodbc" else mssql_python
     calls = []
 
     def connect(text, **options):
@@ -76,3 +84,32 @@ def test_an_entra_mode_that_needs_pyodbc_is_not_taken_for_a_wrong_password(mode)
         open_engine(credentials_of(server="127.0.0.1", authentication=mode))
 
     assert "Correct the user and password" not in str(refused.value)
+
+
+@pytest.mark.parametrize("library", PACKAGES)
+@pytest.mark.parametrize("command", ["run", "run --once", "doctor", "status", "redo --failed"])
+def test_a_missing_library_is_named_by_its_packages_and_not_waited_for(
+    monkeypatch, command, library
+):
+    take_away(library, monkeypatch)
+    driver = "mssql-python" if library == "libltdl" else "pyodbc"
+    credentials = credentials_of(
+        backend=driver, driver=ODBC, server="127.0.0.1", user="curator", password="hunter2pw"
+    )
+    dbt = SimpleNamespace(credentials=credentials, check_release=lambda: 0, close=lambda: 0)
+    monkeypatch.setattr("mes_curator.store.session.Dbt", lambda *_, **__: dbt)
+    monkeypatch.setattr(Watchdog, "rest", lambda *_, **__: pytest.fail("The service waits."))
+
+    outcome = CliRunner().invoke(cli.main, command.split(), catch_exceptions=False)
+
+    assert_names_the_packages(outcome, library)
+
+
+@pytest.mark.parametrize("driver", ["mssql-python", "pyodbc"])
+def test_a_driver_that_pip_has_not_installed_is_no_outage(monkeypatch, driver):
+    monkeypatch.setitem(sys.modules, driver.replace("-", "_"), None)
+
+    with pytest.raises(SetupError, match="Install the curator again") as refused:
+        open_engine(credentials_of(backend=driver, driver=ODBC, server="127.0.0.1"))
+
+    assert not is_outage(str(refused.value))

@@ -7,6 +7,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from mes_curator.errors.messages import import_fix
+
 # The same range as in pyproject.toml.
 TESTED_MSSQL_PYTHON = (1, 16)
 INSTALL_MSSQL_PYTHON = 'Run: python -m pip install "mssql-python>=1.16,<1.17"'
@@ -58,10 +60,7 @@ def _pyodbc(driver: str) -> tuple[str, str]:
     try:
         import pyodbc
     except ImportError as error:
-        return "problem", (
-            f"pyodbc cannot be loaded: {error}. Run: python -m pip install pyodbc. "
-            "On Debian, also: apt-get install unixodbc"
-        )
+        return "problem", f"pyodbc cannot be loaded: {error}. {import_fix(error)}"
     name, installed = driver.strip().strip("{}"), pyodbc.drivers()
     both = f"pyodbc {pyodbc.version}, with the ODBC driver '{name}'"
     if name.lower() not in map(str.lower, installed) and not Path(name).is_file():

@@ -31,7 +31,26 @@ WAIT_FOR_IT = "A service waits for it. If this lasts, ask a DBA to make the data
 NO_WINDOWS_SIGN_IN = r"sspi (context|provider)|kerberos credentials|untrusted domain"
 # In English, then by SQLSTATE for a server in another language, then Entra's wrong password.
 FAILED_LOGIN = r"login failed|invalid authorization|\[28000\]|aadsts50126"
+# mssql-python does not say which of its libraries it lacks.
+LIBRARY_FIXES = (
+    (
+        r"failed to load the driver",
+        "Install the system libraries of mssql-python. Debian or Ubuntu: apt-get install libltdl7 "
+        "libkrb5-3 libgssapi-krb5-2. RHEL: dnf install libtool-ltdl krb5-libs.",
+    ),
+    (
+        r"can't open lib|data source name not found",
+        "Correct the name of the ODBC driver or the DSN, or install the driver from Microsoft's "
+        "repository. Debian or Ubuntu: apt-get install msodbcsql18. RHEL: dnf install msodbcsql18. "
+        "Windows: winget install Microsoft.msodbcsql.18.",
+    ),
+    (
+        r"libodbc|libltdl\.",
+        "Install unixODBC. Debian or Ubuntu: apt-get install unixodbc. RHEL: dnf install unixODBC.",
+    ),
+)
 CONNECTION_FIXES = (
+    *LIBRARY_FIXES,
     (DATABASE_NOT_READY, WAIT_FOR_IT),
     (
         NO_WINDOWS_SIGN_IN,
@@ -60,10 +79,6 @@ CONNECTION_FIXES = (
     (
         r"cannot open file|not a valid duckdb",
         "Correct the profile's path: its folder has to exist and be writable.",
-    ),
-    (
-        r"can't open lib|libodbc|data source name not found|failed to load the driver",
-        "Install the driver's system libraries, as docs/sign-in.md lists them.",
     ),
 )
 CHECK_THE_SERVER = "Check that the server is running, and the profile's host and port."
@@ -121,6 +136,16 @@ def is_outage(message: str) -> bool:
         or is_lock_timeout(message)
         or re.search(passing, message, re.IGNORECASE) is not None
     )
+
+
+def library_fix(message: str) -> str | None:
+    """What to install, if the message is that of a SQL Server driver that lacks a library."""
+    fixes = (fix for pattern, fix in LIBRARY_FIXES if re.search(pattern, message, re.IGNORECASE))
+    return next(fixes, None)
+
+
+def import_fix(error: ImportError) -> str:
+    return library_fix(str(error)) or "Install the curator again with pip, which brings the driver."
 
 
 def connection_problem(error: Exception | str) -> str:

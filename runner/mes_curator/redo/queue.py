@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from mes_curator.errors import CuratorError
+from mes_curator.errors import CuratorError, SetupError
+from mes_curator.errors.messages import import_fix, library_fix
 from mes_curator.redo.configuration import VARIABLE
 from mes_curator.redo.connection import Address
 from mes_curator.store.engines import create_engine
@@ -30,6 +31,15 @@ T = TypeVar("T")
 
 class QueueUnusable(CuratorError):
     """The queue's database is down, locked, or refuses the account."""
+
+
+class DriverMissing(SetupError):
+    """This machine lacks SQL Server's driver, or one of its libraries. No wait mends that."""
+
+    def __init__(self, address: Address, cause: object, fix: str) -> None:
+        super().__init__(
+            f"The driver for Senzing's queue at {address.label} cannot be loaded ({cause}). {fix}"
+        )
 
 
 class DeleteIgnored(CuratorError):
@@ -69,10 +79,11 @@ class RedoQueue:
         try:
             self._database = create_engine(address.url, connect_args={timeout: TIMEOUT_SECONDS})
         except ImportError as error:
-            fix = "mes-curator[postgres]" if self._backend == "postgresql" else "unixODBC"
+            if self._backend == "mssql":
+                raise DriverMissing(address, error, import_fix(error)) from None
             raise CuratorError(
                 f"The driver for Senzing's queue at {address.label} cannot be loaded ({error}). "
-                f"Install {fix}."
+                "Install mes-curator[postgres]."
             ) from None
         except sa.exc.ArgumentError as error:
             raise CuratorError(
@@ -129,6 +140,12 @@ class RedoQueue:
         query = sa.select(sa.func.count()).select_from(self._table)
         with self._transaction(seconds) as connection, self._interrupting(connection, seconds):
             return connection.execute(query).scalar_one()
+
+    def load_driver(self) -> None:
+        """A SQL Server driver loads its libraries only when it first connects."""
+        if self._backend == "mssql":
+            with self._transaction():
+                pass
 
     def check_access(self) -> None:
         """Fail unless the account may read and delete. No row is touched."""
@@ -205,6 +222,8 @@ class RedoQueue:
             raise
         except Exception as error:  # Drivers also raise outside their own classes.
             cause = first_line(error)
+            if fix := library_fix(cause):
+                raise DriverMissing(self._address, cause, fix) from None
             raise QueueUnusable(
                 f"Senzing's redo queue at {self._address.label} cannot be used ({cause}). "
                 f"Check that the database is up and answers within {seconds} seconds, that its "

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from mes_curator.dbt_bridge.connections import open_handle
 from mes_curator.dbt_bridge.sign_in import guard_sign_ins
 from mes_curator.errors import SetupError
-from mes_curator.errors.messages import connection_problem
+from mes_curator.errors.messages import connection_problem, import_fix
 from mes_curator.store.engines import create_engine
 
 DIALECTS = {
@@ -40,15 +40,17 @@ def open_engine(credentials: Any) -> sa.Engine:
     for setting in ("connect_timeout", "login_timeout"):
         if hasattr(credentials, setting) and not getattr(credentials, setting):
             setattr(credentials, setting, CONNECT_TIMEOUT_SECONDS)
-    engine = create_engine(
-        url,
-        creator=lambda: _connect(credentials),
-        poolclass=sa.QueuePool,
-        hide_parameters=True,
-        **({} if credentials.type == "duckdb" else {"isolation_level": "AUTOCOMMIT"}),
-    )
     try:
+        engine = create_engine(
+            url,
+            creator=lambda: _connect(credentials),
+            poolclass=sa.QueuePool,
+            hide_parameters=True,
+            **({} if credentials.type == "duckdb" else {"isolation_level": "AUTOCOMMIT"}),
+        )
         engine.connect().close()
+    except ImportError as error:
+        raise SetupError(f"The driver cannot be loaded: {error}. {import_fix(error)}") from error
     except sa.exc.SQLAlchemyError as error:
         raise SetupError(str(error)) from error
     return engine

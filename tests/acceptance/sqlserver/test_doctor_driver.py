@@ -9,7 +9,7 @@ import pytest
 
 from support import recording
 from support.doctor import doctor, said
-from support.libraries import need_pyodbc, take_away
+from support.libraries import assert_names_the_packages, need_pyodbc, take_away
 from support.refusing import ODBC, database_state
 from support.site import Site
 
@@ -83,7 +83,10 @@ def test_a_pyodbc_that_cannot_be_loaded_is_a_problem(plant, use_pyodbc, monkeypa
     use_pyodbc(ODBC)
     take_away("unixodbc", monkeypatch)
 
-    assert said(doctor(plant), "problem driver: pyodbc cannot be loaded", "install unixodbc")
+    outcome = plant.command("doctor")
+
+    assert_names_the_packages(outcome, "unixodbc")
+    assert "problem  driver: pyodbc cannot be loaded" in outcome.stdout
 
 
 def test_a_connection_gives_the_odbc_drivers_exact_version(plant, server, use_pyodbc, monkeypatch):

@@ -12,6 +12,8 @@ from support.released import NO_HISTORY
 from support.site import Site
 
 DATABASES = ["sqlserver"] if os.environ.get("CURATOR_TEST_SQLSERVER") else ["duckdb", "postgres"]
+# A file of the tests that have passed, one a line. A run leaves those out, and adds its own.
+PASSED = os.environ.get("CURATOR_TEST_PASSED")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -32,13 +34,26 @@ def pytest_collection_modifyitems(config, items):
     """A test for none of this run's databases is not part of the run. Trino's need `-m trino`."""
     items[:] = [item for item in items if databases_of(item)]
     if "trino" not in config.option.markexpr:
-        config.hook.pytest_deselected(items=[x for x in items if x.get_closest_marker("trino")])
-        items[:] = [item for item in items if not item.get_closest_marker("trino")]
+        deselect(config, items, lambda item: item.get_closest_marker("trino"))
+    if PASSED and Path(PASSED).exists():
+        passed = set(Path(PASSED).read_text("utf-8").splitlines())
+        deselect(config, items, lambda item: item.nodeid in passed)
     is_postgres_installed = find_programs() is not None
     for item in items:
         tier = item.path.relative_to(Path(__file__).parent).parts[0]
         if tier == "unit" or (tier == "integration" and not is_repeat(item, is_postgres_installed)):
             item.add_marker("quick")
+
+
+def deselect(config, items, is_left_out):
+    config.hook.pytest_deselected(items=[item for item in items if is_left_out(item)])
+    items[:] = [item for item in items if not is_left_out(item)]
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if PASSED and not hasattr(config, "workerinput"):
+        with Path(PASSED).open("a", encoding="utf-8") as file:
+            file.writelines(f"{each.nodeid}\n" for each in terminalreporter.getreports("passed"))
 
 
 def databases_of(item):
@@ -56,11 +71,19 @@ def is_repeat(item, is_postgres_installed):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
+    return without_forbidden_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return without_forbidden_skip((yield))
+
+
+def without_forbidden_skip(report):
     """With CURATOR_TEST_NO_SKIP set, as in CI, a missing program fails its tests.
 
     A checkout without its history is nothing that CI could install.
     """
-    report = yield
     may_skip = not os.environ.get("CURATOR_TEST_NO_SKIP") or NO_HISTORY in str(report.longrepr)
     if report.skipped and not may_skip:
         report.outcome, report.longrepr = "failed", f"May not be skipped: {report.longrepr[-1]}"

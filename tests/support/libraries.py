@@ -65,7 +65,7 @@ def take_away(library, patch):
         patch.setattr(sys, "meta_path", [SimpleNamespace(find_spec=find_spec), *sys.meta_path])
 
 
-def assert_names_the_packages(outcome, library):
-    assert outcome.exit_code == 2, outcome.output
+def assert_names_the_packages(outcome, library, exit_code=2):
+    assert outcome.exit_code == exit_code, outcome.output
     assert [words for words in PACKAGES[library] if words not in outcome.output] == []
     assert "Check that" not in outcome.output and "hunter2pw" not in outcome.output

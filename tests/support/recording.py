@@ -25,6 +25,8 @@ PROFILE = {
 }
 COLLATION = "Latin1_General_CI_AS"
 ACTIONS = ("insert", "update", "reuse", "revive", "delete", "restore", "unlogged", "recorded")
+# The first column of each query that gives one row, though its batch has a `group by`.
+TOTALS = ("new_rows", "may_be_purge", "deleted")
 FLAGS = {"is_deleted": "bit", "deleted_at_utc": "datetime2(6)", "delete_context": "nvarchar(max)"}
 LABELLED = r"'([\w ]+)' as label.*?object_id\(N'(.*?)'\)"
 # Queries that give one row whatever the tables hold.
@@ -66,7 +68,7 @@ class RecordingServer:
         self.unset = set()
         # Or that have these values.
         self.status = {}
-        self._model, self._checksums, self._signatures = {}, {}, {}
+        self._model, self._checksums, self._signatures, self._judged = {}, {}, {}, {}
 
     def connect(self, *_, **__):
         return Connection(self)
@@ -93,6 +95,8 @@ class RecordingServer:
             self.curated[new] = self.curated.pop(old)
         if mark := re.search(r"model_checksum = N'(\w+)'.*staging_type_id = N'(\w+)'", sql, re.S):
             self._checksums[mark[2]] = mark[1]
+        if rule := re.search(r"judged_under = '(\w+)',?\s[^;]*staging_type_id = N'(\w+)';", sql):
+            self._judged[rule[2]] = rule[1]
         if mart := re.search(r"signature\) values\s+\(N'(\w+)'.*?'(\w{32})'", sql, re.S):
             self._signatures[mart[1]] = mart[2]
         if view := re.search(r'create view "curated_marts"\."(\w+)__model_', sql):
@@ -144,7 +148,7 @@ class RecordingServer:
         if names[0] == "failures":
             return [(0, "false", "false")]
         is_one_row = ONE_ROW.search(sql) and "group by" not in sql.lower()
-        if is_one_row or names in (["row_count"], ["has_rows"]):
+        if is_one_row or names[0] in TOTALS or names in (["row_count"], ["has_rows"]):
             return [tuple(self._value(name) for name in names)]
         return []
 
@@ -177,6 +181,7 @@ class RecordingServer:
             "staging_type_id": table,
             "now_utc": ago(),
             "model_checksum": self._checksums.get(table),
+            "judged_under": self._judged.get(table),
             "last_reused_at_utc": None,
             **dict.fromkeys(self.unset),
             **self.status,

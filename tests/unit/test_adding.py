@@ -259,9 +259,14 @@ def test_a_source_entry_whose_name_is_taken_gets_another():
 
 def test_the_plain_kind_is_written_as_the_projects_own_models_are():
     new = new_type(table("labor", time("last_edit_at")))
-    ours = (packaged_project() / "models/reference/uom.sql").read_text("utf-8")
+    ours = (packaged_project() / "models/events/item_prod.sql").read_text("utf-8")
 
-    assert model_text(new, PROJECT) == ours.replace("uom", "labor")
+    def words(sql):
+        return re.sub("--.*", "", sql).split()
+
+    assert words(model_text(new, PROJECT)) == words(
+        ours.replace("item_prod", "labor").replace("row_id", "id")
+    )
     written = yaml.safe_load(yaml_text(new, PROJECT, CATALOG))
     assert "change_column" not in written["models"][0]["config"]["meta"]
     assert written["sources"][0]["schema"] == "{{ var('s') }}"

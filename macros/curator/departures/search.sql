@@ -47,7 +47,7 @@
 
 
 {# A select list: what deciding_rule() reads of the row `curated`. `evidence` is a word, and the others are SQL. #}
-{% macro departure_facts(type, evidence, departed_at, context=none) -%}
+{% macro departure_facts(type, evidence, departed_at, context=none, is_news='1 = 1') -%}
     {%- set happened, no_word = happened_at(type), 'cast(null as varchar(10))' -%}
     {{ key_list(type, 'curated.') }},
     {{ departed_at }} as departed_at_utc,
@@ -56,7 +56,7 @@
     {{ happened }} as happened_at_utc,
     {%- if evidence == 'sweep' and type.deletes and type.purge_by_age and not type.purge_age_days %}
     {#- A log that lacks an entry may have a fault, so here only a purge that has spared no row passes for one. #}
-    cast(case when {{ is_older_than(happened, purge_ages().usual, departed_at) }} and {{ happened }} < coalesce(
+    cast(case when {{ is_news }} and {{ is_older_than(happened, purge_ages().usual, departed_at) }} and {{ happened }} < coalesce(
         (select min({{ happened_at(type, 'mes', type.source_columns) }}) from {{ type.source }} as mes), {{ departed_at }}
     ) then 'purge' end as varchar(10)) as shape,
     {%- else %}
@@ -100,7 +100,7 @@
 {# The rows that MES lacks and that have no verdict yet, those whose flag is not what their record says, and those that are back. #}
 {% macro compared_keys(type, now) %}
     {%- set evidence = 'compare' if type.deletes == 'compare' else 'sweep' %}
-    {%- set facts = departure_facts(type, evidence, 'coalesce(noted.departed_at_utc, ' ~ timestamp_literal(now) ~ ')') %}
+    {%- set facts = departure_facts(type, evidence, 'coalesce(noted.departed_at_utc, ' ~ timestamp_literal(now) ~ ')', is_news='noted.departure is null') %}
     {%- set is_open = "noted.departure is null" ~ (" or noted.departure = 'missing'" if type.deletes == 'log' else '') %}
     select {{ facts }}, 0 as curator_is_in_mes
     from {{ type.table }} as curated

@@ -88,6 +88,7 @@
 
         - more rows than MES still has from that day or before, or
         - about a fifth of the older rows, since a purge can pass over many, or
+        - the very next row after those that are held under the same context, or
         - five rows or more of that day, and four fifths of them.
 
     Under the usual age, or under purge_age_days, it also takes five rows to start one.
@@ -125,7 +126,11 @@
     {%- set fitted %}
         select
             cohort, dated_at,
-            case when kept_through_day - passed_over < taken or kept_before - passed_over <= 4 * (taken - 2) then 4 * taken - kept_before end as fit,
+            case
+                when kept_through_day - passed_over < taken or kept_before - passed_over <= 4 * (taken - 2)
+                    or (has_begun = 1 and kept_before <= passed_over and cohort <> {{ text_literal(missing_context()) }})
+                then 4 * taken - kept_before
+            end as fit,
             case when taken_that_day >= 5 and 4 * kept_that_day <= taken_that_day then 1 else 0 end as has_day
         from (
             select counted.*, max(is_edge * kept_before) over (partition by cohort) as passed_over, max(is_edge) over (partition by cohort) as has_begun

@@ -47,21 +47,20 @@
 {% macro gather_changes(build, stamp) %}
     {%- set type = build.type %}
     {%- set joined = 'inner join ' ~ scratch('changes') ~ ' as changes on ' ~ is_row_of_change(build) ~ ' where ' %}
+    {%- set logged = departure_facts(type, 'log', 'changes.deleted_at_utc', 'changes.delete_context') %}
     {%- if type.deletes %}
-    {%- set has_left = "changes.curator_action in ('delete', 'purge', 'unlogged') and coalesce(changes.curator_departure, 'missing') = 'missing'"
-        ~ ('' if type.is_bag else ' and not ' ~ is_in_mes(type)) %}
-    {%- for evidence in ([type.deletes, 'sweep'] if type.deletes == 'log' and build.window.kind == 'verify' else [type.deletes]) %}
-    {{ add_to_left(
-        type, stamp, departure_facts(type, evidence, 'changes.deleted_at_utc', 'changes.delete_context'),
-        joined ~ has_left ~ " and coalesce(changes.delete_context, '') " ~ ('<>' if evidence == 'log' else '=') ~ ' ' ~ text_literal(missing_context()),
-        recorded='changes.curator_departure'
-    ) }}
-    {%- endfor %}
+    {%- set has_left = joined ~ "changes.curator_action in ('delete', 'purge', 'unlogged') and " ~ ('' if type.is_bag else 'not ' ~ is_in_mes(type) ~ ' and ') %}
+    {%- set is_logged = "coalesce(changes.delete_context, '') <> " ~ text_literal(missing_context()) %}
+    {%- if type.deletes == 'log' %}
+    {{ add_to_left(type, stamp, logged, has_left ~ is_logged ~ " and coalesce(changes.curator_departure, 'missing') = 'missing'", recorded='changes.curator_departure') }}
+    {%- else %}
+    {{ add_to_left(type, stamp, departure_facts(type, 'compare', 'changes.deleted_at_utc'), has_left ~ 'changes.curator_departure is null') }}
+    {%- endif %}
     {{ note_what_the_model_says(build) if not type.is_bag and not modules.re.search('(?m)^\\s*is_real_delete as is_deleted', model.raw_code) }}
     {%- endif %}
     {%- set is_reused = joined ~ "changes.curator_action = 'reuse' and changes.curator_departure " %}
     {%- if type.deletes == 'log' %}
-    {{ add_to_left(type, stamp, departure_facts(type, 'log', 'changes.deleted_at_utc', 'changes.delete_context'), is_reused ~ "= 'logged'", stamp) }}
+    {{ add_to_left(type, stamp, logged, is_reused ~ "= 'logged'", stamp) }}
     {%- endif %}
     {{ add_to_left(type, stamp, departure_facts(type, 'sweep', stamp), is_reused ~ 'is null', stamp) }}
 {% endmacro %}
@@ -73,7 +72,7 @@
     update {{ scratch('left') }} set curator_model_says = case when judged.curator_verdict = 'purged' then 'deleted' else 'purged' end
     from {{ judged(type, 'select * from ' ~ scratch('left')) }} as judged
     inner join {{ scratch('changes') }} as changes on {{ is_row_of_change(build, 'judged') }}
-    where {{ same_key(type, 'judged', quote_name(scratch('left'))) }} and judged.evidence <> 'sweep'
+    where {{ same_key(type, 'judged', quote_name(scratch('left'))) }}
         and cast(changes.is_deleted as int) = case when judged.curator_verdict = 'purged' then 1 else 0 end;
 {% endmacro %}
 

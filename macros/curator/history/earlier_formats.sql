@@ -13,10 +13,13 @@
         {{ choose_rows_to_shape(build, stamp) ~ find_purges(type) if type.purge_by_age }}
         update {{ scratch('left') }} set curator_is_new = case when departure is null then 1 else 0 end, curator_may_be_purge = 0;
         {{ take_up_logged_purges(build, stamp) if type.deletes == 'log' and not build.status.versions_from }}
+        {#- The marts may have been built since the upgrade, while this type was disabled or loading. #}
+        update {{ state_table('staging_mart_status') }} set signature = null where input_id = {{ text_literal(type.name) }};
     {% endset %}
     {% do adapter.execute(sql) %}
+    {% do drop_scratch_tables(['followed']) %}
     {% if may_have_successors(type) and (type.is_bag or not type.deletes) %}
-        {% do adapter.execute(take_up_edited_keys(type, stamp)) %}
+        {% do adapter.execute(note_successors(type, stamp, earlier_edited_keys(type))) %}
         {% do drop_scratch_tables(['followed']) %}
     {% endif %}
 {% endmacro %}
@@ -42,28 +45,54 @@
 {% endmacro %}
 
 
-{# Format 2 marked the version of a row whose key was used again. It was another row if the key's row now has other values. #}
+{# Format 2 kept only a version of a row whose key was used again. Its record now says so, and it gets one if no poll saw it leave. #}
 {% macro record_displaced_rows(type) %}
-    {%- set records, event, values = quote_name(type.departures.identifier), event_column(type, type.columns), [] %}
-    {%- for column in own_values(type, type.columns.values()) if column.name | lower in version_columns(type.columns) %}{% do values.append(column) %}{% endfor %}
-    {%- set displaced %}
-        from {{ type.versions }} as earlier
-        inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'earlier') }}
-        where (
-            (earlier.curator_departure in ('purged', 'held', 'missing') and {{ rows_differ('earlier', 'curated', values) }})
-            {%- if event and 'is_deleted' in type.columns %}
-            or (earlier.is_deleted = {{ boolean_literal(true) }} and earlier.{{ event.sql }} <> curated.{{ event.sql }})
-            {%- endif %}
-        )
-    {%- endset %}
+    {%- set records, displaced = quote_name(type.departures.identifier), scratch('followed') %}
+    {{ create_scratch_table(displaced, displaced_versions(type)) }}
     update {{ type.departures }} set displaced_at_utc = ended_at_utc
-    where evidence is null and exists (select 1 {{ displaced }} and {{ same_key(type, 'earlier', records) }} and earlier.replaced_at_utc = {{ records }}.ended_at_utc);
+    from {{ displaced }} as earlier
+    where {{ records }}.evidence is null and {{ same_key(type, 'earlier', records) }} and earlier.replaced_at_utc = {{ records }}.ended_at_utc;
 
     insert into {{ type.departures }} ({{ key_list(type) }}, departed_at_utc, departure, delete_context, recorded_at_utc, ended_at_utc, displaced_at_utc)
-    select {{ key_list(type, 'earlier.') }}, replaced_at_utc, curator_departure, {{ text_literal(missing_context()) }}, replaced_at_utc, replaced_at_utc, replaced_at_utc
-    {{ displaced }}
-        and not exists (select 1 from {{ type.departures }} as noted where {{ same_key(type, 'noted', 'earlier') }} and noted.displaced_at_utc = earlier.replaced_at_utc)
+    select {{ key_list(type) }}, departed_at_utc, departure, delete_context, replaced_at_utc, replaced_at_utc, replaced_at_utc
+    from {{ displaced }} as earlier
+    where not exists (select 1 from {{ type.departures }} as noted where {{ same_key(type, 'noted', 'earlier') }} and noted.displaced_at_utc = earlier.replaced_at_utc)
         and not exists (select 1 from {{ scratch('left') }} as gone where {{ same_key(type, 'gone', 'earlier') }} and gone.displaced_at_utc = earlier.replaced_at_utc);
+{% endmacro %}
+
+
+{# A query of each version `earlier` whose place another row took, by the signs that departures/reuse.sql goes by. #}
+{% macro displaced_versions(type) %}
+    {%- set event, stamp, values = event_column(type, type.columns), stamp_column(type, type.columns), [] %}
+    {%- for column in own_values(type, type.columns.values()) if column.name | lower in version_columns(type.columns) %}{% do values.append(column) %}{% endfor %}
+    {%- set is_another = 'earlier.' ~ event.sql ~ ' <> newer.' ~ event.sql if event else '1 = 0' %}
+    {%- set is_logged = type.deletes == 'log' %}
+    select * from (
+        select
+            {{ key_list(type, 'earlier.') }}, earlier.replaced_at_utc,
+            case when earlier.curator_departure = 'possible' then 'missing' else earlier.curator_departure end as departure,
+            {%- if is_logged %}
+            coalesce(cast(entry.deleted_time_utc as {{ column_type('timestamp') }}), earlier.replaced_at_utc) as departed_at_utc,
+            case when entry.row_id is null then {{ own_text(text_literal(missing_context())) }} else {{ own_text('entry.context') }} end as delete_context,
+            row_number() over (partition by {{ key_list(type, 'earlier.') }}, earlier.replaced_at_utc order by entry.row_id) as curator_place
+            {%- else %}
+            earlier.replaced_at_utc as departed_at_utc, {{ own_text(text_literal(missing_context())) }} as delete_context, 1 as curator_place
+            {%- endif %}
+        from {{ type.versions }} as earlier
+        inner join ({{ all_versions(type.table, type.columns, type.version_columns) }}) as newer
+            on {{ same_key(type, 'newer', 'earlier') }} and newer.curated_at_utc = earlier.replaced_at_utc
+        {%- if is_logged %}
+        left join ({{ log_entries(type, timestamp_literal(modules.datetime.datetime.min)) }}) as entry
+            on entry.key_value = earlier.{{ key_columns(type)[0].sql }} and entry.deleted_time_utc between earlier.curated_at_utc and earlier.replaced_at_utc
+        {%- endif %}
+        where earlier.curator_departure is not null and {{ rows_differ('earlier', 'newer', values) }}
+            {%- if stamp %} and ({{ is_another }} or coalesce(newer.{{ stamp.sql }}, {{ end_of_time() }}) > earlier.{{ stamp.sql }}){% endif %}
+            and (earlier.curator_departure <> 'possible' or {{
+                'entry.row_id is not null' if is_logged
+                else is_another ~ ' and ' ~ is_older_than(first_time(type, 'earlier', [stamp]), purge_ages().usual, first_time(type, 'newer', [event]))
+            }})
+    ) as found
+    where curator_place = 1
 {% endmacro %}
 
 
@@ -92,20 +121,44 @@
 {% endmacro %}
 
 
-{# Format 2 took an edited key for missing or purged. Its successor first came after the row's last change, and before it was missed. #}
-{% macro take_up_edited_keys(type, stamp) %}
-    {%- set first_came = 'coalesce((select min(earlier.curated_at_utc) from ' ~ type.versions ~ ' as earlier where ' ~ same_key(type, 'earlier', 'curated') ~ '), curated.curated_at_utc)' %}
-    {%- set has_left %}
-        {%- if type.is_bag %}
-        curated.curated_at_utc = newer.curator_came_at and {{ is_marked_deleted(type) }} and newer.curator_row_key <> curated.curator_row_key
-        {%- else %}
-        curated.curated_at_utc < newer.curator_came_at and not {{ is_in_mes(type) }} and not exists (
-            select 1 from {{ type.departures }} as known
-            where {{ same_key(type, 'known', 'curated') }} and known.ended_at_utc is null
-                and known.recorded_at_utc not between newer.curator_came_at and {{ add_minutes('newer.curator_came_at', 1440) }}
-        )
-        {%- endif %}
+{#
+    As followed_rows(), for the keys whose edit was taken for missing, purged or deleted. The successor first came after
+    the row's last change, and in the day before it was missed. If it never was, that has to be long after the event.
+#}
+{% macro earlier_edited_keys(type) %}
+    {%- set parts = [] %}
+    {%- for column in key_columns(type) %}{% do parts.append(own_text(value_as_text('newer.' ~ column.sql, column))) %}{% endfor %}
+    {%- set arrivals %}
+        select curated.*, coalesce(earliest.curated_at_utc, curated.curated_at_utc) as curator_came_at
+        from {{ type.table }} as curated
+        left join (select {{ key_list(type) }}, min(curated_at_utc) as curated_at_utc from {{ type.versions }} group by {{ key_list(type) }}) as earliest
+            on {{ same_key(type, 'earliest', 'curated') }}
     {%- endset %}
-    {%- set followed = followed_rows(type, 'select curated.*, ' ~ first_came ~ ' as curator_came_at from ' ~ type.table ~ ' as curated', has_left) %}
-    {{ note_successors(type, stamp, 'select * from (' ~ followed ~ ') as followed where successor_key is not null') }}
+    select {{ key_list(type) }}, min(successor_key) as successor_key
+    from (
+        {%- for joined, is_sure in successions(type) %}
+        {{ 'union all' if not loop.first }}
+        select {{ key_list(type, 'curated.') }}, concat({{ parts | join(", '/', ") }}, '') as successor_key
+        {%- if ' between ' in joined %}
+        {#- Joined on a range alone, each row of an entity would be tried with each other one. #}
+        from (
+            select arrived.*, cast({{ add_minutes(happened_at(type, 'arrived'), 'near.curator_minutes') }} as date) as curator_day
+            from ({{ arrivals }}) as arrived cross join (values (-1440), (0), (1440)) as near (curator_minutes)
+        ) as newer
+        inner join {{ type.table }} as curated on {{ joined }} and cast({{ happened_at(type) }} as date) = newer.curator_day
+        {%- else %}
+        from ({{ arrivals }}) as newer
+        inner join {{ type.table }} as curated on {{ joined }}
+        {%- endif %}
+        {{ join_record(type, 'curated') }}
+        where {{ is_sure }} and
+            {%- if type.is_bag %} curated.curated_at_utc = newer.curator_came_at and {{ is_marked_deleted(type) }} and newer.curator_row_key <> curated.curator_row_key
+            {%- else %} curated.curated_at_utc < newer.curator_came_at and not {{ is_in_mes(type) }} and (
+                noted.recorded_at_utc between newer.curator_came_at and {{ add_minutes('newer.curator_came_at', 1440) }}
+                or (noted.departure is null and {{ is_older_than(happened_at(type, 'newer'), purge_ages().usual, 'newer.curator_came_at') }})
+            )
+            {%- endif %}
+        {%- endfor %}
+    ) as pairs
+    group by {{ key_list(type) }}
 {% endmacro %}

@@ -15,7 +15,7 @@ from mes_curator.checks.strict import (
     silence_reasons,
     type_reasons,
 )
-from mes_curator.errors import CuratorError, SetupError
+from mes_curator.errors import CuratorError
 from mes_curator.redo import RedoSettings, is_redo_on, open_redo
 from mes_curator.service.lease import read_holder
 from mes_curator.service.schedule import TypeState, in_order
@@ -132,7 +132,5 @@ def _redo_backlog(session: Session) -> tuple[int | None, str | None]:
     with closing(redo):
         try:
             return redo.backlog(), None
-        except SetupError:
-            raise
         except CuratorError as problem:
             return None, str(problem)

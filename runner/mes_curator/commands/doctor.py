@@ -5,8 +5,6 @@ import click
 
 from mes_curator.checks.doctor import examine
 from mes_curator.commands import options
-from mes_curator.errors import SetupError
-from mes_curator.errors.messages import library_fix
 from mes_curator.output.printing import printable
 from mes_curator.project import ProjectOptions
 
@@ -17,10 +15,7 @@ LEVELS = ("ok", "warning", "problem")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 @options.project_options
 def doctor(project: ProjectOptions, as_json: bool) -> None:
-    """Check the set-up, and name each cause and its fix. Changes nothing.
-
-    Exits 1 on a problem, or 2 if the driver for SQL Server lacks a library.
-    """
+    """Check the set-up, and name each cause and its fix. Changes nothing. Exits 1 on a problem."""
     findings = sorted(examine(project), key=lambda each: LEVELS.index(each["level"]))
     levels = [each["level"] for each in findings]
     if as_json:
@@ -30,6 +25,4 @@ def doctor(project: ProjectOptions, as_json: bool) -> None:
             for line in f"{each['level']:8} {each['subject']}: {each['message']}".splitlines():
                 click.echo(printable(line))
         click.echo(f"Problems: {levels.count('problem')}. Warnings: {levels.count('warning')}.")
-    if any(library_fix(each["message"]) for each in findings if each["level"] == "problem"):
-        sys.exit(SetupError.exit_code)
     sys.exit(1 if "problem" in levels else 0)

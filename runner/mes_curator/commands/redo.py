@@ -78,7 +78,6 @@ def redo(
         has_failed = False
         # An operator's shell need not hold Senzing's secrets: the service's next drain retries.
         if repository := open_redo(table, session.engine, redo_settings):
-            repository.require_driver()
             worker = drainer.Drainer(session, run_options, repository)
             with closing(repository), on_duty(worker):
                 result = worker.drain()

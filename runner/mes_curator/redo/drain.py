@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from mes_curator.errors import CuratorError, SetupError
+from mes_curator.errors import CuratorError
 from mes_curator.redo.configuration import queue_connection
 from mes_curator.redo.connection import parse_connection
 from mes_curator.redo.copies import Copies
 from mes_curator.redo.engine import RedoEngine, start_engine
 from mes_curator.redo.failures import FailureLog
 from mes_curator.redo.procedures import Block, InPlace, Procedure, TakenOut
-from mes_curator.redo.queue import TIMEOUT_SECONDS, DriverMissing, QueueUnusable, RedoQueue
+from mes_curator.redo.queue import TIMEOUT_SECONDS, QueueUnusable, RedoQueue
 from mes_curator.redo.result import DrainResult
 from mes_curator.redo.secrets import Secrets
 from mes_curator.redo.settings import RedoSettings
@@ -113,19 +113,8 @@ class Redo:
         """The number of requests in the queue, and taken out of it. This needs no engine."""
         try:
             return self._procedure().backlog(TIMEOUT_SECONDS)
-        except DriverMissing as problem:
-            raise SetupError(self._secrets.hide(str(problem))) from None
         except CuratorError as problem:
             raise CuratorError(self._secrets.hide(str(problem))) from None
-
-    def require_driver(self) -> None:
-        """Refuse to start without the queue's driver. Any other fault is left to each drain."""
-        try:
-            self._queue().load_driver()
-        except DriverMissing as problem:
-            raise SetupError(self._secrets.hide(str(problem))) from None
-        except CuratorError:
-            pass
 
     def check(self) -> list[str]:
         """Each problem with the set-up, with its fix. No message is processed or deleted."""

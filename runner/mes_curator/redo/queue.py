@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from mes_curator.errors import CuratorError, SetupError
+from mes_curator.errors import CuratorError
 from mes_curator.errors.messages import import_fix, library_fix
 from mes_curator.redo.configuration import VARIABLE
 from mes_curator.redo.connection import Address
@@ -33,8 +33,8 @@ class QueueUnusable(CuratorError):
     """The queue's database is down, locked, or refuses the account."""
 
 
-class DriverMissing(SetupError):
-    """This machine lacks SQL Server's driver, or one of its libraries. No wait mends that."""
+class DriverMissing(QueueUnusable):
+    """This machine lacks SQL Server's driver, or one of its libraries."""
 
     def __init__(self, address: Address, cause: object, fix: str) -> None:
         super().__init__(
@@ -140,12 +140,6 @@ class RedoQueue:
         query = sa.select(sa.func.count()).select_from(self._table)
         with self._transaction(seconds) as connection, self._interrupting(connection, seconds):
             return connection.execute(query).scalar_one()
-
-    def load_driver(self) -> None:
-        """A SQL Server driver loads its libraries only when it first connects."""
-        if self._backend == "mssql":
-            with self._transaction():
-                pass
 
     def check_access(self) -> None:
         """Fail unless the account may read and delete. No row is touched."""

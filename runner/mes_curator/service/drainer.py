@@ -80,7 +80,6 @@ def follow(
         redo = open_redo(session.state.tables["staging_redo_failure"], session.engine, settings)
         if redo is None:
             raise SetupError(REDO_IS_OFF)
-        redo.require_driver()
         if any(type_.is_enabled and not type_.is_new for type_ in session.state.types()):
             log.warning(
                 "This copy curates MES, and nothing is curated while this process has the lease. "

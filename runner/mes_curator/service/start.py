@@ -40,8 +40,6 @@ def run_curator(
         failures = session.state.tables["staging_redo_failure"]
         redo = open_redo(failures, session.engine, redo_settings)
         with closing(redo) if redo else nullcontext():
-            if redo:
-                redo.require_driver()
             return serve(Curator(session, options, redo, redo_settings, watchdog), on_cycle)
 
     return when_connected(project, typed, watchdog, work)

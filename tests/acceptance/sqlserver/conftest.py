@@ -37,6 +37,7 @@ def plant(server, recorded_backend):
     server.curated.clear()
     server.answers.clear()
     server.unset.clear()
+    server.status = {}
     server.mark = ago(minutes=1)
     server.batches.clear()
     with closing(Site(recorded_backend)) as site:

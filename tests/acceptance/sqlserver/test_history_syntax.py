@@ -9,6 +9,27 @@ from support.spelling import faults
 
 TABLE = '"mes_curated"."curated"."{}"'.format
 MANY = [(900,)]
+COUNTS = ("deleted", "restored", "noted", "reused", "in_doubt", "braked", "missing", "young")
+FACTS = ("evidence", "happened_at_utc", "shape", "successor_key", "displaced_at_utc")
+
+
+def counts(**found):
+    """The answer to departure_counts()."""
+    return "end as young", [tuple(found.get(name, 0) for name in COUNTS)]
+
+
+def in_doubt(*groups):
+    """The answers to doubt_advice(), for each (departure, shape, context)."""
+    return [
+        ("group by departure, shape", [(*group, 900) for group in groups]),
+        ("where curator_place <= 5", [(900, 1)]),
+    ]
+
+
+def warnings(site, name):
+    (result,) = site.cycle(name)["types"]
+    assert result["status"] != "failed", result["error"]
+    return " ".join(result.get("warnings", []))
 
 
 @pytest.fixture
@@ -21,34 +42,97 @@ def loaded(plant, server, check):
 def test_a_version_is_kept_before_its_row_changes_in_the_same_batch(loaded, server, check):
     loaded.curate("item_prod")
 
-    (batch,) = (sql for sql in server.batches if f"update {TABLE('item_prod')}" in sql)
-    assert 0 <= batch.find(f"insert into {TABLE('item_prod_versions')}") < batch.find("update")
+    update = f"update {TABLE('item_prod')}"
+    values, flags = (sql for sql in server.batches if update in sql)
+    for batch in (values, flags):
+        assert 0 <= batch.find(f"insert into {TABLE('item_prod_versions')}") < batch.find(update)
     check(
+        "into #curator_left",
+        "cast('log' as varchar(10))",
+        "set shape = 'several'",
         f"insert into {TABLE('item_prod_departures')}",
         "set ended_at_utc",
-        "as was_emptied",
+        "set curator_departure = noted.departure",
+        "is_deleted = case",
     )
 
 
-def test_the_updates_of_a_table_that_was_emptied_become_reuses(loaded, server, check):
-    server.answers.append(("as was_emptied", [(1, ago())]))
+@pytest.mark.parametrize("source", ["log", "compare"])
+def test_keys_are_used_again(plant, server, check, source):
+    plant.configure(delete_source=source)
+    plant.curate("item_prod")
+    server.answers += [counts(reused=1, noted=1, young=1), *in_doubt()]
+
+    assert "MES has reused 1 key" in warnings(plant, "item_prod")
+    check(
+        "set curator_action = 'reuse'",
+        "as decimal(38, 0))",
+        "last_reused_at_utc",
+        "last_young_purge_at_utc",
+    )
+
+
+@pytest.mark.parametrize("context", [[], ["%purge%", "it's [nightly]"]])
+def test_deletes_that_look_like_a_purge_are_held(loaded, server, check, context):
+    loaded.configure(purge_context=context)
+    server.answers += [
+        ("as old_rows", [(900, 900)]),
+        ("as may_be_purge", [(1,)]),
+        counts(in_doubt=900),
+        *in_doubt(("held", "purge", "it's nightly")),
+    ]
+
+    assert "look like a purge" in warnings(loaded, "item_prod")
+    check("select top (3600) 1", "as curator_edge", "held_deletes = N'900 rows have left MES")
+
+
+@pytest.mark.parametrize("source", ["log", "compare"])
+def test_the_brake(plant, server, check, source):
+    plant.configure(delete_source=source)
+    plant.curate("item_prod")
+    server.answers += [
+        ("as old_rows", [(900, 0)]),
+        counts(in_doubt=900, braked=900),
+        *in_doubt(("held", "accident", None)),
+    ]
+
+    assert "Brake" in plant.failure("item_prod")
+    check("set shape = 'accident'")
+
+
+@pytest.mark.parametrize("name", ["item_prod", "job_history"])
+def test_an_operator_accepts_deletes(loaded, check, name):
+    run = loaded.command("verify", "--json", "--repair", "--accept-deletes", name, "-s", name)
+
+    assert "repaired" in run.stdout
+    check("then 'operator'", "judged_under = '")
+
+
+@pytest.mark.parametrize(
+    ("name", "ways"),
+    [
+        ("job_history", ["else 1 end = 1", "between dateadd(minute, -1440,"]),
+        ("item_prod", ["and not exists (select newer."]),
+    ],
+)
+def test_a_new_row_follows_one_whose_key_was_edited(plant, server, check, name, ways):
+    plant.configure(delete_source="compare")
+    plant.curate(name)
+    server.answers += [(r"'recorded', 0", [("insert", 0, 1)]), (r"\) as followed$", MANY)]
+
+    plant.curate(name)
+
+    check("__happened_at", "select count(*) as row_count from (", "into #curator_followed", *ways)
+
+
+def test_a_model_has_a_rule_of_its_own(loaded, check, monkeypatch):
+    node = loaded.dbt.manifest.nodes["model.mes_curator.item_prod"]
+    own = node.raw_code.replace("is_real_delete as", "1 - is_in_mes as")
+    monkeypatch.setattr(node, "raw_code", own)
 
     loaded.curate("item_prod")
 
-    check("set curator_action = 'reuse'", "last_reused_at_utc")
-
-
-def test_deletes_are_held(loaded, server, check):
-    server.answers += [
-        (r"\) as old$", MANY),
-        ("as unmarked", [(900, 60)]),
-        ("as total, row_number", [("it's nightly", 900, 900)]),
-    ]
-
-    (result,) = loaded.cycle("item_prod")["types"]
-
-    assert "look like a purge" in result["warnings"][-1]
-    check("into #curator_held", "rows unbounded preceding", "held_deletes = N'900 deletes")
+    check("set curator_model_says")
 
 
 @pytest.mark.parametrize("name", ["item_prod", "job_history"])
@@ -57,30 +141,51 @@ def test_a_sweep_notes_missing_rows_and_trims_versions(loaded, server, check, na
     loaded.configure(versions_days=30, purge_age_days=days)
     server.mark = ago(hours=2)
     server.answers += [
-        ("group by curator_verdict", [("missing", 900)]),
-        (r"as row_count from #curator_missing|\) as (newer|stamps)$", MANY),
+        (r"as row_count from #curator_missing|\) as stamps$", MANY),
+        ("as old_rows", [(900, 900)]),
+        ("as may_be_purge", [(1,)]),
+        counts(missing=900, in_doubt=900),
+        *in_doubt(("missing", None, None)),
     ]
 
-    (result,) = loaded.cycle(name)["types"]
-
-    assert "900 young rows have left MES" in result["warnings"][-1]
-    without_log = ["into #curator_given", "set curator_verdict = 'held'", "into #curator_moved"]
+    assert "900 rows have left MES" in warnings(loaded, name)
     check(
+        "as needs_all",
         "into #curator_missing",
+        "set curator_is_in_mes = 1",
+        "into #curator_moved",
         f"delete from {TABLE(name + '_versions')}",
-        *(without_log if name == "job_history" else []),
-        *(["< 3600"] if name == "job_history" and not days else []),
+        *(["into #curator_given"] if name == "job_history" else []),
     )
 
 
 def test_a_copy_from_format_1_gets_its_history(loaded, server, check):
     del server.curated["item_prod_versions"], server.curated["item_prod_departures"]
-    server.unset = {"versions_from_utc"}
+    server.unset = {"versions_from_utc", "judged_under"}
 
     assert "drift" in loaded.command("verify", "--json", "-s", "item_prod").stdout
     check("where 1 = 0) as noted")
     loaded.curate("item_prod")
-    check("'deleted' as departure", "'purged' as departure", "set versions_from_utc")
+    check("curated_at_utc), 'deleted'", "logged.happened_at_utc, 'purge'", "set versions_from_utc")
+
+
+@pytest.mark.parametrize(
+    ("name", "statement"),
+    [("item_prod", "set displaced_at_utc = ended_at_utc"), ("job_history", "as curator_came_at")],
+)
+def test_a_copy_from_format_2_gets_its_facts(loaded, server, check, name, statement):
+    for column in (*FACTS, "corrected_at_utc"):
+        del server.curated[f"{name}_departures"][column]
+    server.unset = {"judged_under"}
+
+    assert "drift" in loaded.command("verify", "--json", "-s", name).stdout
+    check("as corrected_at_utc from")
+    loaded.curate(name)
+
+    # The server compiles a batch against the columns that exist when it arrives.
+    (added,) = (sql for sql in server.batches if "add evidence" in sql)
+    assert "evidence is null" not in added
+    check(statement, "where evidence is null", "as curator_edge", "judged_under = '")
 
 
 def test_the_history_follows_a_renamed_and_a_widened_column(loaded, server, check):
@@ -96,11 +201,25 @@ def test_the_history_follows_a_renamed_and_a_widened_column(loaded, server, chec
     )
 
 
-def test_as_of_and_the_history_command(loaded, server, check):
-    for name in ("item_prod", "job_history"):
-        sql = compiled(loaded, f"select * from {{{{ as_of('{name}', '2200-01-01') }}}} as found")
-        assert f"{name}_versions" in sql and faults([sql]) == []
+@pytest.mark.parametrize(
+    ("rows", "part"),
+    [
+        ("live('item_prod')", "noted.corrected_at_utc is null"),
+        ("live('job_history')", "job_history_departures"),
+        ("lives('item_prod')", "max(ended.departed_at_utc)"),
+        ("lives('job_history')", "as valid_until_utc"),
+        ("over_time('item_prod')", "lag(valid_until_utc)"),
+        ("as_of('item_prod', '2200-01-01')", "noted.displaced_at_utc <= "),
+        ("as_of('job_history', '2200-01-01')", "job_history_versions"),
+    ],
+)
+def test_the_rows_that_a_model_reads(loaded, rows, part):
+    sql = compiled(loaded, f"select * from {{{{ {rows} }}}} as found")
 
+    assert part in sql and faults([sql]) == []
+
+
+def test_the_history_command(loaded, check):
     key = ("1", "A", "10", "0", "2026-03-01 06:00")
     assert "No curated row" in loaded.command("history", "job_history", *key).stdout
     check("as curator_replaced_at", "order by recorded_at_utc")

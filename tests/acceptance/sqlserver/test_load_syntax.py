@@ -22,12 +22,6 @@ def under_way(server, key, bound, **changes):
     server.status = {"load_progress": json.dumps(load | changes)}
 
 
-@pytest.fixture(autouse=True)
-def no_load_afterwards(server):
-    yield
-    server.status = {}
-
-
 def test_a_first_batch_ends_at_a_key_that_is_found_by_an_index(plant, server, check):
     server.answers.append(("as next_batch", [("1", "it's", "10", "0", "2026-03-01T06:00:00.003")]))
     server.mes["job_history"]["oper_id"] = "varchar(40)"
@@ -71,8 +65,12 @@ def test_a_bag_of_rows(plant, server, check, tmp_path):
         check("hashbytes(''SHA2_256''", 'cast("qty_cons" as float), 3)')
 
         server.mark = ago(hours=2)
-        server.answers += [(r"\) as old$", [(900,)]), ("as unmarked", [(900, 60)])]
+        server.answers += [("as old_rows", [(900, 900)]), ("as may_be_purge", [(1,)])]
         site.curate("item_cons")
-        check("as given full join", "into #curator_held")
+        check("as given full join", "into #curator_followed", "as curator_edge", "'accident' where")
+
+        server.unset = {"judged_under"}
+        site.curate("item_cons")
+        check("curated.curated_at_utc = newer.curator_came_at")
         assert "drift" in site.command("verify", "--json", "-s", "item_cons").stdout
         check("from curator_model as given")

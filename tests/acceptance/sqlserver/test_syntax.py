@@ -78,6 +78,8 @@ def test_first_load_incremental_run_and_marts(plant, check):
         "is_deleted = case",
         "insert into #curator_changes exec(",
         'insert into "mes_curated"."curated"."staging_mart_backlog"',
+        "as curator_idle_from",
+        "as curator_began_at",
         "COMMIT TRANSACTION",
     )
 
@@ -110,7 +112,7 @@ def test_a_scan_that_has_to_judge_the_log(plant, server, check):
     plant.cycle("item_prod")
 
     assert sum(" as t0" in sql for sql in server.batches) == 2
-    check("entries = last_id - first_id + 1", "curator_recorded = 'held' then 0")
+    check("entries = last_id - first_id + 1", "or curator_is_news = 0")
 
 
 def test_a_schema_change(plant, server, check, monkeypatch):
@@ -126,18 +128,14 @@ def test_a_schema_change(plant, server, check, monkeypatch):
 
 
 def test_compare_mode_in_a_local_time_zone_with_unstamped_rows(plant, server, check):
-    plant.configure(
-        delete_source="compare", purge_age_days=300, mes_time_zone="America/Chicago", brake_rows=0
-    )
+    plant.configure(delete_source="compare", purge_age_days=300, mes_time_zone="America/Chicago")
     server.answers.append((r"is null\) then 1 else 0 end as found", [(1,)]))
     plant.cycle("item_prod", "item_inv")
 
-    assert "Brake" in plant.failure("item_prod")
-    plant.configure(brake_rows=10)
     plant.curate("item_prod")
     plant.curate("item_inv")
 
-    check("curator: missing from MES", "__changed_at", "9999-01-01", "ROLLBACK TRANSACTION")
+    check("cast('compare' as varchar(10))", "then 'age'", "__changed_at", "9999-01-01")
 
 
 def test_verify_and_repair(plant, check):
@@ -146,18 +144,18 @@ def test_verify_and_repair(plant, check):
     check()
 
     assert "drift" in plant.command("verify", "--json", *types).stdout
-    check("as drifted")
+    check("as drifted", "as curator_place")
     assert "repaired" in plant.command("verify", "--json", "--repair", *types).stdout
-    check("curator_action in ('delete', 'restore')")
+    check("as is_braked", "into #curator_left", "is_deleted = case")
 
 
 def test_a_row_that_returns_and_a_restored_table(plant, server, check):
     plant.curate("item_prod")
-    server.answers.append((r"as newest_write", [(*[ago()] * 5, ago(days=1), *[None] * 14)]))
+    server.status = {"newest_write_utc": ago(days=1)}
     plant.curate("item_prod")
     check("set signature = null where input_id = N'item_prod'", "BIN2 like")
 
-    server.answers.clear()
+    server.status = {}
     plant.curate("item_prod")
     check("into #curator_returned from", "insert into #curator_returned exec(")
 
@@ -329,11 +327,15 @@ def test_setup_sql_warns_when_mes_is_taken_to_be_in_the_profiles_database(plant)
     assert "CHECK FIRST" in plant.command("setup-sql").stdout
 
 
-def test_the_scripts_in_target_run(plant, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "judging"),
+    [("item_prod", "is_deleted = case"), ("job_history", "into #curator_followed")],
+)
+def test_the_scripts_in_target_run(plant, monkeypatch, name, judging):
     monkeypatch.setenv("DBT_TARGET_PATH", str(plant.dbt.scratch_dir / "target"))
-    for statement in ("is null exec(N'", "is_deleted = case"):
-        plant.curate("item_prod")
-        (path,) = plant.dbt.scratch_dir.glob("target/run/*/models/events/item_prod.sql")
+    for statement in ("is null exec(N'", judging):
+        plant.curate(name)
+        (path,) = plant.dbt.scratch_dir.glob(f"target/run/*/models/events/{name}.sql")
 
         assert statement in path.read_text() and faults([path.read_text()]) == []
 

@@ -11,7 +11,7 @@ ONCE = ("run", "--once", "--json", "--no-marts", "--select", "item_prod")
 
 @pytest.fixture
 def braked(site):
-    """The brake has failed item_prod five times, and it is backing off."""
+    """The brake holds two deletes of item_prod, and the type is backing off."""
     site.configure(brake_rows=1)
     for key in (1, 2, 3):
         site.insert("item_prod", row_id=key)

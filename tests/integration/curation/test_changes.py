@@ -210,7 +210,8 @@ def test_the_sweep_heals_rows_that_arrive_an_hour_late(site):
 
 def test_catching_up_after_nine_days(site):
     for row_id in (1, 2):
-        site.insert("item_prod", row_id=row_id, qty_prod=1, last_edit_at=ago(days=20))
+        old = {"shift_start_utc": ago(days=20), "last_edit_at": ago(days=20)}
+        site.insert("item_prod", row_id=row_id, qty_prod=1, **old)
     site.curate("item_prod")
     site.last_ran("item_prod", days=9)
     site.update("item_prod", "row_id = 1", qty_prod=5, last_edit_at=ago(days=8, hours=23))

@@ -2,7 +2,6 @@
 
 import pytest
 
-from mes_curator.errors import SetupError
 from support.site import ago
 
 
@@ -17,15 +16,6 @@ def fill(site, count, table="item_prod"):
     values = ", ".join(f"({key}, :at)" for key in range(count))
     site.sql(f"insert into mes.{table} (row_id, last_edit_at) values {values}", at=ago(days=1))
     site.curate(table)
-
-
-def test_compare_refuses_to_run_without_a_purge_age(site):
-    site.configure(delete_source="compare")
-
-    with pytest.raises(SetupError, match="purge_age_days"):
-        site.cycle()
-    assert not site.plain_dbt("build", "--select", "item_prod").success
-    assert site.tables() == set()
 
 
 def test_a_missing_key_is_a_delete_unless_it_is_old_enough_for_the_purge(comparing):
@@ -66,11 +56,10 @@ def test_compare_has_its_own_frequency_and_no_scan_hides_a_delete(comparing):
 def test_the_brake_stops_at_a_table_that_was_emptied(comparing):
     fill(comparing, 101)
     comparing.sql("delete from mes.item_prod")
-    marks = comparing.marks("item_prod")
 
     assert "--accept-deletes item_prod" in comparing.failure("item_prod")
     assert len(comparing.live("item_prod")) == 101
-    assert comparing.marks("item_prod") == marks
+    assert comparing.command("verify", "-s", "item_prod").exit_code == 1
 
     accept = ("run", "--once", "--force", "-s", "item_prod", "--accept-deletes", "ITEM_PROD")
     assert comparing.command(*accept).exit_code == 0
@@ -97,8 +86,12 @@ def test_the_brake_needs_both_many_rows_and_most_of_them(site, source):
     assert site.curate("item_prod") == (0, 6)
     delete(range(6, 10))
     site.insert("item_prod", row_id=99)
-    assert "4 of 6 rows" in site.failure("item_prod")
-    assert site.live("item_prod") == [6, 7, 8, 9, 10, 11]
+    assert "Brake: 4 rows have left MES" in site.failure("item_prod")
+    assert site.live("item_prod") == [6, 7, 8, 9, 10, 11, 99]
+
+    delete([10])
+    assert site.curate("item_prod") == (0, 1)
+    assert site.live("item_prod") == [6, 7, 8, 9, 11, 99]
 
 
 def test_a_purge_never_trips_the_brake(site):

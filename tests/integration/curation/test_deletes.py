@@ -83,14 +83,14 @@ def test_delete_then_the_same_key_between_two_polls(site, stamp):
 @pytest.mark.parametrize("days_old", [0, 400])
 def test_a_deleted_key_comes_back_with_identical_values(site, days_old):
     row = {"qty_prod": 1, "last_edit_at": ago(days=days_old)}
-    load(site, keys=[1], **row)
+    load(site, **row)
     site.delete("item_prod", 1)
     assert site.curate("item_prod") == (0, 1)
     site.insert("item_prod", row_id=1, **row)
 
     assert site.curate("item_prod") == (1, 0)
     flags = site.sql("select is_deleted, deleted_at_utc, delete_context from curated.item_prod")
-    assert flags == [(False, None, None)]
+    assert flags == [(False, None, None)] * 2
 
 
 def test_the_same_delete_logged_twice(site):

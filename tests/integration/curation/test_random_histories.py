@@ -27,7 +27,10 @@ for name in TABLES:
     TIMES[f"mes.{name}"] = ["last_edit_at"]
     TIMES[f"curated.{name}"] = own
     TIMES[f"curated.{name}_versions"] = [*own, "replaced_at_utc"]
-    TIMES[f"curated.{name}_departures"] = ["departed_at_utc", "recorded_at_utc", "ended_at_utc"]
+    TIMES[f"curated.{name}_departures"] = [
+        *("departed_at_utc", "recorded_at_utc", "ended_at_utc"),
+        *("happened_at_utc", "displaced_at_utc", "corrected_at_utc"),
+    ]
 
 
 class Copy:

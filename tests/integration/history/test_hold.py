@@ -31,7 +31,7 @@ def held(plant):
     plant.insert("item_prod", row_id=3000)
     (result,) = plant.cycle("item_prod")["types"]
     assert (result["upserted"], result["deleted"]) == (1, 1) and marked(plant) == [2999]
-    assert "900 deletes with the context 'nightly job'" in result["warnings"][0]
+    assert "900 rows have left MES with the context 'nightly job'" in result["warnings"][0]
     return plant
 
 
@@ -74,8 +74,8 @@ def test_accepting_them_marks_them_for_good(held, command):
 
 @pytest.mark.parametrize(
     "keys",
-    [range(100), range(900, 1100), range(1900, 2100)],
-    ids=["only 100", "not from the old end", "young"],
+    [range(1), range(900, 1100), range(0, 1900, 25)[36:], range(1900, 2100)],
+    ids=["one among those of its day", "not from the old end", "scattered", "young"],
 )
 def test_other_deletes_are_marked(plant, keys):
     delete(plant, keys, "nightly job")
@@ -94,13 +94,20 @@ def test_a_purge_may_spare_a_few_older_rows_and_share_its_context(plant):
 
 
 def test_a_purge_in_batches_is_held_from_its_first_row(plant):
-    for batch, expected in enumerate([60, 0, 0]):
+    for batch in range(3):
         delete(plant, range(60 * batch, 60 * batch + 60), f"nightly job, batch {batch}")
-        plant.curate("item_prod")
-        assert len(marked(plant)) == expected
+        assert plant.curate("item_prod") == (0, 0)
 
     assert departures(plant) == dict.fromkeys(range(180), "held")
-    assert len(versions(plant)) == 120
+
+
+def test_a_first_batch_that_was_taken_for_deletes_counts_again_with_the_rest(plant):
+    delete(plant, range(900, 960), "nightly job, batch 1")
+    assert plant.curate("item_prod") == (0, 60)
+
+    delete(plant, [*range(900), *range(960, 1900)], "nightly job, batch 2")
+
+    assert plant.curate("item_prod") == (60, 0) and marked(plant) == []
 
 
 def test_stock_is_never_held(site):

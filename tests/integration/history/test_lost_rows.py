@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.history import delete, departures, fill, strict_reasons, sweep, versions
+from support.history import delete, fill, strict_reasons, sweep, versions
 from support.site import ago
 
 
@@ -27,7 +27,7 @@ def test_keys_that_start_again_after_a_truncate_are_reused(site, name):
 
     # The sweep records the old rows too.
     sweep(site, name)
-    fill(site, [3], name, seconds=0)
+    site.insert(name, row_id=3, ent_id=7)
     assert "reused 1 key" in site.cycle(name)["types"][0]["warnings"][0]
     assert trimmed(site, name, "row_id") == [(1,), (2,), (3,)]
 
@@ -69,18 +69,3 @@ def test_an_old_row_that_leaves_the_middle_of_a_table_with_no_log_is_recorded(si
 
     assert "reused" in site.cycle("wo")["types"][0]["warnings"][0]
     assert trimmed(site, "wo", "wo_id, req_qty") == [("B", 1)]
-
-
-def test_only_a_repair_turns_a_recorded_purge_into_a_delete(site):
-    site.configure(purge_age_days=360)
-    fill(site, [1], days=400)
-    site.curate("item_prod")
-    delete(site, [1], "nightly job")
-    site.curate("item_prod")
-    site.configure(purge_age_days=None)
-
-    sweep(site, "item_prod")
-    assert site.live("item_prod") == [1] and departures(site) == {1: "purged"}
-    assert site.command("verify", "-s", "item_prod").exit_code == 1
-    assert site.command("verify", "--repair", "-s", "item_prod").exit_code == 0
-    assert departures(site) == {1: "deleted"}

@@ -133,7 +133,7 @@ def test_no_batch_slips_past_the_brake(site):
     site.configure(load_batch_rows=2, brake_share=0.4)
     site.set_marks("item_prod", last_mes_polled_at_utc=None)
 
-    assert "would delete 6 of 12 rows" in site.failure("item_prod")
+    assert "Brake: 6 rows have left MES" in site.failure("item_prod")
     assert len(site.live("item_prod")) == 12
     assert site.command("verify", "-s", "item_prod").exit_code == 1
 

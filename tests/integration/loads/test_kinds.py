@@ -115,7 +115,7 @@ def test_a_bag_follows_random_edits_through_a_load_in_batches(site):
         site.sql("delete from mes.note where a = :a", a=chance.choice(texts))
         add(site, "note", *rows, *rows[:2])
 
-    site.configure(load_batch_rows=3)
+    site.configure(load_batch_rows=3, accept_deletes="note")
     edit()
     assert begin(site, "note").loading == {"rows": 3, "total": 7}
     for _ in range(4):
@@ -143,6 +143,17 @@ def test_a_purge_of_a_bag_is_held_and_then_told_by_age(site):
     site.sql("delete from mes.reading where sensor = 1")
     assert (site.curate("reading"), site.value(live)) == ((0, 1), 121)
     assert verified(site, "reading") == ("ok", {})
+
+
+@pytest.mark.parametrize("new_rows", [0, 5])
+def test_a_purge_of_a_table_with_no_key_and_no_time_is_held(site, new_rows):
+    add(site, "note", *((str(n), "b", 1) for n in range(9)))
+    site.curate("note")
+    site.sql("delete from mes.note where a < '4'")
+    add(site, "note", *((f"new {n}", "b", 1) for n in range(new_rows)))
+
+    assert site.curate("note") == (new_rows, 0)
+    assert verified(site, "note") == ("drift", {"held": 4})
 
 
 def test_an_old_row_that_has_a_successor_was_edited_and_not_purged(site):
@@ -193,7 +204,7 @@ def test_an_emptied_bag_is_braked(site):
     site.curate("note")
     site.sql("delete from mes.note")
 
-    assert "is empty, and had 2 rows" in site.failure("note")
+    assert "Brake: 2 rows have left MES" in site.failure("note")
 
 
 @pytest.mark.on("postgres")

@@ -20,7 +20,7 @@ def purge(site, first_id):
 
 @pytest.fixture
 def site(site):
-    for keys in (PURGED[:900], [*PURGED[900:], 2000]):
+    for keys in (PURGED[:900], [*PURGED[900:], 2000, 2001]):
         fill(site, keys, days=100)
     site.cycle("item_prod", "item_cons")
     return site

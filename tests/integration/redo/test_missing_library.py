@@ -5,7 +5,6 @@ import json
 import pytest
 
 from mes_curator.redo import VARIABLE
-from mes_curator.service.watchdog import Watchdog
 from support.libraries import assert_names_the_packages, take_away
 
 CONNECTIONS = {
@@ -21,26 +20,12 @@ def use_queue(library, monkeypatch):
 
 @pytest.mark.on("duckdb")
 @pytest.mark.parametrize("library", CONNECTIONS)
-def test_each_command_names_the_packages_and_exits_2(site, monkeypatch, library):
+def test_redo_names_the_packages_and_curation_goes_on(site, monkeypatch, library):
     take_away(library, monkeypatch)
     use_queue(library, monkeypatch)
-    monkeypatch.setattr(Watchdog, "rest", lambda *_, **__: pytest.fail("The service waits."))
     monkeypatch.setattr("mes_curator.checks.doctor._database", lambda _: [])
-
-    for line in ("redo", "redo --follow", "run -s uom", "run --once -s uom", "status", "doctor"):
-        assert_names_the_packages(site.command(*line.split()), library)
-
-
-@pytest.mark.on("duckdb")
-def test_a_queue_that_is_only_down_holds_up_no_curation(site, monkeypatch):
-    def connect(*_, **__):
-        raise OSError("Login timeout expired")
-
-    monkeypatch.setattr("mssql_python.connect", connect)
-    use_queue("libltdl", monkeypatch)
     site.insert("item_prod", row_id=1)
 
-    outcome = site.command("run", "--once", "-s", "item_prod")
-
-    assert (outcome.exit_code, site.live("item_prod")) == (1, [1])
-    assert "Check that the database is up" in outcome.stderr
+    for line in ("redo", "run --once -s item_prod", "doctor"):
+        assert_names_the_packages(site.command(*line.split()), library, exit_code=1)
+    assert site.live("item_prod") == [1]

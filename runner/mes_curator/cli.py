@@ -20,7 +20,7 @@ COMMANDS = {
     "docs": "Write or serve the dbt docs site: every model, its columns and its lineage.",
     "doctor": "Check the set-up, and name each cause and its fix.",
     "fleet": "Build head office's marts and page over every plant in a lake.",
-    "history": "Show each version of one row, oldest first, and what changed in it.",
+    "history": "Show each life of one key: its versions, and why it left MES.",
     "init": "Copy out the dbt project, for editing.",
     "publish": "Send the curated tables, their versions and the marts to a Delta lake.",
     "redo": "Take the lease, and drain Senzing's redo queue.",

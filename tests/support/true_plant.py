@@ -123,7 +123,9 @@ class TruePlant:
 
     def purge(self):
         """Whole days from the old end: one, several, or all that are old."""
-        days = sorted({row.time.date() for t in PURGED for row in self._in_mes(t) if self._is_due(row)})
+        days = sorted(
+            {row.time.date() for t in PURGED for row in self._in_mes(t) if self._is_due(row)}
+        )
         if not days:
             return
         last = days[min(self.random.choice([0, 0, 1, 3, 99]), len(days) - 1)]
@@ -155,7 +157,9 @@ class TruePlant:
                 if event["reas_cd"] == RUN:
                     expected += self._expected(span, counting("job_history", ent_id))
             made = [row for row in counting("item_prod", ent_id) if row.time == start]
-            good, bad = (sum(r["qty_prod"] for r in made if r["good_prod"] is g) for g in (True, False))
+            good, bad = (
+                sum(r["qty_prod"] for r in made if r["good_prod"] is g) for g in (True, False)
+            )
             found[ent_id, start] = (seconds[RUN], seconds[JAM], expected, good, bad)
         return found
 
@@ -193,7 +197,10 @@ class TruePlant:
             event = {"event_time_utc": time, "reas_cd": (RUN, JAM)[n % 2]}
             self._add("util_history", time, **line, log_id=log_id, **event)
         for _ in range(self.random.randint(0, 4)):
-            made = {"qty_prod": self.random.randrange(1, 99), "good_prod": self.random.random() < 0.8}
+            made = {
+                "qty_prod": self.random.randrange(1, 99),
+                "good_prod": self.random.random() < 0.8,
+            }
             row_id = self._key("item_prod", reuses)
             self._add("item_prod", start, **line, row_id=row_id, shift_start_utc=start, **made)
 
@@ -239,7 +246,9 @@ class TruePlant:
             row.is_in_mes, row.is_true = False, is_true
         if table in LOGGED:
             entry = {"table_name": table, "context": context, "deleted_time_utc": ago()}
-            entries = [entry | {"row_id": next(self._ids), "key_value": str(r.key[0])} for r in rows]
+            entries = [
+                entry | {"row_id": next(self._ids), "key_value": str(r.key[0])} for r in rows
+            ]
             self._insert("staging_db_deleted_log", entries)
 
     def _insert(self, table, rows):

@@ -1,5 +1,6 @@
 """What `curator add` decides, and the text that it writes. No project is parsed here."""
 
+import re
 from dataclasses import replace
 
 import jinja2
@@ -147,6 +148,7 @@ def test_each_option_overrides_its_choice_in_any_letter_case():
         "is_reference_type": True,
         "curate_frequency": 7,
         "change_column": "Seen",
+        "delete_source": "compare",
         "event_column": "began",
     }
 

@@ -102,7 +102,7 @@ def test_a_missing_library_is_named_by_its_packages_and_not_waited_for(
 
     outcome = CliRunner().invoke(cli.main, command.split(), catch_exceptions=False)
 
-    assert_names_the_packages(outcome, library)
+    assert_names_the_packages(outcome, library, exit_code=1 if command == "doctor" else 2)
 
 
 @pytest.mark.parametrize("driver", ["mssql-python", "pyodbc"])

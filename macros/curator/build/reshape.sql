@@ -7,7 +7,7 @@
     {% endif %}
     {% set build = reshape_history(build) %}
     {% if build.is_reshaped or build.window.is_sweep %}
-        {% do adapter.execute(index_type(build, type.table) ~ index_history(build, 'versions') ~ index_history(build, 'departures')) %}
+        {% do adapter.execute(index_type(build, type.table) ~ index_history(build.type, 'versions') ~ index_history(build.type, 'departures')) %}
     {% endif %}
     {{ return(build) }}
 {% endmacro %}

@@ -24,12 +24,12 @@
     {% do write_script(build, [
         create_scratch_table(scratch('clock'), 'select ' ~ utc_now() ~ ' as curator_stamp'),
         create_scratch_table(scratch('changes'), changes_query(build, model_rows(build, scratch('model')), is_late)),
-        mark_reused_keys(build) if can_reuse_keys(type) else '',
+        mark_reused_keys(build) if type.can_reuse_keys else '',
         open_left(type) ~ gather_changes(build, stamp),
         keep_changed_versions(build, stamp) ~ update_rows(build, stamp) ~ insert_rows(build, stamp) ~ end_changed_records(build, stamp),
-        note_successors(type, stamp, newly_followed_rows(type, stamp, true)) if may_have_successors(type) else '',
+        note_successors(type, stamp, followed_rows(type, stamp, true)) if may_have_successors(type) else '',
         choose_rows_to_shape(build, stamp) ~ find_purges(type) if type.purge_by_age else '',
-        find_accident(type) ~ record_verdicts(type, stamp) ~ set_flags(type, stamp, of_all_rows=false),
+        find_accident(type, stamp) ~ record_verdicts(type, stamp) ~ set_flags(type, stamp, of_all_rows=false),
         '-- The next build tells the marts and the operator what was judged.',
         'update ' ~ state_table('staging_write_status') ~ " set judged_under = 'script', last_noted_at_utc = " ~ stamp
             ~ ' where staging_type_id = ' ~ text_literal(type.name) ~ ';',

@@ -4,7 +4,7 @@
 #}
 {% macro write_changes(build, counts) %}
     {% set type, stamp = build.type, timestamp_literal(build.stamp) %}
-    {% if total_of(counts, ['update', 'revive']) and can_reuse_keys(type) and (counts.recorded.recent or has_counted_key(build) or type.event_column) %}
+    {% if total_of(counts, ['update', 'revive']) and type.can_reuse_keys and (counts.recorded.recent or has_counted_key(build) or type.event_column) %}
         {% set counts = counts_by_action(query_rows(mark_reused_keys(build) ~ count_actions())) %}
     {% endif %}
     {% set statements = merge_statements(build, counts) %}
@@ -40,7 +40,7 @@
 {% macro has_followed_rows(build, writes) %}
     {% set type = build.type %}
     {% set index = create_index_if_missing(type.table, type.table.identifier ~ '__happened_at', type_indexes(build).happened_at) %}
-    {% set followed = newly_followed_rows(type, timestamp_literal(build.stamp), false) %}
+    {% set followed = followed_rows(type, timestamp_literal(build.stamp), false) %}
     {{ return(query_rows(index ~ writes | join('\n') ~ 'select count(*) as row_count from (' ~ followed ~ ') as followed')[0][0] > 0) }}
 {% endmacro %}
 

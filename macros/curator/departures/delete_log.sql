@@ -29,23 +29,3 @@
             and (first_id = 1 or exists (select 1 from {{ type.log }} as earlier where earlier.row_id = first_id - 1))
     )
 {%- endmacro %}
-
-
-{# The number after which the build reads the log, or none. #}
-{% macro entries_after(build) %}
-    {{ return(build.status.judged_entry if build.window.kind == 'lookback' and not build.window.is_load and not build.load else none) }}
-{% endmacro %}
-
-
-{% macro count_new_entries(type, since, after) -%}
-    (select count(*) from {{ type.log }} where deleted_time_utc >= {{ since }} and row_id > {{ after }})
-{%- endmacro %}
-
-
-{# For the scan: whether a build would record a later number. #}
-{% macro has_many_new_entries(type, since, after) -%}
-    case
-        when {{ count_new_entries(type, since, after) }} > {{ many_entries() }}
-        then {{ last_of_many_entries(type, since) }}
-    end is not null
-{%- endmacro %}

@@ -24,9 +24,7 @@
             select count(*) from {{ type.departures }}
             where displaced_at_utc = {{ stamp }} and corrected_at_utc is null and not {{ stops_counting('departure') }}
         ) as reused,
-        in_doubt,
-        braked,
-        missing,
+        in_doubt, braked, missing,
         case when young > 0 and exists (
             select 1 from {{ type.table }} as curated
             where {{ is_older_than(happened_at(type), purge_ages().usual, stamp) }} and {{ has_no_record(type) }}
@@ -42,14 +40,14 @@
 {% endmacro %}
 
 
-{# The `rows` whose standing record has that `departure`, and a `sample` of their keys. #}
-{% macro recorded_keys(type, departure, condition='1 = 1') %}
+{# The `rows` whose standing record meets `condition`, and a `sample` of their keys. #}
+{% macro recorded_keys(type, condition) %}
     {% set sql %}
         select row_count, {{ key_list(type) }}
         from (
             select {{ key_list(type) }}, count(*) over () as row_count, row_number() over (order by {{ key_list(type) }}) as curator_place
             from {{ departure_records(type) }} as noted
-            where departure = '{{ departure }}' and {{ is_standing('noted') }} and {{ condition }}
+            where {{ is_standing('noted') }} and {{ condition }}
         ) as recorded
         where curator_place <= 5
         order by curator_place
@@ -84,7 +82,7 @@
         {% set rows, contexts = groups | selectattr(0, 'eq', departure) | selectattr(1, 'eq', shape) | list, [] %}
         {% for row in rows if row[2] != missing_context() %}{% do contexts.append('no context' if row[2] is none else "the context '" ~ row[2] ~ "'") %}{% endfor %}
         {% if rows %}
-            {% set found = recorded_keys(type, departure, "shape = '" ~ shape ~ "'" if shape else '1 = 1') %}
+            {% set found = recorded_keys(type, "departure = '" ~ departure ~ ("' and shape = '" ~ shape if shape else '') ~ "'") %}
             {% do sentences.append(
                 counted(found.rows, 'row has', 'rows have') ~ ' left MES' ~ (' with ' ~ contexts[:3] | join(' or ') if contexts else '')
                 ~ (' or others' if contexts[3:] else '') ~ ' (keys ' ~ keys_in_words(found) ~ '). ' ~ what
@@ -102,14 +100,9 @@
 {% macro departure_warnings(build, found, advice) %}
     {% set type, warnings = build.type, [advice] if found.in_doubt else [] %}
     {% if found.reused %}
-        {% set keys = [] %}
-        {% for departure in ('purged', 'held', 'missing') %}
-            {% do keys.extend(recorded_keys(type, departure, 'displaced_at_utc = ' ~ timestamp_literal(build.stamp)).sample) %}
-        {% endfor %}
-        {% do warnings.insert(0,
-            'MES has reused ' ~ counted(found.reused, 'key of a row', 'keys of rows') ~ ' that had been purged or lost: '
-            ~ keys_in_words({'rows': found.reused, 'sample': keys[:5]}) ~ '. The earlier rows still count. `curator history ' ~ type.name ~ ' KEY` shows them.'
-        ) %}
+        {% set keys = keys_in_words(recorded_keys(type, 'displaced_at_utc = ' ~ timestamp_literal(build.stamp) ~ ' and not ' ~ stops_counting('departure'))) %}
+        {% do warnings.insert(0, 'MES has reused ' ~ counted(found.reused, 'key of a row', 'keys of rows') ~ ' that had been purged or lost: '
+            ~ keys ~ '. The earlier rows still count. `curator history ' ~ type.name ~ ' KEY` shows them.') %}
     {% endif %}
     {% if found.missing and not type.deletes %}
         {% do warnings.append(counted(found.missing, 'row has', 'rows have') ~ " left MES. This type's deletes are not curated, so the marts still count them.") %}

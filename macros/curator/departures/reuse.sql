@@ -3,12 +3,6 @@
     its values, its record says so, and live() goes on giving it. This tells such a row of `changes` from an edit.
 #}
 
-{# A key that holds the event's time, or all of a row's values, always means the same row. #}
-{% macro can_reuse_keys(type) %}
-    {{ return(not type.is_bag and (type.event_column or '') | lower not in type.key | map('lower')) }}
-{% endmacro %}
-
-
 {# Those of `columns` that say something of the row, and not only of its last write. binary(8) is a rowversion. #}
 {% macro own_values(type, columns) %}
     {% set kept, of_write = [], curator_columns() + [type.change_column | lower, 'last_edit_by'] %}

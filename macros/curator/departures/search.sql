@@ -5,9 +5,7 @@
     {%- set type = build.type -%}
     (
         select
-            {%- for column in key_columns(type) %}
-            {{ column.sql }} as {{ quote_name('deleted_' ~ column.name | lower) }},
-            {%- endfor %}
+            {% for column in key_columns(type) %}{{ column.sql }} as {{ quote_name('deleted_' ~ column.name | lower) }}, {% endfor %}
             departed_at_utc as deleted_at_utc,
             delete_context,
             curator_is_in_mes as is_in_mes,
@@ -23,7 +21,8 @@
     {% if not type.columns or not type.source_columns %}
         {{ return(no_keys(type)) }}
     {% endif %}
-    {% set logged = logged_keys(type, timestamp_literal(window.judged_since), entries_after(build)) if type.deletes == 'log' else none %}
+    {% set after = build.status.judged_entry if window.kind == 'lookback' and not window.is_load and not build.load else none %}
+    {% set logged = logged_keys(type, timestamp_literal(window.judged_since), after) if type.deletes == 'log' else none %}
     {% if window.part == 'batch' %}
         {# A batch only needs the entry of a row whose key was used again. #}
         {{ return('select * from (' ~ logged ~ ') as logged where ' ~ may_be_in_batch(build.load, 'logged.')

@@ -18,7 +18,7 @@
     update {{ scratch('left') }} set curator_may_be_purge = 1
     from {{ judged(type, 'select * from ' ~ scratch('left')) }} as judged
     where {{ same_life(type, 'judged', left) }} and judged.curator_is_new = 1
-        and judged.curator_rule = '{{ 'operator' if accepts_deletes(type) and type.deletes else 'delete' if type.deletes else 'unknown' }}'
+        and judged.curator_rule = '{{ 'operator' if type.accepts_deletes and type.deletes else 'delete' if type.deletes else 'unknown' }}'
         and judged.evidence {{ '<>' if type.deletes else '=' }} 'sweep'
         and (judged.curator_dated_at is null or {{ is_older_than('judged.curator_dated_at', purge_ages().least, 'judged.departed_at_utc') }})
         {#- A purge writes nothing. So a new row for the very same time shows a correction, such as a reclassification. #}
@@ -70,10 +70,14 @@
         {{ kept_rows(type) }} and {{ dated_at(type) }} < (select min(curator_dated_at) from {{ gone }})
             and {{ dated_at(type) }} > coalesce((select max(curator_at) from ({{ held_purges(type) }}) as held), {{ earliest_time() }})
     {% endset %}
+    {% set stamp, days = stamp_column(type, type.columns), 'select cast(curator_dated_at as date) as curator_day, count(*) as taken from ' ~ gone ~ ' group by cast(curator_dated_at as date)' %}
+    {% set of_the_day %}
+        {{ kept_rows(type) }} and cast({{ dated_at(type) }} as date) = curator_day{{ ' and curated.' ~ stamp.sql ~ ' >= curator_day' if holds_times(stamp) }}
+    {% endset %}
     {% set sql %}
         select case
             when exists (select 1 from {{ gone }} and curator_dated_at is null) then 1
-            when exists (select 1 from {{ gone }} group by cast(curator_dated_at as date) having count(*) >= 5) then 1
+            when exists (select 1 from ({{ days }}) as days where taken >= 5 and taken >= 4 * (select count(*) from ({{ first_rows_of(of_the_day, count) }}) as kept)) then 1
             when (select count(*) from ({{ first_rows_of(older, 4 * count) }}) as older) < {{ 4 * count }} then 1
             else 0
         end as may_be_purge
@@ -157,25 +161,24 @@
 
 
 {# The brake. #}
-{% macro find_accident(type) %}
+{% macro find_accident(type, stamp) %}
     {%- set is_new = "curator_is_new = 1 and evidence " ~ ('<>' if type.deletes else '=') ~ " 'sweep'" %}
-    {%- set rules = "('operator', 'delete', 'unknown')" %}
-    {%- set count = '(select count(*) from ' ~ judged(type, 'select * from ' ~ scratch('left') ~ ' where ' ~ is_new) ~ ' as judged where curator_rule in ' ~ rules ~ ')' %}
+    {%- set rows = judged(type, 'select * from ' ~ scratch('left') ~ ' where ' ~ is_new) ~ ' as judged' %}
     update {{ scratch('left') }} set shape = 'accident'
-    where {{ is_new }} and coalesce(shape, 'several') = 'several'
-        and {{ is_accident(type, count, '(select count(*) from ' ~ scratch('left') ~ ' where ' ~ is_new ~ ')') }};
+    where {{ is_new }} and coalesce(shape, 'several') = 'several' and {{ is_accident(
+        type, '(select count(*) from ' ~ rows ~ " where curator_rule in ('operator', 'delete', 'unknown'))", '(select count(*) from ' ~ rows ~ ')',
+        '(select count(*) from (' ~ arrived_rows(type) ~ ' and curated.curated_at_utc = ' ~ stamp ~ ') as arrived)'
+    ) }};
 {% endmacro %}
 
 
-{# Whether so many `deletes`, of so many rows that have `left` at once, are too many. Both are SQL. #}
-{% macro is_accident(type, deletes, left) -%}
-    {%- set settings = type.settings -%}
+{# Whether so many `deletes`, of so many rows that have `left` at once, are too many for the table as it was before so many `arrived`. #}
+{% macro is_accident(type, deletes, left, arrived=0) -%}
     case
         {%- if type.deletes == 'compare' %}
-        when {{ left }} > {{ settings.brake_empty_rows }} and not exists (select 1 from {{ type.source }}) then 1
+        when {{ left }} > {{ type.settings.brake_empty_rows }} and not exists (select 1 from {{ type.source }}) then 1
         {%- endif %}
-        when {{ deletes }} <= {{ settings.brake_rows if type.deletes else settings.brake_empty_rows }} then 0
-        when {{ deletes }} > {{ settings.brake_share }} * (select count(*) from {{ type.table }} as curated where {{ has_no_record(type) }}) then 1
-        else 0
+        when {{ deletes }} <= {{ type.settings.brake_rows if type.deletes else type.settings.brake_empty_rows }} then 0
+        when {{ deletes }} > {{ type.settings.brake_share }} * ((select count(*) from {{ type.table }} as curated where {{ has_no_record(type) }}) - {{ arrived }}) then 1
     end = 1
 {%- endmacro %}

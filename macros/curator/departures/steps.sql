@@ -5,14 +5,9 @@
 
 {# Goes before the curated rows change. Beside a record's columns, `left` has those that begin with curator_. #}
 {% macro open_left(type) %}
-    {%- set columns %}
-        select
-            noted.*, {{ typed_null('timestamp', {}) }} as curator_dated_at, cast(null as varchar(10)) as curator_model_says,
-            0 as curator_is_new, 0 as curator_may_be_purge
-        from {{ type.departures }} as noted where 1 = 0
-    {%- endset %}
+    {%- set added = typed_null('timestamp', {}) ~ ' as curator_dated_at, cast(null as varchar(10)) as curator_model_says, 0 as curator_is_new, 0 as curator_may_be_purge' %}
     {{ join_freely() }}
-    {{ create_scratch_table(scratch('left'), columns) }}
+    {{ create_scratch_table(scratch('left'), 'select noted.*, ' ~ added ~ ' from ' ~ type.departures ~ ' as noted where 1 = 0') }}
 {% endmacro %}
 
 
@@ -47,20 +42,17 @@
 {% macro gather_changes(build, stamp) %}
     {%- set type = build.type %}
     {%- set joined = 'inner join ' ~ scratch('changes') ~ ' as changes on ' ~ is_row_of_change(build) ~ ' where ' %}
-    {%- set logged = departure_facts(type, 'log', 'changes.deleted_at_utc', 'changes.delete_context') %}
-    {%- if type.deletes %}
-    {%- set has_left = joined ~ "changes.curator_action in ('delete', 'purge', 'unlogged') and " ~ ('' if type.is_bag else 'not ' ~ is_in_mes(type) ~ ' and ') %}
-    {%- set is_logged = "coalesce(changes.delete_context, '') <> " ~ text_literal(missing_context()) %}
-    {%- if type.deletes == 'log' %}
-    {{ add_to_left(type, stamp, logged, has_left ~ is_logged ~ " and coalesce(changes.curator_departure, 'missing') = 'missing'", recorded='changes.curator_departure') }}
-    {%- else %}
-    {{ add_to_left(type, stamp, departure_facts(type, 'compare', 'changes.deleted_at_utc'), has_left ~ 'changes.curator_departure is null') }}
-    {%- endif %}
-    {{ note_what_the_model_says(build) if not type.is_bag and not modules.re.search('(?m)^\\s*is_real_delete as is_deleted', model.raw_code) }}
-    {%- endif %}
     {%- set is_reused = joined ~ "changes.curator_action = 'reuse' and changes.curator_departure " %}
-    {%- if type.deletes == 'log' %}
-    {{ add_to_left(type, stamp, logged, is_reused ~ "= 'logged'", stamp) }}
+    {%- if type.deletes %}
+    {%- set facts = departure_facts(type, type.deletes, 'changes.deleted_at_utc', 'changes.delete_context') %}
+    {%- set has_left %}
+        changes.curator_action in ('delete', 'purge', 'unlogged') and coalesce(changes.curator_departure, 'missing') = 'missing'
+        {%- if not type.is_bag %} and not {{ is_in_mes(type) }}{% endif %}
+        {%- if type.deletes == 'log' %} and coalesce(changes.delete_context, '') <> {{ text_literal(missing_context()) }}{% endif %}
+    {%- endset %}
+    {{ add_to_left(type, stamp, facts, joined ~ has_left, recorded='changes.curator_departure') }}
+    {{ note_what_the_model_says(build) if not type.is_bag and not modules.re.search('(?m)^\\s*is_real_delete as is_deleted', model.raw_code) }}
+    {{ add_to_left(type, stamp, facts, is_reused ~ "= 'logged'", stamp) if type.deletes == 'log' }}
     {%- endif %}
     {{ add_to_left(type, stamp, departure_facts(type, 'sweep', stamp), is_reused ~ 'is null', stamp) }}
 {% endmacro %}
@@ -92,12 +84,12 @@
 #}
 {% macro judge_departures(build, writes) %}
     {% set type, stamp, left = build.type, timestamp_literal(build.stamp), scratch('left') %}
-    {% do adapter.execute(writes | join('\n') ~ index_history(build, 'departures')) %}
+    {% do adapter.execute(writes | join('\n') ~ index_history(type, 'departures')) %}
     {% if must_judge_again(build) and not build.status.judged_under %}{% do take_up_earlier_departures(build, stamp) %}{% endif %}
     {% if build.window.is_sweep %}{% do find_missing_rows(build, stamp) %}{% endif %}
     {% set moved = insert_moved_rows(build) %}
     {% set sql %}
-        {{ note_successors(type, stamp, newly_followed_rows(type, stamp, true)) if may_have_successors(type) }}
+        {{ note_successors(type, stamp, followed_rows(type, stamp, true)) if may_have_successors(type) }}
         {{ choose_rows_to_shape(build, stamp) if type.purge_by_age }}
         {{ take_up_records(type, is_standing('noted') ~ ' and not ' ~ is_final('noted')) if must_judge_again(build) }}
         select coalesce(sum(curator_is_new), 0) as new_rows, coalesce(sum(curator_may_be_purge), 0) as old_rows from {{ left }}
@@ -105,7 +97,7 @@
     {% set new_rows, old_rows = query_rows(sql)[0] | map('int') %}
     {% set sql %}
         {{ find_purges(type) if old_rows and may_find_purge(type, old_rows) }}
-        {{ find_accident(type) if new_rows > [type.settings.brake_rows, type.settings.brake_empty_rows] | min }}
+        {{ find_accident(type, stamp) if new_rows > [type.settings.brake_rows, type.settings.brake_empty_rows] | min }}
         {{ record_verdicts(type, stamp) }}
         {{ set_flags(type, stamp, of_all_rows=must_judge_again(build)) }}
         {{ departure_counts(type, stamp) }}

@@ -48,37 +48,32 @@
 {% endmacro %}
 
 
-{# A query of the key of each row `curated` for which `has_left` holds and that one of the `new_rows` follows, with its successor_key or null. #}
-{% macro followed_rows(type, new_rows, has_left) %}
-    {%- set parts = [] %}
-    {%- for column in key_columns(type) %}{% do parts.append(own_text(value_as_text('newer.' ~ column.sql, column))) %}{% endfor %}
-    select {{ key_list(type) }}, min(successor_key) as successor_key
-    from (
-        {%- for joined, is_sure in successions(type) %}
-        {{ 'union all' if not loop.first }}
-        select {{ key_list(type, 'curated.') }}, case when {{ is_sure }} then concat({{ parts | join(", '/', ") }}, '') end as successor_key
-        from ({{ new_rows }}) as newer
-        inner join {{ type.table }} as curated on {{ joined }}
-        where {{ has_left }}
-        {%- endfor %}
-    ) as pairs
-    {{ 'where successor_key is not null' if type.deletes }}
-    group by {{ key_list(type) }}
-{% endmacro %}
-
-
-{# followed_rows(), for the rows that this build has inserted and, if it `has_returns`, those that it has found back. #}
-{% macro newly_followed_rows(type, stamp, has_returns) %}
-    {% set new_rows %}
+{#
+    A query of the key of each row that has left and that a new row follows, with its successor_key or null.
+    The new rows are those that this build has inserted and, if it `has_returns`, those that it has found back.
+#}
+{% macro followed_rows(type, stamp, has_returns) %}
+    {%- set new_rows %}
         {{ arrived_rows(type) }} and curated.curated_at_utc = {{ stamp }}
         {%- if has_returns %}
         union all
         select curated.* from {{ type.departures }} as noted
         inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'noted') }}
-        where noted.departure in ('deleted', 'replaced') and noted.decided_by = 'key' and noted.ended_at_utc = {{ stamp }}
+        where {{ stops_counting('noted.departure') }} and noted.decided_by = 'key' and noted.ended_at_utc = {{ stamp }}
         {%- endif %}
-    {% endset %}
-    {{ return(followed_rows(type, new_rows, is_in_left(type, 'curated') if type.is_bag else has_no_record(type) ~ ' and not ' ~ is_in_mes(type))) }}
+    {%- endset %}
+    select {{ key_list(type) }}, min(successor_key) as successor_key
+    from (
+        {%- for joined, is_sure in successions(type) %}
+        {{ 'union all' if not loop.first }}
+        select {{ key_list(type, 'curated.') }}, case when {{ is_sure }} then {{ joined_key(type, 'newer') }} end as successor_key
+        from ({{ new_rows }}) as newer
+        inner join {{ type.table }} as curated on {{ joined }}
+        where {{ is_in_left(type, 'curated') if type.is_bag else has_no_record(type) ~ ' and not ' ~ is_in_mes(type) }}
+        {%- endfor %}
+    ) as pairs
+    {{ 'where successor_key is not null' if type.deletes }}
+    group by {{ key_list(type) }}
 {% endmacro %}
 
 

@@ -6,12 +6,18 @@
     {% if type.deletes == 'compare' or not (type.deletes or can_name_model(build.model_sql)) %}
         {{ return(none) }}
     {% endif %}
-    {% set search = end_records_of_returned_rows(type, stamp) ~ create_scratch_table(missing, missing_candidates(build, missing_since(build))) %}
+    {% set search = end_records_of_returned_rows(type, stamp) ~ create_scratch_table(missing, missing_candidates(type, missing_since(build))) %}
     {% if query_rows(search ~ 'select count(*) as row_count from ' ~ missing)[0][0] %}
-        {% do mark_keys_in_mes(build) %}
-        {% set joined = 'inner join ' ~ missing ~ ' as missing on ' ~ same_key(type, 'missing', 'curated')
-            ~ ' where missing.curator_is_in_mes = 0 and not ' ~ is_in_left(type, 'curated') %}
-        {% do adapter.execute(add_to_left(type, stamp, departure_facts(type, 'sweep', stamp), joined)) %}
+        {# A model may have made a key from another, so the keys that it still gives are put in again, as given. #}
+        {% set given = 'select ' ~ key_list(type) ~ ', 1 as curator_is_given from ' ~ missing
+            ~ ' as curated where exists (select 1 from curator_model as again where ' ~ is_row_of_model(build, 'again') ~ ')' %}
+        {% set joined %}
+            inner join (select {{ key_list(type) }} from {{ missing }} group by {{ key_list(type) }} having max(curator_is_given) = 0) as missing
+                on {{ same_key(type, 'missing', 'curated') }}
+            where not {{ is_in_left(type, 'curated') }}{{ ' and not ' ~ is_in_mes(type) if type.deletes or has_plain_key(type) }}
+        {% endset %}
+        {% do adapter.execute(('' if type.deletes else insert_query(missing, with_model(model_over_all_of_mes(build), given)))
+            ~ add_to_left(type, stamp, departure_facts(type, 'sweep', stamp), joined)) %}
     {% endif %}
     {% do drop_scratch_tables(['missing']) %}
 {% endmacro %}
@@ -32,9 +38,9 @@
 {% endmacro %}
 
 
-{% macro missing_candidates(build, since) %}
-    {%- set type, stamp = build.type, stamp_column(build.type, build.type.columns) %}
-    select {{ key_list(type, 'curated.') }}, 0 as curator_is_in_mes
+{% macro missing_candidates(type, since) %}
+    {%- set stamp = stamp_column(type, type.columns) %}
+    select {{ key_list(type, 'curated.') }}, 0 as curator_is_given
     from {{ type.table }} as curated
     where {{ has_no_record(type) }}{{ ' and curated.' ~ stamp.sql ~ ' >= ' ~ since if since }}
         {%- if type.deletes or has_plain_key(type) %}
@@ -75,24 +81,4 @@
         {%- endif %} then 1 else 0 end as needs_all
     {% endset %}
     {{ return(none if query_rows(sql)[0][0] == 1 else since) }}
-{% endmacro %}
-
-
-{# A key is in MES if its table has it, or if the model gives it, since the model may have made it from another. #}
-{% macro mark_keys_in_mes(build) %}
-    {% set type, missing, given = build.type, quote_name(scratch('missing')), scratch('given') %}
-    {% set mark = 'update ' ~ scratch('missing') ~ ' set curator_is_in_mes = 1 where ' %}
-    {% if type.deletes or has_plain_key(type) %}{% do adapter.execute(mark ~ is_in_mes(type, missing) ~ ';') %}{% endif %}
-    {% if not type.deletes %}
-        {% set query %}
-            select {{ key_list(type) }} from {{ scratch('missing') }} as curated
-            where curator_is_in_mes = 0 and exists (select 1 from curator_model as again where {{ is_row_of_model(build, 'again') }})
-        {% endset %}
-        {% do adapter.execute(create_scratch_table(given, 'select ' ~ key_list(type) ~ ' from ' ~ scratch('missing') ~ ' where 1 = 0')) %}
-        {% do adapter.execute(
-            insert_query(given, with_model(model_over_all_of_mes(build), query))
-            ~ mark ~ 'exists (select 1 from ' ~ given ~ ' as given where ' ~ same_key(type, 'given', missing) ~ ');'
-        ) %}
-        {% do drop_scratch_tables(['given']) %}
-    {% endif %}
 {% endmacro %}

@@ -13,7 +13,7 @@
         when {{ is_older_than('facts.happened_at_utc', type.purge_age_days, 'facts.departed_at_utc') }} then 'age'
         {%- endif %}
         when facts.evidence = 'sweep' and facts.shape = 'purge' then 'old_end'
-        {%- if accepts_deletes(type) %}
+        {%- if type.accepts_deletes %}
         when {{ '1 = 1' if type.deletes else "facts.shape in ('accident', 'twin')" }} then 'operator'
         {%- endif %}
         when facts.shape in ('purge', 'accident', 'twin') then 'shape'
@@ -23,23 +23,17 @@
 {%- endmacro %}
 
 
-{# The `departure` that the rule named by the SQL `rule` gives. The marts count a row unless it is deleted or replaced. #}
-{% macro verdict_of(type, rule) -%}
-    case
-        when {{ rule }} = 'model' then curator_model_says
-        when {{ rule }} = 'key' then '{{ 'deleted' if type.deletes else 'replaced' }}'
-        when {{ rule }} in ('context', 'age', 'old_end') then 'purged'
-        when {{ rule }} in ('operator', 'delete') then 'deleted'
-        when {{ rule }} = 'shape' then 'held'
-        else 'missing'
-    end
-{%- endmacro %}
-
-
-{# A subquery: each row of the query `facts`, with its curator_rule and its curator_verdict. #}
+{# A subquery: each row of the query `facts`, with its curator_rule and the curator_verdict that this gives. #}
 {% macro judged(type, facts) -%}
     (
-        select ruled.*, {{ verdict_of(type, 'curator_rule') }} as curator_verdict
+        select ruled.*, case
+            when curator_rule = 'model' then curator_model_says
+            when curator_rule = 'key' then '{{ 'deleted' if type.deletes else 'replaced' }}'
+            when curator_rule in ('context', 'age', 'old_end') then 'purged'
+            when curator_rule in ('operator', 'delete') then 'deleted'
+            when curator_rule = 'shape' then 'held'
+            else 'missing'
+        end as curator_verdict
         from (select facts.*, {{ deciding_rule(type) }} as curator_rule from ({{ facts }}) as facts) as ruled
     )
 {%- endmacro %}
@@ -51,6 +45,7 @@
 {%- endmacro %}
 
 
+{# The marts count a row with any other verdict. #}
 {% macro stops_counting(departure) -%}
     {{ departure }} in ('deleted', 'replaced')
 {%- endmacro %}
@@ -58,12 +53,7 @@
 
 {# Identifies the settings that the rule reads. When they change, the next build judges the type's records again. #}
 {% macro rule_settings(type) %}
-    {{ return(local_md5(tojson([type.settings.purge_context, type.purge_age_days, type.deletes is none, accepts_deletes(type)]))) }}
-{% endmacro %}
-
-
-{% macro accepts_deletes(type) %}
-    {{ return(type.name | lower in type.settings.accept_deletes) }}
+    {{ return(local_md5(tojson([type.settings.purge_context, type.purge_age_days, type.deletes is none, type.accepts_deletes]))) }}
 {% endmacro %}
 
 

@@ -6,7 +6,7 @@
     {% set type = build.type %}
     {% set sql %}
         {{ record_flagged_rows(type) if 'is_deleted' in type.columns }}
-        {{ record_displaced_rows(type) if can_reuse_keys(type) }}
+        {{ record_displaced_rows(type) if type.can_reuse_keys }}
         {{ fill_facts(type) }}
         {{ take_up_records(type, is_standing('noted') ~ ' and not ' ~ is_final('noted'), is_new=true) }}
         {#- No brake: these left over months. #}
@@ -126,8 +126,6 @@
     the row's last change, and in the day before it was missed. If it never was, that has to be long after the event.
 #}
 {% macro earlier_edited_keys(type) %}
-    {%- set parts = [] %}
-    {%- for column in key_columns(type) %}{% do parts.append(own_text(value_as_text('newer.' ~ column.sql, column))) %}{% endfor %}
     {%- set arrivals %}
         select curated.*, coalesce(earliest.curated_at_utc, curated.curated_at_utc) as curator_came_at
         from {{ type.table }} as curated
@@ -138,7 +136,7 @@
     from (
         {%- for joined, is_sure in successions(type) %}
         {{ 'union all' if not loop.first }}
-        select {{ key_list(type, 'curated.') }}, concat({{ parts | join(", '/', ") }}, '') as successor_key
+        select {{ key_list(type, 'curated.') }}, {{ joined_key(type, 'newer') }} as successor_key
         {%- if ' between ' in joined %}
         {#- Joined on a range alone, each row of an entity would be tried with each other one. #}
         from (

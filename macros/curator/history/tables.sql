@@ -112,15 +112,15 @@
 
 
 {# {the end of an index's name: its columns}. None is unique: older rows lack a column that the key has gained. #}
-{% macro history_indexes(build, kind) %}
-    {% set key = build.output.key | map(attribute='sql') | list %}
+{% macro history_indexes(type, kind) %}
+    {% set key = key_columns(type) | map(attribute='sql') | list %}
     {{ return({'key': key, 'replaced_at': ['replaced_at_utc']} if kind == 'versions' else {'key': key, 'departure': ['departure'], 'displaced_at': ['displaced_at_utc']}) }}
 {% endmacro %}
 
 
 {# Not in a first load, which they would slow. They are made when the table is first searched. #}
-{% macro index_history(build, kind) %}
-    {%- for name, columns in history_indexes(build, kind).items() %}
-    {{ create_index_if_missing(build.type[kind], build.type[kind].identifier ~ '__' ~ name, columns) }}
+{% macro index_history(type, kind) %}
+    {%- for name, columns in history_indexes(type, kind).items() %}
+    {{ create_index_if_missing(type[kind], type[kind].identifier ~ '__' ~ name, columns) }}
     {%- endfor %}
 {% endmacro %}

@@ -44,9 +44,10 @@
 {% endmacro %}
 
 
-{# Whether SQL has `name` as a whole word, in any letter case. #}
+{# Whether SQL has `name` as a whole word, in any letter case. A pattern that starts with the word is many times quicker. #}
 {% macro mentions(sql, name) %}
-    {{ return(modules.re.search('(?i)(?<!\\w)' ~ modules.re.escape(name) ~ '(?!\\w)', sql) is not none) }}
+    {% set word = modules.re.escape(name | lower) %}
+    {{ return(modules.re.search(word ~ '(?!\\w)(?<!\\w' ~ word ~ ')', sql | lower) is not none) }}
 {% endmacro %}
 
 

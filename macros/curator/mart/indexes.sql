@@ -1,7 +1,15 @@
 {# The SQL that a rebuild needs first, if any. A mart that has a key joins by index, which is slow if a large table is taken for small. #}
 {% macro prepare_inputs(mart) %}
     {% set tables = mart.inputs | selectattr('kind', 'eq', 'type') | selectattr('columns') | map(attribute='table') | list %}
-    {{ return(((index_inputs(mart) ~ ';' if mart.meta.get('input_indexes') else '') ~ (analyze_new_tables(tables) if mart.key else '')) | trim) }}
+    {% set sql %}
+        {{ index_inputs(mart) ~ ';' if mart.meta.get('input_indexes') }}
+        {%- for input in mart.inputs if mart.key and input.kind == 'type' %}
+        {%- set history = input_history(input.name) %}
+        {{ index_history(history, 'versions') ~ index_history(history, 'departures') if history and history.has_lives }}
+        {%- endfor %}
+        {{ analyze_new_tables(tables) if mart.key }}
+    {% endset %}
+    {{ return(sql | trim) }}
 {% endmacro %}
 
 

@@ -17,6 +17,12 @@
 {%- endmacro %}
 
 
+{# The key of the row `alias` as one text, with / between its parts. #}
+{% macro joined_key(type, alias) -%}
+    concat({% for column in key_columns(type) %}{{ own_text(value_as_text(alias ~ '.' ~ column.sql, column)) }}, {{ "'')" if loop.last else "'/', " }}{% endfor %}
+{%- endmacro %}
+
+
 {# Whether the rows `one` and `other` have the same key. Each has the key's columns under their own names. #}
 {% macro same_key(type, one, other) -%}
     {%- for column in key_columns(type) %}{{ ' and ' if not loop.first }}{{ one }}.{{ column.sql }} = {{ other }}.{{ column.sql }}{% endfor -%}

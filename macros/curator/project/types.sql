@@ -16,6 +16,7 @@
     change_column   empty for a table that has none
     is_bag          its table has no key: see departures/bag.sql
     is_whole        each build compares the whole table, since it is a bag or has no change column
+    can_reuse_keys  false for a key that holds the event's time or all of a row's values, which always means the same row
 #}
 {% macro describe_type(node, settings) %}
     {% set meta = node.config.meta %}
@@ -50,6 +51,7 @@
 
     {% set named = meta.get('change_column', 'last_edit_at') %}
     {% set change_column = settings.change_columns.get(node.name | lower) or (named or '') | string | trim %}
+    {% set event_column = (meta.get('event_column') or '') | string | trim or none %}
     {% set is_whole = is_bag or not change_column %}
     {% set delete_log = api.Relation.create(settings.delete_log_database, settings.delete_log_schema, settings.delete_log_table) if deletes == 'log' else none %}
     {% set reads = [delete_log] if delete_log else [] %}
@@ -72,8 +74,10 @@
         'change_column': change_column,
         'is_bag': is_bag,
         'is_whole': is_whole,
-        'event_column': (meta.get('event_column') or '') | string | trim or none,
+        'event_column': event_column,
         'deletes': deletes,
+        'accepts_deletes': node.name | lower in settings.accept_deletes,
+        'can_reuse_keys': not is_bag and (event_column or '') | lower not in key | map('lower'),
         'purge_by_age': by_age,
         'purge_age_days': settings.purge_age_days if by_age else none,
         'scan': not is_whole and meta.get('scan', inputs | length == 1),

@@ -61,12 +61,12 @@
         {% set lateness = [0, 1] if is_braked and kind == 'wrongly_live' else [1] %}
         {% do drift.update({kind: {'rows': total_of(counts, actions, ['late']), 'sample': sample_keys(samples, actions, lateness)}}) %}
     {% endfor %}
-    {% set waiting = counts['delete'].recent %}
+    {% set waiting, held = counts['delete'].recent, recorded_keys(build.type, "departure = 'held'") %}
     {{ return({
-        'drift': dict(drift, held=recorded_keys(build.type, 'held')),
+        'drift': dict(drift, held=held),
         'pending': total_of(counts, differing_actions(), ['recent']),
         'pending_deletes': {'rows': waiting, 'sample': sample_keys(samples, ['delete'], [0]) if waiting else []},
-        'is_braked': is_braked,
+        'is_braked': is_braked or (held.rows > 0 and recorded_keys(build.type, "departure = 'held' and shape = 'accident'").rows > 0),
     }) }}
 {% endmacro %}
 

@@ -15,7 +15,7 @@
     {% elif build.type.columns and build.status.polled and build.status.through %}
         {% do check_model_keys(build) %}
         {% set samples = read_drift(build) %}
-        {% set drift = drift_summary(build, samples, not accepts_deletes(type) and would_brake(build, counts_by_action(samples))) %}
+        {% set drift = drift_summary(build, samples, not type.accepts_deletes and would_brake(build, counts_by_action(samples))) %}
         {% set outcome = dict(outcome, missing_columns=missing_columns(build), **drift) %}
     {% endif %}
     {% do adapter.commit() %}

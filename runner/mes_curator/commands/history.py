@@ -19,7 +19,7 @@ from mes_curator.store.session import open_session
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 @options.project_options
 def history(project: ProjectOptions, type_name: str, key: tuple[str, ...], as_json: bool) -> None:
-    """Show each life of one key: its versions, what changed in them, and why it left MES.
+    """Show each life of one key: its versions, and why it left MES.
 
     Give one KEY for each column of the type's unique_key, and -- before one that starts with a
     minus. Exits 1 if no curated row has had that key.

@@ -147,7 +147,7 @@ def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
                     f"restore, run {accept}."
                 )
     if type_["is_braked"] and not repair:
-        yield f"{name}: the brake will hold that many deletes. If they are real, run {accept}."
+        yield f"{name}: the brake holds that many deletes. If they are real, run {accept}."
     if pending := type_["pending"]:
         state = "curated too" if repair else "waiting for the next cycle"
         yield f"{name}: {pending:,} recent change{'' if pending == 1 else 's'} {state}."

@@ -1,6 +1,6 @@
 """The connections that dbt's adapter opens, and how long they last."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -21,12 +21,14 @@ def release_database_file(credentials: Any) -> None:
 
 
 @contextmanager
-def one_connection_a_thread(credentials: Any) -> Iterator[None]:
-    """Around a dbt call whose models leave nothing in their session. dbt closes all at its end.
+def one_connection_a_thread(credentials: Any, models: Iterable[Any]) -> Iterator[None]:
+    """Around a dbt call of types or marts, which set up their own session. dbt closes all after.
 
     dbt connects anew for each model. On PostgreSQL that starts a process with empty caches.
     """
-    if credentials.type != "postgres":
+    # What a hook sets in its session must not reach the next model.
+    has_hooks = any(model.config.pre_hook or model.config.post_hook for model in models)
+    if has_hooks or credentials.type != "postgres":
         yield
         return
     manager = get_adapter_class_by_name("postgres").ConnectionManager

@@ -9,7 +9,7 @@ from typing import Literal
 from mes_curator.project.record import ESSENTIAL, NEW, digest
 
 MACRO = re.compile(rb"\{%[-+]?\s*macro\s+(\w+)")
-INPUT = re.compile(rb"\b(?:ref|live)\('(\w+)'\)")
+INPUT = re.compile(rb"\b(?:ref|live|lives|over_time|as_of)\('(\w+)'\)")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -44,10 +43,7 @@ class Builder:
         if self._session.dbt.credentials.type == "sqlserver":
             # One build at a time: MES shares the server, its tempdb and its processors.
             command += ["--threads", "1"]
-        # What a hook sets in its session must not reach the next model.
-        configs = [self._models[name].config for name in names]
-        has_hooks = any(config.pre_hook or config.post_hook for config in configs)
-        with nullcontext() if has_hooks else one_connection_a_thread(self._session.dbt.credentials):
+        with one_connection_a_thread(self._session.dbt.credentials, map(self._models.get, names)):
             request = request | Request(test_just_written=True)
             call = self._session.run_models(command, request, on_built)
         runs = {run.node.unique_id: run for run in getattr(call.result, "results", [])}

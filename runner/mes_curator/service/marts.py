@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import nullcontext
 from datetime import datetime
 from graphlib import TopologicalSorter
 from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
+from mes_curator.dbt_bridge.connections import one_connection_a_thread
 from mes_curator.dbt_bridge.outcomes import mart_outcome
 from mes_curator.dbt_bridge.protocol import Request
 from mes_curator.errors.messages import brief
@@ -141,12 +143,15 @@ class Marts:
         nodes = [self._models[id_] for id_ in ids]
         # Not `build`: unit tests and tests of whole tables have no place in a cycle.
         command = ["run", "--select", *(".".join(node.fqn) for node in nodes), "--no-fail-fast"]
-        if all(node.config.materialized == IN_PLACE for node in nodes):
+        credentials = self._session.dbt.credentials
+        are_in_place = all(node.config.materialized == IN_PLACE for node in nodes)
+        if are_in_place:
             command.append("--no-populate-cache")
         # MES shares SQL Server. DuckDB fails a look at its indexes while another thread renames.
-        if self._session.dbt.credentials.type in ("sqlserver", "duckdb"):
+        if credentials.type in ("sqlserver", "duckdb"):
             command += ["--threads", "1"]
-        call = self._session.run_models(command, request)
+        with one_connection_a_thread(credentials, nodes) if are_in_place else nullcontext():
+            call = self._session.run_models(command, request)
         runs = getattr(call.result, "results", [])
         return [
             run for run in runs if run.node.unique_id in ids or run.status == "error"

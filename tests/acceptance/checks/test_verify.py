@@ -74,7 +74,8 @@ def test_composite_keys_and_edits_of_case_alone(site):
 
 
 def test_a_purge_taken_for_deletes_is_seen_by_doctor_and_undone_by_repair(site):
-    load(site, {1: 400, 2: 380, 3: 1, 4: 1})
+    passed_over = dict.fromkeys(range(5, 9), 500)
+    load(site, {1: 400, 2: 380, 3: 1, 4: 1} | passed_over)
     site.delete("item_prod", 1, "DB maintenance")
     site.delete("item_prod", 2, "DB maintenance")
     site.delete("item_prod", 3)
@@ -88,7 +89,7 @@ def test_a_purge_taken_for_deletes_is_seen_by_doctor_and_undone_by_repair(site):
     site.sql("delete from mes.staging_db_deleted_log where key_value = '1'")
     site.configure(purge_context="%maintenance%")
     assert verify(site, "--repair")[0] == 0
-    assert site.live("item_prod") == [1, 2, 4]
+    assert site.live("item_prod") == [1, 2, 4, *passed_over]
 
 
 def test_rows_lost_in_a_restore_are_marked_only_when_accepted(site):
@@ -109,7 +110,7 @@ def test_rows_lost_in_a_restore_are_marked_only_when_accepted(site):
 
 
 def test_a_recent_delete_is_pending_only_if_the_next_cycle_will_set_it_right(site):
-    old = {"qty_prod": 1, "last_edit_at": ago(days=9).replace(microsecond=0)}
+    old = {"qty_prod": 1, "last_edit_at": ago(hours=30).replace(microsecond=0)}
     for key in range(1, 6):
         site.insert("item_prod", row_id=key, **old)
     site.curate("item_prod")
@@ -143,15 +144,19 @@ def test_deletes_wait_for_the_next_cycle_unless_the_brake_stops_them(site, sourc
 
     site.delete("item_prod", 3)
     site.insert("item_prod", row_id=4)
-    site.failure("item_prod")
     run = site.command("verify", "-s", "item_prod")
     assert run.exit_code == 1 and "2 deleted in MES and live here. Keys: 2, 3" in run.stdout
-    assert "brake stops" in run.stdout and "mends the drift" not in run.stdout
-    assert "1 recent change waiting" in run.stdout and "do not purge yet. Brake" in run.stdout
+    assert "brake holds" in run.stdout and "mends the drift" not in run.stdout
+    assert "1 recent change waiting" in run.stdout
+
+    # The new row does not make the deletes a smaller share.
+    assert site.failure("item_prod").startswith("Brake")
+    run = site.command("verify", "-s", "item_prod")
+    assert run.exit_code == 1 and "brake holds" in run.stdout
+    assert site.live("item_prod") == [1, 2, 3, 4]
 
     run = site.command("verify", "-s", "item_prod", "--repair", "--accept-deletes", "item_prod")
-    assert "now mended. Keys: 2, 3" in run.stdout and "1 recent change curated too" in run.stdout
-    assert site.live("item_prod") == [1, 4]
+    assert run.exit_code == 0 and site.live("item_prod") == [1, 4]
 
 
 def test_the_purge_age_says_which_unlogged_rows_are_drift(site):

@@ -29,7 +29,7 @@ def test_a_copy_in_format_1_carries_on(site):
     assert site.rows("curated.staging_run_log")[:3] == [r | {"window_kind": None} for r in log]
     recorded = "select table_name, source_table from curated.staging_curated_table order by 1"
     assert site.sql(recorded) == [("item_prod", "dbo.item_prod"), ("uom", "dbo.uom")]
-    assert site.value("select max(format_version) from curated.staging_curator_format") == 2
+    assert site.value("select max(format_version) from curated.staging_curator_format") == 3
     assert site.command("verify", *TYPES).exit_code == 0
 
     assert departures(site)[2] == "deleted" and versions(site) == []

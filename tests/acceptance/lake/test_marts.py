@@ -9,7 +9,7 @@ from deltalake import DeltaTable
 
 from mes_curator.project import copy_project
 from support.lake import Published
-from support.plant import FAULT, JAM, RUN, Plant, at, build, use_only
+from support.plant import FAULT, JAM, RUN, Plant, at, build, pick, use_only
 from support.site import Site, ago
 
 TYPES = "ent oee_exec util_reas shift_history util_history job job_history item_prod item_cons"
@@ -188,3 +188,22 @@ def test_a_sites_own_marts(site, tmp_path):
         assert [row["ent_id"] for row in lake.rows("twice")] == [2]
         assert list(lake.types("by_order")) == ["plant_id", "wo_id", "seen"]
         assert len(lake.rows("by_order")) == 2
+
+
+def test_both_rows_of_a_key_that_is_used_again_count_in_the_lake_and_in_a_trace(site, lake):
+    plant = open_plant(site)
+    plant.made(1, 7, SHIFTS[0], "W'10", row_id=700, lot_no="Old")
+    build(site)
+    lake.publish()
+    site.delete("item_prod", 700, "Purge")
+    plant.made(1, 9, SHIFTS[2], "W'12", row_id=700, lot_no="New")
+
+    build(site)
+    lake.publish()
+
+    made = pick(lake.rows("fct_production"), "lot_no good_qty", row_id=700)
+    assert made == [("New", 9), ("Old", 7)] and lake.differing() == []
+    assert pick(lake.rows("item_prod_versions"), "lot_no curator_departure") == [("Old", "purged")]
+    assert lake.verify() == (0, {})
+    traced = site.command("trace", "S1").stdout
+    assert "Old" in traced and "New" in traced

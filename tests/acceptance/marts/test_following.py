@@ -115,11 +115,12 @@ def test_only_an_edit_that_changes_a_number_recomputes_history(site):
     assert untouched_lines() == [[1, 2], [1, 2]]
     assert site.sql("select distinct shift_desc from curated_marts.fct_oee_shift") == [("Morning",)]
 
+    # A default rate holds only from now.
     site.update("oee_exec", "ent_id = 1", def_prod_rate=2)
     site.update("util_reas", f"reas_cd = {JAM}", downtime=False)
     build(site)
-    assert untouched_lines() == [[1], []]
+    assert untouched_lines() == [[1], [1]]
     totals = (
         "select expected_qty, downtime_seconds from curated_marts.fct_oee_shift order by ent_id"
     )
-    assert site.sql(totals) == [(14400, 0), (0, 0)]
+    assert site.sql(totals) == [(28800, 0), (0, 0)]

@@ -21,6 +21,7 @@ def test_infinity_and_nan(site, tmp_path):
         plant.shift(line)
         plant.event(line, at(0), RUN)
         plant.made(line, 14400)
+    site.update("oee_exec", "ent_id = 6", def_prod_rate=1e308, prod_uom=0, batch_size=1e-320)
     plant.job(2, "Open", at(0), "infinity", rate=10, unit=3)
     plant.job(3, "Open too", at(0), "9999-12-31", rate=10, unit=3)
     site.update("shift_history", "ent_id = 4", shift_end_utc="infinity")
@@ -38,7 +39,6 @@ def test_infinity_and_nan(site, tmp_path):
         plant.made(5, 1, shift=time)
     site.update("shift_history", "ent_id = 6", shift_start_local="9000-01-01")
     site.update("oee_exec", "ent_id = 5", target_oee=NAN)
-    site.update("oee_exec", "ent_id = 6", def_prod_rate=1e308, prod_uom=0, batch_size=1e-320)
     site.update("item_prod", "ent_id = 1", last_edit_at="infinity")
     for qty in (NAN, INF, 1e308, 1e308):
         plant.made(6, qty)

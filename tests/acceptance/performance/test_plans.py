@@ -71,7 +71,7 @@ def old_deletes(site, logged):
 def test_scattered_deletes_of_old_rows_are_weighed_without_reading_every_row(logs):
     steps = re.findall(r"actual rows=([\d.]+) loops=(\d+)", logs["Old deletes"])
 
-    assert "as spared_rows" in logs["Old deletes"]
+    assert "as may_be_purge" in logs["Old deletes"]
     assert max(float(rows) * int(loops) for rows, loops in steps) < LARGE_ROWS / 2
 
 
@@ -97,15 +97,22 @@ def test_an_idle_cycle_leaves_the_entries_of_a_purge_behind(logs):
     assert read and max(map(int, read + passed_over)) < PURGED_ROWS / 2
 
 
+def rows_read(scan):
+    """A scan may never run, or stop at its first rows."""
+    found = re.findall(r"(?:actual rows=|Rows Removed by Filter: )(\d+)", scan.split("->")[0])
+    return sum(map(int, found))
+
+
 @pytest.mark.parametrize("cycle", ["Busy", "Idle", "Edit and delete", "Sweep"])
 def test_no_large_table_is_read_whole(logs, cycle):
     large = "|".join((*LARGE, DELETE_LOG))
     scans = re.findall(
-        rf"(?:Scan|Scan Backward) (?:using \w+ )?on (?:{large})\b.*\n.*", logs[cycle]
+        rf"(?:Scan|Scan Backward) (?:using \w+ )?on (?:{large})\b.*\n.*(?:\n\s*Rows Removed.*)?",
+        logs[cycle],
     )
 
     assert len(scans) >= len(LARGE)
-    assert [scan for scan in scans if not re.search("(Index|Recheck) Cond", scan)] == []
+    assert [s for s in scans if not re.search("(Index|Recheck) Cond", s) and rows_read(s) > 9] == []
 
 
 def test_no_batch_reads_the_rows_of_the_batches_before_it(logs):

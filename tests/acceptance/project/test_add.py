@@ -70,6 +70,10 @@ def test_every_kind_of_table_is_added_curated_and_verified(small_mes, tmp_path):
         site.sql("update mes.tool set wear = 1 where code = 1")
         assert site.curate("tool") == (1, 0)
         assert site.value("select count(*) from curated.reading") == 2
+        site.sql("delete from mes.labor")
+        site.sql("delete from mes.tool where code = 2")
+        site.set_marks("labor", last_compared_at_utc=ago(minutes=16))
+        assert (site.curate("labor"), site.curate("tool")) == ((0, 1), (0, 1))
         assert site.command("verify", "--select", ",".join(new)).exit_code == 0
         labor = own.dbt.manifest.nodes["model.mes_curator.labor"]
     if backend.name != "sqlserver":

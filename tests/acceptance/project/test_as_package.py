@@ -102,21 +102,21 @@ def team(backend, team_folder, copies, tmp_path_factory):
 
 @pytest.mark.on("duckdb", "postgres")
 def test_the_runner_curates_in_a_teams_project_and_builds_none_of_its_models(team, tmp_path):
-    purged, deleted = team.plant.made(1, 1), team.plant.made(1, 2)
+    purged, deleted, stays = (team.plant.made(1, qty) for qty in (1, 2, 0))
     built = build(team)
     team.delete("item_prod", purged, "purge")
     team.delete("item_prod", deleted)
     build(team)
 
-    assert team.live("item_prod") == [purged]
+    assert team.live("item_prod") == [purged, stays]
     assert team.sql("select good_qty from curated_marts.fct_oee_day") == [(1,)]
     assert team.tables("own") == {"pallets"} and "pallets" in built
 
     # Its own schema names and its own kind of incremental, under plain dbt.
     for flags in (["--full-refresh"], []):
         assert team.plain_dbt("build", "--select", "item_prod", "appended", "days", *flags).success
-    assert team.sql("select count(*) from own.appended") == [(4,)]
-    assert team.live("item_prod") == [purged]
+    assert team.sql("select count(*) from own.appended") == [(6,)]
+    assert team.live("item_prod") == [purged, stays]
 
     # A restart builds our views again, and leaves the team's view on one of them.
     assert team.command("run", "--once").exit_code == 0

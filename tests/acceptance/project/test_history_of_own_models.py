@@ -2,13 +2,12 @@
 
 import pytest
 
-from support.history import query, sweep, versions
-from support.small_project import replace, site_of, write, write_project
+from support.history import departures, sweep, versions
+from support.small_project import replace, site_of, write_project
 
 pytestmark = pytest.mark.on("duckdb", "postgres")
 
 UOM = "models/reference/uom.sql"
-LIVE = "select uom_id from {{ live('uom') }} as found order by 1"
 
 
 @pytest.fixture
@@ -27,17 +26,26 @@ def test_a_key_that_the_model_computes_is_looked_for_in_the_model(site, project)
         edited.sql("delete from mes.uom where uom_id = 2")
         sweep(edited, "uom")
 
-        assert query(edited, LIVE) == [(-1,)]
+        assert departures(edited, "uom", "uom_id") == {-2: "missing"}
 
 
-def test_note_missing_false_keeps_every_row_in_live(site, project):
-    write(project, UOM, "{{ config(meta={'note_missing': false}) }}" + (project / UOM).read_text())
+@pytest.mark.parametrize(
+    ("chosen", "verdicts"),
+    [("1 - is_in_mes", {1: "deleted", 2: "deleted"}), ("0", {1: "purged", 2: "purged"})],
+)
+def test_what_a_model_selects_as_is_deleted_is_what_happens(site, project, chosen, verdicts):
+    replace(project, "models/events/item_prod.sql", "is_real_delete as", f"{chosen} as")
+    for key in (1, 2, 3):
+        site.insert("item_prod", row_id=key)
     with site_of(site.backend, project) as edited:
-        edited.curate("uom")
-        edited.sql("delete from mes.uom where uom_id = 2")
-        sweep(edited, "uom")
+        edited.curate("item_prod")
+        edited.delete("item_prod", 1, "purge")
+        edited.delete("item_prod", 2)
+        edited.curate("item_prod")
 
-        assert query(edited, LIVE) == [(1,), (2,)]
+        assert departures(edited) == verdicts
+        assert edited.command("verify", "--repair", "-s", "item_prod").exit_code == 0
+        assert edited.live("item_prod") == [k for k in (1, 2, 3) if verdicts.get(k) != "deleted"]
 
 
 def test_a_wrong_model_destroys_no_value(site, project):

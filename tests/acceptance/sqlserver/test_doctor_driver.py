@@ -85,7 +85,7 @@ def test_a_pyodbc_that_cannot_be_loaded_is_a_problem(plant, use_pyodbc, monkeypa
 
     outcome = plant.command("doctor")
 
-    assert_names_the_packages(outcome, "unixodbc")
+    assert_names_the_packages(outcome, "unixodbc", exit_code=1)
     assert "problem  driver: pyodbc cannot be loaded" in outcome.stdout
 
 

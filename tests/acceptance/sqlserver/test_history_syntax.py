@@ -18,11 +18,11 @@ def counts(**found):
     return "end as young", [tuple(found.get(name, 0) for name in COUNTS)]
 
 
-def in_doubt(*groups):
+def in_doubt(*groups, key_parts=1):
     """The answers to doubt_advice(), for each (departure, shape, context)."""
     return [
         ("group by departure, shape", [(*group, 900) for group in groups]),
-        ("where curator_place <= 5", [(900, 1)]),
+        ("where curator_place <= 5", [(900, *[1] * key_parts)]),
     ]
 
 
@@ -104,7 +104,7 @@ def test_the_brake(plant, server, check, source):
 def test_an_operator_accepts_deletes(loaded, check, name):
     run = loaded.command("verify", "--json", "--repair", "--accept-deletes", name, "-s", name)
 
-    assert "repaired" in run.stdout
+    assert '"error": null' in run.stdout
     check("then 'operator'", "judged_under = '")
 
 
@@ -145,17 +145,17 @@ def test_a_sweep_notes_missing_rows_and_trims_versions(loaded, server, check, na
         ("as old_rows", [(900, 900)]),
         ("as may_be_purge", [(1,)]),
         counts(missing=900, in_doubt=900),
-        *in_doubt(("missing", None, None)),
+        *in_doubt(("missing", None, None), key_parts=5 if name == "job_history" else 1),
     ]
 
     assert "900 rows have left MES" in warnings(loaded, name)
     check(
         "as needs_all",
         "into #curator_missing",
-        "set curator_is_in_mes = 1",
+        "having max(curator_is_given) = 0",
         "into #curator_moved",
         f"delete from {TABLE(name + '_versions')}",
-        *(["into #curator_given"] if name == "job_history" else []),
+        *(["insert into #curator_missing exec("] if name == "job_history" else []),
     )
 
 

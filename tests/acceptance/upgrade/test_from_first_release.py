@@ -122,7 +122,7 @@ def test_a_site_with_edits_of_its_own(backend, first_release, tmp_path, tmp_path
         # The other machine, or this one after going back.
         site.update("item_prod", f"row_id = {stays}", qty_prod=9)
         refused = old("run", "--once", cwd=not_upgraded)
-        assert refused.returncode == 2 and "format 2" in refused.stderr
+        assert refused.returncode == 2 and "format 3" in refused.stderr
         assert site.sql(curated) == [(8, False), (2, False), (4, True)]
 
 
@@ -144,7 +144,7 @@ def test_an_older_runner_that_is_running_writes_nothing_once_the_format_is_raise
         finally:
             standby.kill()
 
-    assert standby.returncode and "format 2" in log
+    assert standby.returncode and "format 3" in log
     site.update("item_prod", "row_id = 1", qty_prod=2)
     site.curate("item_prod")
     assert versions(site) == [(1,)]

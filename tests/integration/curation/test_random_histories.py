@@ -5,7 +5,7 @@ Time is simulated: moving every stored time back is the same as the clock moving
 
 import os
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import timedelta
 from itertools import count
 
@@ -40,8 +40,10 @@ class Copy:
         self.has_deletes = has_deletes
         # {key: each (values, is_deleted) that it has had}, and {key: why it left}.
         self.versions, self.departures = defaultdict(list), {}
+        # Each (key, values) that was purged or lost, and whose key another row has taken.
+        self.displaced = []
 
-    def poll(self, mes, left_by, is_sweep):
+    def poll(self, mes, left_by, is_sweep, stamps):
         """`left_by` has the newest log entry of each key, since the last poll."""
         for key in self.versions.keys() - mes.keys() - self.departures.keys():
             if self.has_deletes and key in left_by:
@@ -51,13 +53,19 @@ class Copy:
             if self.departures.get(key) == "deleted":
                 self.versions[key].append((self.versions[key][-1][0], True))
         for key, values in mes.items():
-            self.departures.pop(key, None)
+            has_left = self.departures.pop(key, None)
+            if not has_left and self.has_deletes and left_by.get(key) == "Nightly Purge":
+                has_left = self.versions[key] and "purged"
+            # What comes back with no later stamp is the same row, from a backup.
+            if has_left in ("purged", "missing"):
+                earlier = self.versions[key][-1][0]
+                self.displaced += [(key, earlier)] * (stamps[values] > stamps[earlier])
             if self.versions[key][-1:] != [(values, False)]:
                 self.versions[key].append((values, False))
 
     def live(self):
-        gone = "deleted" if self.has_deletes else "missing"
-        return {k: v[-1][0] for k, v in self.versions.items() if self.departures.get(k) != gone}
+        now = [(key, each[-1][0]) for key, each in self.versions.items() if not each[-1][1]]
+        return Counter((key, *values) for key, values in now + self.displaced)
 
 
 class History:
@@ -68,6 +76,7 @@ class History:
         self.copies = {table: Copy(table == "item_prod") for table in TABLES}
         # Of each poll: its time, and the live rows of each table.
         self.polls, self.waited = [], timedelta()
+        self.stamps = {}
 
     def write(self, table, key):
         # A late commit carries a stamp from before the last poll, within the lookback.
@@ -79,7 +88,7 @@ class History:
             self.site.update(table, f"row_id = {key}", **row)
         else:
             self.site.insert(table, row_id=key, **row)
-        self.mes[table][key] = values
+        self.mes[table][key], self.stamps[values] = values, stamp + self.waited
 
     def remove(self, table, key):
         if key in self.mes[table]:
@@ -92,7 +101,10 @@ class History:
         free = [each for each in KEYS if each not in self.mes[table]]
         if key in self.mes[table] and free:
             new, values = self.random.choice(free), (self.mes[table][key][0], next(self.writes))
-            self.site.update(table, f"row_id = {key}", row_id=new, seq_no=values[1])
+            stamp = ago().replace(microsecond=0)
+            row = {"row_id": new, "seq_no": values[1], "last_edit_at": stamp}
+            self.site.update(table, f"row_id = {key}", **row)
+            self.stamps[values] = stamp + self.waited
             self.site.log_delete(table, key, "key edited; application=MES Client")
             del self.mes[table][key]
             self.mes[table][new], self.left_by[table][key] = values, "key edited"
@@ -138,7 +150,7 @@ class History:
             assert not any(each.get("error") for each in self.site.cycle(*TABLES)["types"])
         for table, copy in self.copies.items():
             is_sweep = self.site.marks(table)["last_swept_at_utc"] != swept[table]
-            copy.poll(self.mes[table], self.left_by[table], is_sweep)
+            copy.poll(self.mes[table], self.left_by[table], is_sweep, self.stamps)
             self.left_by[table] = {}
             rows = self.site.rows(f"curated.{table}")
             assert versions_in(rows) == {key: each[-1:] for key, each in copy.versions.items()}
@@ -156,7 +168,7 @@ class History:
                 day, clock = (time - self.waited).isoformat(" ", "microseconds").split()
                 then = sql.replace("2222-02-02", day).replace("02:02:02.222222", clock)
                 found = self.site.sql(then.replace(":", r"\:"))
-                assert sorted(found) == [(key, *live[table][key]) for key in sorted(live[table])]
+                assert Counter(found) == live[table]
 
 
 def versions_in(rows):

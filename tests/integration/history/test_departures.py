@@ -2,7 +2,16 @@
 
 import pytest
 
-from support.history import delete, departures, fill, history, query, strict_reasons, sweep, versions
+from support.history import (
+    delete,
+    departures,
+    fill,
+    history,
+    query,
+    strict_reasons,
+    sweep,
+    versions,
+)
 from support.site import ago
 
 

@@ -58,7 +58,9 @@ def test_each_shift_has_its_true_figures_or_the_rows_in_doubt_are_named(site, se
             action(plant)
             plant.send()
         if plant.random.random() < 0.3:
-            site.sql("update curated.staging_write_status set last_swept_at_utc = :at", at=ago(days=1))
+            site.sql(
+                "update curated.staging_write_status set last_swept_at_utc = :at", at=ago(days=1)
+            )
         if plant.random.random() < 0.1:
             site.configure(purge_context=plant.random.choice(["DB maint%", ["%purge%", "clean%"]]))
         build(site)

@@ -89,7 +89,9 @@ def test_a_held_row_whose_key_is_used_again_counts_until_an_operator_decides(sit
     delete(site, range(20), "nightly job")
     site.insert("item_prod", row_id=3, shift_start_utc=ago())
     site.curate("item_prod")
-    lives = "select departure from curated.item_prod_departures where row_id = 3 order by ended_at_utc"
+    lives = (
+        "select departure from curated.item_prod_departures where row_id = 3 order by ended_at_utc"
+    )
     assert site.sql(lives) == [("held",)]
 
     accept = ("--repair", "--accept-deletes", "item_prod")

@@ -65,7 +65,8 @@
         {%- endfor %}
     ) as wanted (label, id)
     join pg_attribute on attrelid = wanted.id and attnum > 0 and not attisdropped
-    left join lateral ({{ postgres_converted_type() }}) as converted on true
+    {#- The offset has it worked out once for a column, and the case only for a type that is not built in. #}
+    cross join lateral (select case when atttypid >= 16384 then ({{ postgres_converted_type() }}) end as data_type offset 0) as converted
 {% endmacro %}
 
 {% macro postgres__column_count(relation) -%}

@@ -39,7 +39,7 @@
     {%- set name = table.include(database=false) | string %}
     {%- set searches = [] %}
     {%- set own = type_indexes(build).values() | list + input_indexes_of(build.type.name) if table.identifier == build.type.table.identifier
-        else [history_indexes(build, 'versions').key] %}
+        else [history_indexes(build.type, 'versions').key] %}
     {%- for columns in own %}
         {%- do searches.append(sqlserver_indexes_on(table, columns, [column.sql])) %}
     {%- endfor %}

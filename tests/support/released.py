@@ -10,7 +10,7 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 ROOT = Path(__file__).parents[2]
-FIRST_RELEASE = "8f70871"
+FIRST_RELEASE, FORMAT_2 = "8f70871", "bf55613"
 NO_HISTORY = "This checkout lacks the history that has an earlier release"
 
 

@@ -27,7 +27,8 @@ WEIGHTS = {
     TruePlant.set_a_default_rate: 1,
 }
 FIGURES = """
-    select ent_id, shift_start_utc, runtime_seconds, downtime_seconds, expected_qty, good_qty, rejected_qty
+    select ent_id, shift_start_utc, runtime_seconds, downtime_seconds,
+        expected_qty, good_qty, rejected_qty
     from curated_marts.fct_oee_shift
 """
 

@@ -135,7 +135,10 @@ class TruePlant:
         for table in PURGED:
             due = [r for r in self._in_mes(table) if self._is_due(r) and r.time.date() <= last]
             self._spared |= set(self.random.sample(due, int(len(due) * self._spares)))
-            self._remove([row for row in due if row not in self._spared], context)
+            taken = [row for row in due if row not in self._spared]
+            # One row that leaves while older ones stay is a delete, by the rule itself.
+            if len(taken) > 1 or not self._spared & set(self._in_mes(table)):
+                self._remove(taken, context)
 
     # The truth
 

@@ -21,11 +21,11 @@
         and judged.curator_rule = '{{ 'operator' if type.accepts_deletes and type.deletes else 'delete' if type.deletes else 'unknown' }}'
         and judged.evidence {{ '<>' if type.deletes else '=' }} 'sweep'
         and (judged.curator_dated_at is null or {{ is_older_than('judged.curator_dated_at', purge_ages().least, 'judged.departed_at_utc') }})
-        {#- A purge writes nothing. So a new row for the very same time shows a correction, such as a reclassification. #}
-        and not exists (
-            select 1 from ({{ arrived_rows(type) }}) as curated
+        {#- A purge writes nothing. So as many new rows for the very same time show a correction, such as a reclassification. #}
+        and (
+            select count(*) from ({{ arrived_rows(type) }}) as curated
             where curated.curated_at_utc = judged.recorded_at_utc and {{ dated_at(type) }} = judged.curator_dated_at
-        )
+        ) < (select count(*) from {{ scratch('left') }} as gone where gone.curator_dated_at = judged.curator_dated_at or judged.curator_dated_at is null)
         and not exists (
             select 1 from {{ type.table }} as curated
             where judged.displaced_at_utc is not null and {{ same_key(type, 'curated', 'judged') }} and {{ dated_at(type) }} = judged.curator_dated_at
@@ -41,34 +41,38 @@
 {% endmacro %}
 
 
-{# The rows that were in MES while those of `left` went. #}
+{# The rows that MES still has. #}
 {% macro kept_rows(type) -%}
     {{ type.table }} as curated
-    where not exists (select 1 from {{ scratch('left') }} as gone where {{ same_key(type, 'gone', 'curated') }})
-        and not exists (
-            select 1 from {{ type.departures }} as known
-            where {{ same_key(type, 'known', 'curated') }} and known.ended_at_utc is null
-                and known.recorded_at_utc <= (select min(recorded_at_utc) from {{ scratch('left') }} where curator_may_be_purge = 1)
-        )
+    where not exists (select 1 from {{ scratch('left') }} as gone where {{ same_key(type, 'gone', 'curated') }}) and {{ has_no_record(type) }}
 {%- endmacro %}
 
 
-{# A query of how far each purge that is held has come. What it has passed over says nothing of its next night. #}
-{% macro held_purges(type) -%}
-    select noted.delete_context, max({{ dated_at(type) }}) as curator_at
+{# A query of how far purges have come: each that is held, and the named ones. What they passed over says nothing of the next. #}
+{% macro earlier_purges(type, stamp) -%}
+    select {{ cohort_of('noted.delete_context') }} as cohort, max({{ dated_at(type) }}) as curator_at
     from {{ type.departures }} as noted
     inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'noted') }}
     where noted.departure = 'held' and noted.shape = 'purge' and noted.ended_at_utc is null
     group by noted.delete_context
+    union all
+    select null, max(happened_at_utc) from {{ type.departures }}
+    where departure = 'purged' and {{ is_older_than('happened_at_utc', purge_ages().usual, stamp) }}
+{%- endmacro %}
+
+
+{# Digits do not count, since a context can number its batches. #}
+{% macro cohort_of(context) -%}
+    replace(translate(coalesce({{ context }}, ''), '123456789', '000000000'), '0', '')
 {%- endmacro %}
 
 
 {# False where find_purges() would find none, which spares its read of the whole table. `count` is that of the rows that may be one. #}
-{% macro may_find_purge(type, count) %}
+{% macro may_find_purge(type, stamp, count) %}
     {% set gone = scratch('left') ~ ' where curator_may_be_purge = 1' %}
     {% set older %}
         {{ kept_rows(type) }} and {{ dated_at(type) }} < (select min(curator_dated_at) from {{ gone }})
-            and {{ dated_at(type) }} > coalesce((select max(curator_at) from ({{ held_purges(type) }}) as held), {{ earliest_time() }})
+            and {{ dated_at(type) }} > coalesce((select max(curator_at) from ({{ earlier_purges(type, stamp) }}) as purges), {{ earliest_time() }})
     {% endset %}
     {% set stamp, days = stamp_column(type, type.columns), 'select cast(curator_dated_at as date) as curator_day, count(*) as taken from ' ~ gone ~ ' group by cast(curator_dated_at as date)' %}
     {% set of_the_day %}
@@ -87,20 +91,19 @@
 
 
 {#
-    The rows with one context are taken in order of age. Digits do not count, since a context can number its batches.
-    A purge has come as far as a row if, with that row, the context has taken
+    The rows with one context are taken in order of age. A purge has come as far as a row if, with that row, the context has taken
 
         - more rows than MES still has from that day or before, or
         - about a fifth of the older rows, since a purge can pass over many, or
         - the very next row after those that are held under the same context, or
         - five rows or more of that day, and four fifths of them.
 
+    From its second row on, the rows that any earlier purge has passed over are not counted.
     Under the usual age, or under purge_age_days, it also takes five rows to start one.
     Its edge is where it fits best. Rows that are nearly as old as that are the purge's too.
 #}
-{% macro find_purges(type) %}
-    {%- set left, cohort = quote_name(scratch('left')), "replace(translate(coalesce(delete_context, ''), '123456789', '000000000'), '0', '')" %}
-    {%- set gone = scratch('left') ~ ' where curator_may_be_purge = 1' %}
+{% macro find_purges(type, stamp) %}
+    {%- set cohort, gone = cohort_of('delete_context'), scratch('left') ~ ' where curator_may_be_purge = 1' %}
     {%- set rows %}
         select
             {{ cohort }} as cohort, curator_dated_at as dated_at, 1 as gone, 0 as kept, 0 as is_edge,
@@ -115,7 +118,7 @@
         ) as by_day
         group by dated_at
         union all
-        select {{ cohort }}, curator_at, 0, 0, 1, 0 from ({{ held_purges(type) }}) as held where curator_at is not null
+        select cohort, curator_at, 0, 0, 1, 0 from ({{ earlier_purges(type, stamp) }}) as purges where curator_at is not null
     {%- endset %}
     {%- set counted %}
         select
@@ -137,7 +140,9 @@
             end as fit,
             case when taken_that_day >= 5 and 4 * kept_that_day <= taken_that_day then 1 else 0 end as has_day
         from (
-            select counted.*, max(is_edge * kept_before) over (partition by cohort) as passed_over, max(is_edge) over (partition by cohort) as has_begun
+            select
+                counted.*, max(is_edge) over (partition by cohort) as has_begun,
+                case when taken > 1 then max(is_edge * kept_before) over () else max(is_edge * kept_before) over (partition by cohort) end as passed_over
             from ({{ counted }}) as counted
         ) as placed
         where gone = 1 and (is_old = 1 or taken >= 5 or has_begun = 1)

@@ -96,7 +96,7 @@
     {% endset %}
     {% set new_rows, old_rows = query_rows(sql)[0] | map('int') %}
     {% set sql %}
-        {{ find_purges(type) if old_rows and may_find_purge(type, old_rows) }}
+        {{ find_purges(type, stamp) if old_rows and may_find_purge(type, stamp, old_rows) }}
         {{ find_accident(type, stamp) if new_rows > [type.settings.brake_rows, type.settings.brake_empty_rows] | min }}
         {{ record_verdicts(type, stamp) }}
         {{ set_flags(type, stamp, of_all_rows=must_judge_again(build)) }}

@@ -17,9 +17,9 @@
 
 {# For each way in which the row `newer` can follow the row `curated`: (a join that an index serves, whether it is surely the same row). #}
 {% macro successions(type) %}
-    {% if type.is_bag %}
-        {{ return([(happened_at(type, 'newer') ~ ' = ' ~ happened_at(type), '1 = 1')]) }}
-    {% endif %}
+    {# One new row cannot stand for several that have left. #}
+    {% set as_many_came = 'count(*) over (partition by ' ~ key_list(type, 'newer.') ~ ') <= count(*) over (partition by ' ~ key_list(type, 'curated.') ~ ')' %}
+    {% if type.is_bag %}{{ return([(happened_at(type, 'newer') ~ ' = ' ~ happened_at(type), as_many_came)]) }}{% endif %}
     {% set event, key, same, edits, others = event_column(type, type.columns), key_columns(type), [], [], [] %}
     {% for part in key %}
         {% do edits.append('case when newer.' ~ part.sql ~ ' = curated.' ~ part.sql ~ ' then 0 else 1 end') %}
@@ -28,7 +28,7 @@
     {% for column in own_values(type, type.columns.values()) if column not in key %}{% do others.append(column) %}{% endfor %}
     {% set is_alike = 'not ' ~ rows_differ('newer', 'curated', others) if others else '1 = 0' %}
     {% set start, new_start = 'curated.' ~ event.sql, 'newer.' ~ event.sql %}
-    {% set ways = [(new_start ~ ' = ' ~ start ~ ' and ' ~ (edits | join(' + ') ~ ' = 1' if event in key else is_alike), '1 = 1')] %}
+    {% set ways = [(new_start ~ ' = ' ~ start ~ ' and ' ~ (edits | join(' + ') ~ ' = 1' if event in key else is_alike), as_many_came)] %}
     {% if event not in key or not same %}
         {{ return(ways) }}
     {% endif %}

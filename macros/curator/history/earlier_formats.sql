@@ -10,7 +10,7 @@
         {{ fill_facts(type) }}
         {{ take_up_records(type, is_standing('noted') ~ ' and not ' ~ is_final('noted'), is_new=true) }}
         {#- No brake: these left over months. #}
-        {{ choose_rows_to_shape(build, stamp) ~ find_purges(type) if type.purge_by_age }}
+        {{ choose_rows_to_shape(build, stamp) ~ find_purges(type, stamp) if type.purge_by_age }}
         update {{ scratch('left') }} set curator_is_new = case when departure is null then 1 else 0 end, curator_may_be_purge = 0;
         {{ take_up_logged_purges(build, stamp) if type.deletes == 'log' and not build.status.versions_from }}
         {#- The marts may have been built since the upgrade, while this type was disabled or loading. #}
@@ -136,7 +136,7 @@
     from (
         {%- for joined, is_sure in successions(type) %}
         {{ 'union all' if not loop.first }}
-        select {{ key_list(type, 'curated.') }}, {{ joined_key(type, 'newer') }} as successor_key
+        select {{ key_list(type, 'curated.') }}, case when {{ is_sure }} then {{ joined_key(type, 'newer') }} end as successor_key
         {%- if ' between ' in joined %}
         {#- Joined on a range alone, each row of an entity would be tried with each other one. #}
         from (
@@ -149,7 +149,7 @@
         inner join {{ type.table }} as curated on {{ joined }}
         {%- endif %}
         {{ join_record(type, 'curated') }}
-        where {{ is_sure }} and
+        where
             {%- if type.is_bag %} curated.curated_at_utc = newer.curator_came_at and {{ is_marked_deleted(type) }} and newer.curator_row_key <> curated.curator_row_key
             {%- else %} curated.curated_at_utc < newer.curator_came_at and not {{ is_in_mes(type) }} and (
                 noted.recorded_at_utc between newer.curator_came_at and {{ add_minutes('newer.curator_came_at', 1440) }}
@@ -158,5 +158,6 @@
             {%- endif %}
         {%- endfor %}
     ) as pairs
+    where successor_key is not null
     group by {{ key_list(type) }}
 {% endmacro %}

@@ -114,7 +114,8 @@
 {# {the end of an index's name: its columns}. None is unique: older rows lack a column that the key has gained. #}
 {% macro history_indexes(type, kind) %}
     {% set key = key_columns(type) | map(attribute='sql') | list %}
-    {{ return({'key': key, 'replaced_at': ['replaced_at_utc']} if kind == 'versions' else {'key': key, 'departure': ['departure'], 'displaced_at': ['displaced_at_utc']}) }}
+    {% set of_departures = {'key': key, 'verdict': ['departure', 'happened_at_utc'], 'displaced_at': ['displaced_at_utc']} %}
+    {{ return({'key': key, 'replaced_at': ['replaced_at_utc']} if kind == 'versions' else of_departures) }}
 {% endmacro %}
 
 

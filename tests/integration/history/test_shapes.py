@@ -83,6 +83,29 @@ def test_a_reclassification_of_the_oldest_rows_is_no_purge(site, either_source):
     assert site.curate("item_prod") == (9, 9)
 
 
+def test_a_reclassification_does_not_excuse_the_purge_of_its_shift(site, either_source):
+    start = ago(days=400)
+    for row_id in range(9):
+        site.insert("item_prod", row_id=row_id, shift_start_utc=start if row_id < 4 else ago())
+    site.curate("item_prod")
+    site.insert("item_prod", row_id=100, shift_start_utc=start)
+    delete(site, range(4), "MES Client")
+
+    assert site.curate("item_prod") == (1, 0)
+
+
+@pytest.mark.parametrize("earlier", ["nightly purge", "another job"])
+def test_rows_that_an_earlier_purge_passed_over_do_not_hide_the_next(site, earlier):
+    load(site, oldest_days=400, rows=100)
+    delete(site, range(1, 60, 2), earlier)
+    site.curate("item_prod")
+    delete(site, range(60, 63), "new job")
+    delete(site, [10], "MES Client")
+
+    assert site.curate("item_prod") == (0, 1)
+    assert [departures(site)[key] for key in (10, 60, 61, 62)] == ["deleted", *["held"] * 3]
+
+
 def test_a_held_row_whose_key_is_used_again_counts_until_an_operator_decides(site):
     load(site, oldest_days=400, rows=60)
     site.sql("update curated.item_prod set last_edit_at = shift_start_utc")

@@ -12,7 +12,15 @@ from support.plant import build, pick
 
 HERE = Path(__file__).parent
 TYPES = ("-s", "item_prod", "-s", "uom")
-FORMAT_2_TYPES = "oee_exec util_reas shift_history job job_history util_history item_prod".split()
+FORMAT_2_TYPES = [
+    "oee_exec",
+    "util_reas",
+    "shift_history",
+    "job",
+    "job_history",
+    "util_history",
+    "item_prod",
+]
 # For each line of format_2.sql: the true OEE of its shifts, and what format 2 had made of them.
 LINES = {
     1: [0.5],  # Its old job was closed, and then purged: 0.0625.

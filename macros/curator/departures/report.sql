@@ -74,7 +74,7 @@
     {% endset %}
     {% set groups, sentences = query_rows(sql), [] %}
     {% for departure, shape, what in (
-        ('held', 'purge', 'They look like a purge. If they are one, add their context to purge_context, or set purge_age_days, and restart the runners.'),
+        ('held', 'purge', 'They look like a purge. ' ~ how_to_name_a_purge(type)),
         ('held', 'accident', 'The brake has stopped them, since they are most of the table, as when it is emptied or restored.'),
         ('held', 'twin', 'MES has gained a row that is much like each, so its key may have been edited, and both count.'),
         ('missing', none, 'No delete log tells of them, as after a truncate or a restore. If they were purged, set purge_age_days.'),

@@ -22,8 +22,8 @@ from deltalake import write_deltalake
 from harness import Database
 from marts import HISTORY
 
-from mes_curator.lake.location import Lake
-from mes_curator.lake.plant import SCHEMA, TABLE, read_plant
+from mes_curator.apps.lake.location import Lake
+from mes_curator.apps.lake.plant import SCHEMA, TABLE, read_plant
 
 ROUNDS = 3
 # plant.sql has no items and no stock.

@@ -22,9 +22,10 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from mes_curator.redo import Redo, RedoSettings
 from mes_curator.redo.connection import parse_connection
+from mes_curator.redo.drain import Redo
 from mes_curator.redo.engine import start_engine
+from mes_curator.redo.settings import RedoSettings
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support" / "senzing"))
 import native

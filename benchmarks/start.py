@@ -18,7 +18,7 @@ from typing import Any
 import harness
 from harness import KEYS, Database
 
-from mes_curator.project import copy_project
+from mes_curator.ops.project.copy import copy_project
 
 RUNS = 5
 MANY_TYPES = 200

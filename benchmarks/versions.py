@@ -19,8 +19,8 @@ from statistics import median
 import harness
 from harness import BUSY_ROWS, KEYS, WARM_UP_ROUNDS, Database
 
-from mes_curator.demo.plant import Plant
-from mes_curator.project import copy_project
+from mes_curator.apps.demo.plant import Plant
+from mes_curator.ops.project.copy import copy_project
 from support.postgres import PostgresServer
 
 ROUNDS = 15
@@ -46,7 +46,7 @@ SIZES = """
 def compare_times(server: PostgresServer, folder: Path) -> bool:
     database = Database(server, "mes", 1_000_000)
     copy_project(folder)
-    macros = folder / "macros" / "curator" / "history" / "versions.sql"
+    macros = folder / "macros" / "engine" / "history" / "versions.sql"
     text = macros.read_text("utf-8").replace(KEEP_NONE, KEEP_NONE + "{{ return('') }}")
     macros.write_text(text, "utf-8")
     options = {"without_versions": ("--project-dir", str(folder)), "with_versions": ()}

@@ -10,7 +10,7 @@ from unittest.mock import patch
 from worker import OUTPUT, answer_and_wait
 
 from mes_curator import cli
-from mes_curator.publish import service
+from mes_curator.apps.publish import service
 
 last_pass: dict[str, Any] = {}
 

@@ -7,8 +7,7 @@ from unittest.mock import patch
 
 from worker import OUTPUT, answer_and_wait
 
-from mes_curator import cli
-from mes_curator.service import start
+from mes_curator import cli, start
 
 
 def report(line: str) -> None:

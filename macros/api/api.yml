@@ -36,7 +36,7 @@ macros:
     description: |
       A subquery with one row for each curated row that may have left MES since the watermark. Calling
       it is how a type opts in to deletes. `item_prod` shows the pattern, and
-      `macros/curator/departures/verdict.sql` has the rule. The build still holds back deletes that together
+      `macros/engine/departures/verdict.sql` has the rule. The build still holds back deletes that together
       look like a purge or an accident.
 
       | Column | Holds |

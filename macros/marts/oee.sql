@@ -1,11 +1,13 @@
 {#
     The four ratios, from sums. A zero denominator gives null, and so does a negative quantity, which
     comes of a correction that takes back more than was booked. Planned time with no runtime has an OEE
-    of 0. report/content.py has the same rules, and a test holds the two equal.
+    of 0. Head office's project reads this file too. apps/pages/totals.py divides the sums of a page in the
+    same way, and a test holds the two equal.
 #}
 {% macro oee_ratios() -%}
-    {%- if curator_settings is undefined %}{{ return(mes_curator.with_curator_macros('oee_ratios')) }}{% endif -%}
-    {%- set good, rejected = net_quantity('good_qty'), net_quantity('rejected_qty') %}
+    {#- Bookings that cancel out, such as 0.3 - 0.1 - 0.2, can leave a trace of either sign. #}
+    {%- set net = 'case when abs({0}) < 1e-9 then 0 else {0} end' %}
+    {%- set good, rejected = net.format('good_qty'), net.format('rejected_qty') %}
     {%- set availability = 'runtime_seconds / nullif(runtime_seconds + downtime_seconds, 0)' %}
     {%- set made = '(' ~ good ~ ' + ' ~ rejected ~ ')' %}
     {%- set performance = 'case when ' ~ made ~ ' >= 0 then ' ~ made ~ ' / nullif(expected_qty, 0) end' %}
@@ -17,12 +19,6 @@
         when runtime_seconds = 0 and downtime_seconds > 0 then 0
         else {{ availability }} * {{ performance }} * {{ quality }}
     end as oee
-{%- endmacro %}
-
-
-{# Bookings that cancel out, such as 0.3 - 0.1 - 0.2, can leave a trace of either sign. #}
-{% macro net_quantity(sum) -%}
-    case when abs({{ sum }}) < 1e-9 then 0 else {{ sum }} end
 {%- endmacro %}
 
 

@@ -9,7 +9,7 @@ with changed as (
 
 -- Correcting consumption deletes a row. These are the keys that left MES since the
 -- watermark, each with its newest log entry. A purged row stays live, and so does one that is back.
--- The rule behind is_real_delete is in macros/curator/departures/verdict.sql. The build asks it
+-- The rule behind is_real_delete is in macros/engine/departures/verdict.sql. The build asks it
 -- again for all these rows together, and holds back deletes that look like a purge or an accident.
 deletes as (
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from mes_curator.errors import CuratorError
-from mes_curator.output.streams import protect_streams
+from mes_curator.base.errors import CuratorError
+from mes_curator.base.streams import protect_streams
 
 log = logging.getLogger(__name__)
 
@@ -75,10 +75,3 @@ class Curator(click.Group):
 @click.version_option(package_name="mes-curator")
 def main() -> None:
     """Keep an analytics copy of an AVEVA MES database current, and drain Senzing's redo queue."""
-
-
-def __getattr__(name: str) -> Any:
-    """Release 0.1.0 had each command here."""
-    if (command := name.replace("_", "-")) in COMMANDS:
-        return main.commands[command]
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -4,11 +4,11 @@ from importlib.resources import files
 
 import yaml
 
-from mes_curator.dbt_bridge.client import Dbt
-from mes_curator.project import ProjectOptions, packaged_project
-from mes_curator.store.database import open_engine
+from mes_curator.core.dbt.client import Dbt
+from mes_curator.core.project.location import ProjectOptions, packaged_project
+from mes_curator.core.store.database import open_engine
 
-MES_SCHEMA = files("mes_curator.demo").joinpath("mes_schema.sql").read_text(encoding="utf-8")
+MES_SCHEMA = files("mes_curator.apps.demo").joinpath("mes_schema.sql").read_text(encoding="utf-8")
 
 
 def write_profile(folder, output):

@@ -10,8 +10,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from mes_curator.serve import health, server
-from mes_curator.serve.source import Source
+from mes_curator.apps.serve import health, server
+from mes_curator.apps.serve.source import Source
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from deltalake import write_deltalake
 
 from mes_curator import cli
-from mes_curator.lake import plant
+from mes_curator.apps.lake import plant
 from support.site import ago
 
 DAY, SHIFT, HOUR = date(2025, 3, 4), datetime(2025, 3, 3, 22), 3600.0

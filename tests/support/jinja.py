@@ -3,7 +3,7 @@
 from dbt_common.clients.jinja import get_environment
 from jinja2 import nodes
 
-from mes_curator.project import packaged_project
+from mes_curator.core.project.location import packaged_project
 
 ROOT = packaged_project()
 

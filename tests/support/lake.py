@@ -7,8 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 from deltalake import DeltaTable
 
-from mes_curator.lake.location import Lake
-from mes_curator.publish.publisher import Memory, Publisher
+from mes_curator.apps.lake.location import Lake
+from mes_curator.apps.publish.publisher import Memory, Publisher
 
 PLANT = "leeds"
 

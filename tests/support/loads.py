@@ -1,7 +1,7 @@
 """A load in batches, one dbt call at a time, as a runner that is ended after each would take it."""
 
-from mes_curator.dbt_bridge.protocol import Request
-from mes_curator.service.builds import Builder
+from mes_curator.core.dbt.protocol import Request
+from mes_curator.core.service.builds import Builder
 from support.site import ago
 
 

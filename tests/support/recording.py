@@ -180,6 +180,7 @@ class RecordingServer:
         known = {
             "staging_type_id": table,
             "now_utc": ago(),
+            "is_sweep_due": int(not mark or mark <= ago(hours=1)),
             "model_checksum": self._checksums.get(table),
             "judged_under": self._judged.get(table),
             "last_reused_at_utc": None,

@@ -9,9 +9,10 @@ import sqlalchemy as sa
 from click.testing import CliRunner
 
 from mes_curator import cli
-from mes_curator.service.cycle import Curator
-from mes_curator.service.run_options import RunOptions
-from mes_curator.store import session
+from mes_curator.core.dbt import client
+from mes_curator.core.service.cycle import Curator
+from mes_curator.core.service.run_options import RunOptions
+from mes_curator.core.store import session
 
 MARKS = (
     "last_mes_polled_at_utc",
@@ -38,6 +39,8 @@ class Site:
         self.dbt.vars = dict(backend.vars)
         self._stack, self._session, self._curator = ExitStack(), None, None
         self._log_ids = count(first_log_id)
+        # Names. Cycles then build only these marts and their inputs, which saves time.
+        self.only_marts = None
 
     # SQL
 
@@ -111,6 +114,8 @@ class Site:
     def session(self):
         if self._session is None:
             self._session = self._stack.enter_context(session.connect(self.dbt))
+            if self.only_marts:
+                self._session.plan["marts"] = [f"model.mes_curator.{n}" for n in self.only_marts]
         return self._session
 
     def runner(self, **options):
@@ -142,13 +147,13 @@ class Site:
 
     def command(self, *arguments):
         """Run `curator ...` in this process, on the shared parse and this site's vars."""
-        original, variables = session.Dbt, self.dbt.vars
-        session.Dbt = lambda _options, **_: self.dbt
+        original, variables = client.Dbt, self.dbt.vars
+        client.Dbt = lambda _options, **_: self.dbt
         self.dbt.close = lambda: None
         try:
             return CliRunner().invoke(cli.main, arguments, catch_exceptions=False)
         finally:
-            session.Dbt, self.dbt.vars = original, variables
+            client.Dbt, self.dbt.vars = original, variables
             del self.dbt.close
 
     def plain_dbt(self, *arguments):

@@ -3,7 +3,7 @@
 import shutil
 from contextlib import closing, contextmanager
 
-from mes_curator.project import packaged_project
+from mes_curator.core.project.location import packaged_project
 from support.backend import Backend
 from support.site import Site
 

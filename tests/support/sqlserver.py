@@ -17,7 +17,7 @@ import yaml
 from dbt.adapters.contracts.connection import Connection
 from dbt.adapters.sqlserver import SQLServerConnectionManager, SQLServerCredentials
 
-from mes_curator.project import copy_project
+from mes_curator.ops.project.copy import copy_project
 from support.backend import MES_SCHEMA, Backend
 
 OVERLAY = Path(__file__).parents[1] / "sqlserver" / "babelfish.sql"

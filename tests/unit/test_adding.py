@@ -9,16 +9,16 @@ import yaml
 from click.testing import CliRunner
 
 from mes_curator import cli
-from mes_curator.adding import plan
-from mes_curator.adding.catalog import Catalog, Column, Table, UniqueIndex
-from mes_curator.adding.choices import Overrides
-from mes_curator.adding.files import new_files
-from mes_curator.adding.lookup import find_table
-from mes_curator.adding.names import Names
-from mes_curator.adding.texts import model_text, yaml_text
-from mes_curator.dbt_bridge.inventory import Inventory, Node, Place, Source
-from mes_curator.errors import SetupError
-from mes_curator.project import packaged_project
+from mes_curator.base.errors import SetupError
+from mes_curator.core.project.location import packaged_project
+from mes_curator.ops.adding import plan
+from mes_curator.ops.adding.catalog import Catalog, Column, Table, UniqueIndex
+from mes_curator.ops.adding.choices import Overrides
+from mes_curator.ops.adding.files import new_files
+from mes_curator.ops.adding.inventory import Inventory, Node, Place, Source
+from mes_curator.ops.adding.lookup import find_table
+from mes_curator.ops.adding.names import Names
+from mes_curator.ops.adding.texts import model_text, yaml_text
 
 ID, CODE, LINE = Column("id", "int"), Column("Code", "text"), Column("line", "int")
 NULLABLE, VERSION = Column("note", "text", is_nullable=True), Column("mod_id", "rowversion")

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from mes_curator import cli, commands
-from mes_curator.output.printing import table
+from mes_curator.base.printing import table
 
 ROOT = Path(__file__).parents[2]
 

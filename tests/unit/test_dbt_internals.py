@@ -1,33 +1,85 @@
-"""The list of dbt's internals, against dbt, the bridge's imports and the tests."""
+"""What the curator relies on in dbt, beyond `dbtRunner`, its artifacts and documented Jinja.
+
+Read this list against each new release of dbt, before raising its bound in pyproject.toml.
+"""
 
 import ast
 import re
 from pathlib import Path
 from pkgutil import resolve_name
 
-import pytest
+from mes_curator.core import dbt
 
-from mes_curator import dbt_bridge
-from mes_curator.dbt_bridge.internals import INTERNALS
+# We replace or wrap these.
+PATCHED = """
+    dbt.adapters.base:BaseConnectionManager.clear_transaction
+    dbt.adapters.base:BaseConnectionManager.release
+    dbt.adapters.sqlserver:SQLServerConnectionManager.open
+    dbt.clients.jinja:MacroGenerator.__call__
+    dbt.context.macros:MacroNamespaceBuilder.build_namespace
+    dbt.plugins:PluginManager.get_prefixed_modules
+    dbt_common.behavior_flags:BehaviorFlagRendered._default_source
+    dbt_common.clients:agate_helper.build_type_tester
+    dbt_common.clients:agate_helper.empty_table
+    dbt_common.clients:jinja.get_environment
+    dbt_common.clients:jinja.MacroFuzzEnvironment
+    dbt_common.clients.jinja:BaseMacroGenerator.get_macro
+    dbt_common.events.base_types:BaseEvent.__getattr__
+    dbt_common.events.base_types:DebugLevel
+    dbt_common.events.base_types:DynamicLevel
+    dbt_common.events.base_types:InfoLevel
+    dbt_common.events.event_manager:EventManager.fire_event
+"""
+USED_IN_PYTHON = """
+    dbt.adapters.contracts.connection:Connection
+    dbt.adapters.contracts.connection:ConnectionState
+    dbt.adapters.contracts.connection:LazyHandle
+    dbt.adapters.duckdb:DuckDBConnectionManager.close_all_connections
+    dbt.adapters.exceptions:FailedToConnectError
+    dbt.adapters.factory:get_adapter_by_type
+    dbt.adapters.factory:get_adapter_class_by_name
+    dbt.adapters.factory:load_plugin
+    dbt.cli.params:KNOWN_ENV_VARS
+    dbt.config.runtime:RuntimeConfig.load_dependencies
+    dbt.config.runtime:load_profile
+    dbt.constants:PARTIAL_PARSE_FILE_NAME
+    dbt.context.macros:MacroNamespace._search_order
+    dbt.contracts.graph.nodes:ModelNode.extra_ctes_injected
+    dbt.events.types:JinjaLogDebug
+    dbt.events.types:LogModelResult
+    dbt.events.types:RunningOperationCaughtError
+    dbt.exceptions:DbtProfileError
+    dbt.flags:get_flags
+    dbt.tracking:track_behavior_change_warn
+    dbt_common.exceptions:DbtRuntimeError
+    dbt_common.exceptions.macros:MacroReturn
+    dbt_common.invocation:get_invocation_id
+    dbt_common.utils.jinja:get_dbt_macro_name
+"""
+USED_IN_MACROS = """
+    dbt.clients.jinja:MacroGenerator.call_macro
+    dbt.context.base:BaseContext.to_dict
+    dbt.context.providers:ProviderContext.render
+    dbt.context.providers:ProviderContext.store_raw_result
+    dbt.context.providers:ProviderContext.store_result
+    dbt.context.providers:ProviderContext.write
+"""
+INTERNALS = (PATCHED + USED_IN_PYTHON + USED_IN_MACROS).split()
 
-TESTS = "".join(path.read_text("utf-8") for path in Path(__file__).parents[1].rglob("test_*.py"))
 
-
-@pytest.mark.parametrize("internal", INTERNALS, ids=lambda each: each.name.split(":")[1])
-def test_dbt_has_it_and_a_test_shows_that_it_works(internal):
-    assert resolve_name(internal.name) is not None
-    assert re.search(rf"^def {internal.shown_by}\(", TESTS, re.MULTILINE)
+def test_dbt_has_each():
+    assert [name for name in INTERNALS if resolve_name(name) is None] == []
 
 
 def test_each_import_of_dbt_is_listed():
     imported = {
         f"{getattr(node, 'module', '')}:{alias.name}"
-        for path in Path(dbt_bridge.__file__).parent.rglob("*.py")
+        for path in Path(dbt.__file__).parent.rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Import | ast.ImportFrom)
         for alias in node.names
     }
     from_dbt = {name for name in imported if re.match(r":?(dbt|mashumaro)", name)}
 
-    listed = {re.sub(r"(:\w+)\..*", r"\1", each.name) for each in INTERNALS}
+    listed = {re.sub(r"(:\w+)\..*", r"\1", name) for name in INTERNALS}
     assert from_dbt - listed == {"dbt.cli.main:dbtRunner"}

@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from mes_curator import cli
-from mes_curator.demo.folder import DemoFolder
-from mes_curator.errors import SetupError
+from mes_curator.apps.demo.folder import DemoFolder
+from mes_curator.base.errors import SetupError
 
 
 def files(folder):

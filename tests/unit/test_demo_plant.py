@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 import duckdb
 import pytest
 
-from mes_curator.demo import catalog, mes
-from mes_curator.demo.plant import Plant
+from mes_curator.apps.demo import catalog, mes
+from mes_curator.apps.demo.plant import Plant
 
 NOW = datetime(2026, 3, 10, 9, 40)
 

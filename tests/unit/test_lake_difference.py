@@ -5,8 +5,8 @@ from collections import Counter
 
 import pyarrow as pa
 
-from mes_curator.publish import difference as module
-from mes_curator.publish.difference import difference
+from mes_curator.apps.publish import difference as module
+from mes_curator.apps.publish.difference import difference
 
 SCHEMA = pa.schema({"key": pa.string(), "n": pa.int32(), "text": pa.string(), "b": pa.binary()})
 

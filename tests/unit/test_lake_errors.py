@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from mes_curator.lake.location import Lake, LakeDown, LakeError
+from mes_curator.apps.lake.location import Lake, LakeDown, LakeError
 from support.s3 import login_variables
 
 

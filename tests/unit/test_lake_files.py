@@ -10,13 +10,13 @@ import pyarrow as pa
 import pytest
 from deltalake import DeltaTable
 
-from mes_curator.errors import SetupError
-from mes_curator.lake.location import Lake
-from mes_curator.publish import files, lake_table, merge
-from mes_curator.publish.lake_table import LakeTable
-from mes_curator.publish.merge import Merge, Rules
-from mes_curator.publish.spool import Spool
-from mes_curator.publish.values import Misfit, conformed
+from mes_curator.apps.lake.location import Lake
+from mes_curator.apps.publish import files, lake_table, merge
+from mes_curator.apps.publish.lake_table import LakeTable
+from mes_curator.apps.publish.merge import Merge, Rules
+from mes_curator.apps.publish.spool import Spool
+from mes_curator.apps.publish.values import Misfit, conformed
+from mes_curator.base.errors import SetupError
 from support.lake import lake_rows
 
 SCHEMA = pa.schema(

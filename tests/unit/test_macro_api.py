@@ -35,7 +35,7 @@ def test_the_described_arguments_are_the_macros_own():
 
 def test_the_curators_macros_name_no_mart():
     marts = "|".join(path.stem for path in jinja.ROOT.glob("models/marts/*.sql"))
-    paths = [p for part in ("api", "curator") for p in jinja.ROOT.glob(f"macros/{part}/**/*.sql")]
+    paths = [path for path in jinja.ROOT.glob("macros/**/*.sql") if "marts" not in path.parts]
 
     assert len(paths) > 50 and "dim_shift" in marts
     assert [path.name for path in paths if re.search(marts, path.read_text("utf-8"))] == []

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from jinja2 import nodes
 
-from mes_curator.dbt_bridge import protocol
+from mes_curator.core.dbt import protocol
 from support import jinja
 
 MACROS = jinja.macros()
@@ -81,7 +81,7 @@ def test_the_check_finds_a_misspelt_field(text, fault):
 
 
 def test_the_request_and_the_windows_are_those_that_the_runner_declares():
-    text = (jinja.ROOT / "macros/curator/build/window.sql").read_text(encoding="utf-8")
+    text = (jinja.ROOT / "macros/engine/build/window.sql").read_text(encoding="utf-8")
 
     assert SHAPES["request"] == set(protocol.Request.__annotations__)
     assert set(re.findall(r"^ {8}(\w+) {3,}[A-Z]", text, re.M)) == set(protocol.Window.__args__)
@@ -119,7 +119,7 @@ def test_only_verifys_own_steps_and_the_choice_of_window_know_of_verify():
 
 def test_the_guard_names_every_state_table():
     root = Path(__file__).parents[2]
-    guard = (root / "macros/curator/guards/overwrite.sql").read_text("utf-8")
+    guard = (root / "macros/engine/guards/overwrite.sql").read_text("utf-8")
 
     assert set(re.findall(r"'(staging_\w+)'", guard)) == {
         model.stem for model in root.glob("models/state/*.sql")

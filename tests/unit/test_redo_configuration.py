@@ -9,12 +9,13 @@ from urllib.parse import quote
 
 import pytest
 
-from mes_curator.errors import CuratorError, SetupError
-from mes_curator.redo import DrainResult, RedoSettings
+from mes_curator.base.errors import CuratorError, SetupError
+from mes_curator.core.service.results import DrainResult
 from mes_curator.redo.configuration import queue_connection
 from mes_curator.redo.connection import parse_connection
 from mes_curator.redo.engine import start_engine
 from mes_curator.redo.secrets import Secrets
+from mes_curator.redo.settings import RedoSettings
 from mes_curator.redo.verdict import Kind, back_off, judge
 
 POSTGRES = "postgresql+psycopg2://u:p@db:5432/G2"

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from mes_curator.service import schedule
-from mes_curator.store.type_state import TypeState
+from mes_curator.core import schedule
+from mes_curator.core.store.type_state import TypeState
 
 NOW = datetime(2026, 3, 2, 12)
-SETTINGS = {"sweep_minutes": 60, "compare_minutes": 15, "lookback_minutes": 5}
+SETTINGS = {"compare_minutes": 15}
 
 
 def ago(**delta):
@@ -17,7 +17,7 @@ def ago(**delta):
 
 
 def polled(name="wo", at=NOW, **fields):
-    return TypeState(name, **{"polled_at": at, "curated_through": at, "swept_at": at} | fields)
+    return TypeState(name, **{"polled_at": at, "curated_through": at} | fields)
 
 
 def names(types):
@@ -78,13 +78,10 @@ def test_the_back_off_starts_at_the_third_failure_and_ends_at_15_intervals():
         {"curated_through": None},
         {"failures": 1},
         {"is_edited": True},
-        {"polled_at": ago(days=1)},
-        {"curated_through": ago(minutes=-1), "polled_at": ago(minutes=-1)},
-        {"swept_at": ago(hours=1)},
         {"delete_source": "compare", "compared_at": ago(minutes=15)},
     ],
     ids=" ".join,
 )
 def test_what_has_a_type_built_whatever_a_scan_says(fields):
-    assert schedule.scan_start(polled(), NOW, SETTINGS, force=False) == ago(minutes=5)
-    assert schedule.scan_start(polled(**fields), NOW, SETTINGS, force=False) is None
+    assert schedule.may_be_scanned(polled(), NOW, SETTINGS, force=False)
+    assert not schedule.may_be_scanned(polled(**fields), NOW, SETTINGS, force=False)

@@ -10,10 +10,10 @@ from dbt.adapters.factory import load_plugin
 from dbt.adapters.sqlserver import SQLServerCredentials
 
 from mes_curator import cli
-from mes_curator.errors import SetupError
-from mes_curator.errors.messages import is_outage
-from mes_curator.service.watchdog import Watchdog
-from mes_curator.store.database import CONNECT_TIMEOUT_SECONDS, open_engine
+from mes_curator.base.errors import SetupError
+from mes_curator.base.messages import is_outage
+from mes_curator.base.watchdog import Watchdog
+from mes_curator.core.store.database import CONNECT_TIMEOUT_SECONDS, open_engine
 from support.libraries import PACKAGES, assert_names_the_packages, need_pyodbc, take_away
 
 ODBC = "ODBC Driver 18 for SQL Server"
@@ -97,7 +97,7 @@ def test_a_missing_library_is_named_by_its_packages_and_not_waited_for(
         backend=driver, driver=ODBC, server="127.0.0.1", user="curator", password="hunter2pw"
     )
     dbt = SimpleNamespace(credentials=credentials, check_release=lambda: 0, close=lambda: 0)
-    monkeypatch.setattr("mes_curator.store.session.Dbt", lambda *_, **__: dbt)
+    monkeypatch.setattr("mes_curator.core.dbt.client.Dbt", lambda *_, **__: dbt)
     monkeypatch.setattr(Watchdog, "rest", lambda *_, **__: pytest.fail("The service waits."))
 
     outcome = CliRunner().invoke(cli.main, command.split(), catch_exceptions=False)

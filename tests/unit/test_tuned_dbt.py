@@ -1,30 +1,22 @@
 """Each short cut through dbt or Jinja gives what the long way gives."""
 
 import os
-from dataclasses import dataclass
 from types import SimpleNamespace
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
-import networkx
 import platformdirs
 import pytest
-from dbt.clients.jinja import MacroGenerator, MacroStack, get_rendered
+from dbt.clients.jinja import MacroGenerator, MacroStack
 from dbt.context.base import BaseContext
 from dbt.context.macros import MacroNamespace, MacroNamespaceBuilder
-from dbt.contracts.project import Project
 from dbt.events.types import JinjaLogDebug, JinjaLogInfo, NothingToDo
-from dbt.graph.graph import Graph
 from dbt_common.clients import jinja
-from dbt_common.dataclass_schema import ValidationError, dbtClassMixin
 from dbt_common.events.event_manager import EventManager
 from dbt_common.exceptions import CompilationError
-from jinja2 import Environment, pass_context
-from jinja2.sandbox import SandboxedEnvironment, unsafe
-from mashumaro.jsonschema import build_json_schema
+from jinja2 import Environment
 
-from mes_curator.dbt_bridge import cache
-from mes_curator.dbt_bridge.tuning import templates, tune_dbt
-from mes_curator.dbt_bridge.tuning.events import hears_only
+from mes_curator.core.dbt.tuning import templates, tune_dbt
+from mes_curator.core.dbt.tuning.events import hears_only
 
 
 @pytest.fixture(autouse=True)
@@ -45,32 +37,6 @@ def macro(name, body="", package="plant"):
         unique_id=f"macro.{package}.{name}",
         macro_sql=f"{{% macro {name}(n=0) %}}{body}{{% endmacro %}}",
     )
-
-
-def test_a_class_gets_its_methods_at_their_first_use():
-    @dataclass
-    class Line(dbtClassMixin):
-        name: str
-
-    @dataclass
-    class Oven(Line):
-        heat: int | None = None
-
-    assert Oven.to_dict.__name__ == "stand_in"
-    assert Line("A").to_dict() == {"name": "A"}
-    assert Oven("B").to_dict(omit_none=True) == {"name": "B"}
-    assert Oven.from_dict({"name": "C", "heat": 5}) == Oven("C", 5)
-    assert Oven.from_msgpack(Oven("D", 6).to_msgpack()) == Oven("D", 6)
-    assert Oven.to_dict.__name__ != "stand_in"
-
-
-def test_a_kept_schema_is_dbts_and_bad_data_fails_each_time():
-    assert Project.json_schema() == build_json_schema(Project).to_dict()
-
-    for _ in range(2):
-        Project.validate({"name": "plant"})
-        with pytest.raises(ValidationError):
-            Project.validate({"name": "plant", "model-paths": 5})
 
 
 def test_an_event_is_made_only_if_it_is_heard():
@@ -138,94 +104,57 @@ def test_an_inner_macro_returns_and_fails_as_in_dbt():
     assert stack.depth == 0
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "{{ row.name }} {{ row.absent }} {{ row.items() | list }} {{ row._own }} {{ range(2) }}",
-        "{{ row.__class__ }} {{ name.__len__ }} {{ row.absent.more }}",
-        "{% set name = 'inner' %}{{ name }} {{ reads_name() }}",
-        "{% for name in 'ab' %}{{ name.upper() }} {{ reads_name() }} {{ plain(n=1) }}{% endfor %}",
-        "{{ '{0.__class__}'.format(name) }}",
-        "{{ forbidden() }}",
-        "{{ ended() is undefined }}",
-    ],
-)
-def test_the_sandbox_gives_and_refuses_what_jinjas_does(text):
-    names = {
-        "row": {"name": "wo", "items": 1, "_own": 2},
-        "name": "outer",
-        "reads_name": pass_context(lambda context: context["name"]),
-        "plain": lambda **named: named,
-        "forbidden": unsafe(lambda: 1),
-        "ended": lambda: next(iter(())),
-    }
-
-    def outcome(environment):
-        try:
-            return environment.from_string(text).render(names)
-        except Exception as error:
-            return repr(error)
-
-    assert outcome(jinja.get_environment()) == outcome(SandboxedEnvironment())
+def was_compiled(text):
+    """Whether a new command has to compile it."""
+    with patch.object(
+        Environment, "compile", autospec=True, side_effect=Environment.compile
+    ) as spy:
+        templates.kept_code(jinja.get_environment(), text, "plain")
+    return spy.called
 
 
-def test_selected_nodes_keep_their_order_through_others():
-    graph = Graph(networkx.DiGraph(["ab", "bc", "cd", "de", "xd"]))
-
-    assert list(graph.get_subset_graph("bd").graph.edges) == [("b", "d")]
-    assert len(graph.graph) == 6
-    with pytest.raises(ValueError, match="Couldn't find"):
-        graph.get_subset_graph("bz")
+GREET = macro("greet", "\n{{ greeting(n) }} from the plant").macro_sql
 
 
-def test_only_a_macros_text_is_kept_between_commands(folder, monkeypatch):
-    text = macro("greet", "{{ greeting(n) }} from the plant").macro_sql
-    monkeypatch.setattr(templates, "results", first := cache.Results())
-    assert get_rendered("{{ 'the password' }}", {}, native=True) == "the password"
-    jinja.get_template(text, {})
-    assert jinja.parse(text) == Environment.parse(jinja.get_environment(), text)
-    first.save()
+def test_only_a_macros_code_is_kept_between_commands(folder):
+    secret = "{{ 'the password' }}"
 
+    assert [was_compiled(text) for text in (GREET, GREET, secret, secret)] == [
+        True,
+        False,
+        True,
+        True,
+    ]
     (kept,) = folder.iterdir()
-    assert b"from the plant" in kept.read_bytes() and b"password" not in kept.read_bytes()
-    monkeypatch.setattr(templates, "results", cache.Results())
-    monkeypatch.setattr(Environment, "parse", None)
-    assert jinja.parse(text).body[0].name == "dbt_macro__greet"
+    assert b"from the plant" in kept.read_bytes()
 
 
-def was_made(text="a"):
-    """Whether a new command has to make its result."""
-    results, make = cache.Results(), Mock(return_value=[text])
-    assert results.get("test", text, make) == [text]
-    results.save()
-    return make.called
+def test_it_is_compiled_again_after_an_edit_or_an_upgrade(folder, monkeypatch):
+    was_compiled(GREET)
+    assert was_compiled(GREET.replace("plant", "line")) and was_compiled(GREET)
+
+    monkeypatch.setattr(templates, "releases", lambda: "the next")
+    assert was_compiled(GREET) and len(list(folder.iterdir())) == 1
 
 
-def test_a_result_is_made_again_for_another_text_or_release(folder, monkeypatch):
-    assert [was_made(), was_made(), was_made("b"), was_made()] == [True, False, True, False]
-
-    monkeypatch.setattr(cache, "_versions", lambda: ["the next"])
-    assert was_made()
-
-
-def test_so_is_one_whose_file_is_damaged(folder):
-    was_made()
+def test_or_if_its_file_is_damaged(folder):
+    was_compiled(GREET)
     (kept,) = folder.iterdir()
     whole = kept.read_bytes()
 
-    for damaged in (b"", whole[:-1], whole[:-2] + b"b" + whole[-1:]):
+    for damaged in (b"", whole[:30], whole[:-1]):
         kept.write_bytes(damaged)
-        assert [was_made(), was_made()] == [True, False]
+        assert [was_compiled(GREET), was_compiled(GREET)] == [True, False]
 
 
 def test_or_belongs_to_another_account(folder, monkeypatch):
-    was_made()
+    was_compiled(GREET)
     monkeypatch.setattr(os, "geteuid", lambda: folder.stat().st_uid + 1, raising=False)
 
-    assert was_made()
+    assert was_compiled(GREET)
 
 
 def test_or_cannot_be_written(folder):
     folder.write_text("a file, where the folder would be")
 
-    assert [was_made(), was_made()] == [True, True]
+    assert [was_compiled(GREET), was_compiled(GREET)] == [True, True]

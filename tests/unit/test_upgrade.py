@@ -9,9 +9,11 @@ import pytest
 from click.testing import CliRunner
 
 from mes_curator import cli
-from mes_curator.project import copy_project, packaged_project, upgrade
-from mes_curator.project.changes import plan_changes
-from mes_curator.project.record import RECORD, digest, read_files, read_record, write_record
+from mes_curator.ops.project import upgrade
+from mes_curator.core.project.location import packaged_project
+from mes_curator.core.project.record import RECORD, digest, read_files, read_record, write_record
+from mes_curator.ops.project.changes import plan_changes
+from mes_curator.ops.project.copy import copy_project
 
 OLD, NEW, MINE = b"old\n", b"new\n", b"mine\n"
 MODEL = "models/events/wo.sql"
@@ -51,7 +53,7 @@ def test_what_becomes_of_a_file(site, given, release, change):
 
 
 def test_the_runners_own_files_are_put_back_and_an_outdated_edit_of_one_blocks():
-    path = "macros/curator/build/steps.sql"
+    path = "macros/engine/build/steps.sql"
 
     assert one(None, OLD, OLD, path)[0] == "add"
     assert one(MINE, OLD, NEW, path) == ("keep", "edited", True, True)

@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
-from mes_curator.adding.choices import FOLDER_FREQUENCIES, Overrides, how_often
-from mes_curator.adding.plan import Additions, NewType
-from mes_curator.adding.steps import add_types
+from mes_curator.base.printing import printable
 from mes_curator.commands import options
-from mes_curator.output.printing import printable
-from mes_curator.project import ProjectOptions
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.ops.adding.choices import FOLDER_FREQUENCIES, Overrides, how_often
+from mes_curator.ops.adding.plan import Additions, NewType
+from mes_curator.ops.adding.steps import add_types
 
 log = logging.getLogger(__name__)
 

@@ -6,16 +6,16 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
+from mes_curator.apps.demo.folder import DemoFolder, FleetFolder
+from mes_curator.apps.demo.show import run_demo
+from mes_curator.base.errors import SetupError
 from mes_curator.commands.options import (
     STALE_AFTER_SECONDS,
     needs_lake,
     port_option,
     project_options,
 )
-from mes_curator.demo.folder import DemoFolder, FleetFolder
-from mes_curator.demo.show import run_demo
-from mes_curator.errors import SetupError
-from mes_curator.project import ProjectOptions
+from mes_curator.core.project.location import ProjectOptions
 
 log = logging.getLogger(__name__)
 
@@ -70,9 +70,8 @@ def demo(project: ProjectOptions, path: Path, plants: int | None, serve: bool, p
 
 
 def _show_board(folder: DemoFolder, port: int) -> None:
-    from mes_curator.demo.live import keep_running
-    from mes_curator.report.server import LOOPBACK
-    from mes_curator.serve.server import listen
+    from mes_curator.apps.demo.live import keep_running
+    from mes_curator.apps.pages.server import LOOPBACK, listen
 
     def on_ready(lot_no: str) -> None:
         click.echo(f"\nThe plant runs on. The board is at {listener.url} until Ctrl-C.")
@@ -84,7 +83,7 @@ def _show_board(folder: DemoFolder, port: int) -> None:
 
 def _show_fleet(folder: FleetFolder, plants: int) -> None:
     with needs_lake():
-        from mes_curator.demo.fleet import run_fleet_demo
+        from mes_curator.apps.demo.fleet import run_fleet_demo
 
     run_fleet_demo(folder, plants, click.echo)
     click.echo(

@@ -1,17 +1,18 @@
+import time
 from contextlib import suppress
 from pathlib import Path
 
 import click
 from click.core import ParameterSource
 
+from mes_curator.apps.docs_site.page import render
+from mes_curator.apps.docs_site.server import serving_page
+from mes_curator.apps.pages.files import write_page
+from mes_curator.base.errors import SetupError
 from mes_curator.commands.options import project_options
-from mes_curator.dbt_bridge.connections import release_database_file
-from mes_curator.errors import SetupError
-from mes_curator.project import ProjectOptions
-from mes_curator.report import docs_site
-from mes_curator.report.files import write_page
-from mes_curator.report.server import LOOPBACK, page_server
-from mes_curator.store.session import open_session
+from mes_curator.core.dbt.connections import release_database_file
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.store.session import open_session
 
 
 @click.command()
@@ -33,12 +34,13 @@ def docs(project: ProjectOptions, output: Path, serve: bool, port: int) -> None:
     if source_of("output" if serve else "port") is ParameterSource.COMMANDLINE:
         raise SetupError("Give either --output, or --serve with or without --port.")
     with open_session(project, create_state=False) as session:
-        page = docs_site.render(session)
+        page = render(session)
     if not serve:
         write_page(output / "index.html", page)
         click.echo(f"The docs site is {(output / 'index.html').resolve()}. Open it in a browser.")
         return
     release_database_file(session.dbt.credentials)
-    with page_server(page, port) as server, suppress(KeyboardInterrupt):
-        click.echo(f"The docs site is at http://{LOOPBACK}:{server.server_port}/ until Ctrl-C.")
-        server.serve_forever()
+    with serving_page(page, port) as url, suppress(KeyboardInterrupt):
+        click.echo(f"The docs site is at {url} until Ctrl-C.")
+        while True:
+            time.sleep(60)

@@ -3,10 +3,10 @@ import sys
 
 import click
 
-from mes_curator.checks.doctor import examine
+from mes_curator.base.printing import printable
 from mes_curator.commands import options
-from mes_curator.output.printing import printable
-from mes_curator.project import ProjectOptions
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.ops.checks.doctor import examine
 
 LEVELS = ("ok", "warning", "problem")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from mes_curator.commands.options import needs_lake, project_options
-from mes_curator.project import ProjectOptions
+from mes_curator.core.project.location import ProjectOptions
 
 
 @click.command()
@@ -35,9 +35,9 @@ def fleet(
     otherwise. The exit code is 1 when a plant cannot be read. The others are built all the same.
     """
     with needs_lake():
-        from mes_curator.fleet.page import ranking
-        from mes_curator.fleet.roll_up import roll_up
-        from mes_curator.lake.location import Lake
+        from mes_curator.apps.fleet.page import ranking
+        from mes_curator.apps.fleet.roll_up import roll_up
+        from mes_curator.apps.lake.location import Lake
 
     # So that a scheduler's stop, like Ctrl-C, removes the temporary files. They can be large.
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from mes_curator.checks.history import TIMES, read_history
+from mes_curator.base.errors import SetupError
+from mes_curator.base.printing import printable
 from mes_curator.commands import options
-from mes_curator.errors import SetupError
-from mes_curator.output.printing import printable
-from mes_curator.project import ProjectOptions
-from mes_curator.store.session import open_session
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.store.session import open_session
+from mes_curator.ops.checks.history import TIMES, read_history
 
 
 @click.command()

@@ -2,9 +2,10 @@ from pathlib import Path
 
 import click
 
+from mes_curator.apps.fleet.project_files import copy_fleet_project
 from mes_curator.commands.options import project_options
-from mes_curator.project import ProjectOptions, copy_project
-from mes_curator.project.fleet import copy_fleet_project
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.ops.project.copy import copy_project
 
 
 @click.command()

@@ -11,12 +11,12 @@ from typing import Any
 import click
 import yaml
 
-from mes_curator.dbt_bridge.file_problems import QUOTE_IT
-from mes_curator.errors import SetupError
-from mes_curator.output.logs import start_logging
-from mes_curator.project import ProjectOptions
-from mes_curator.service.run_options import RunOptions
-from mes_curator.service.watchdog import Watchdog
+from mes_curator.base.errors import SetupError
+from mes_curator.base.logs import start_logging
+from mes_curator.base.watchdog import Watchdog
+from mes_curator.core.dbt.file_problems import QUOTE_IT
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.service.run_options import RunOptions
 
 Command = Callable[..., Any]
 DEFAULTS = RunOptions()

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mes_curator.base.errors import SetupError
+from mes_curator.base.printing import printable
+from mes_curator.base.watchdog import Watchdog
 from mes_curator.commands import options
-from mes_curator.errors import SetupError
-from mes_curator.output.printing import printable
-from mes_curator.project import ProjectOptions
-from mes_curator.service.watchdog import Watchdog
+from mes_curator.core.project.location import ProjectOptions
 
 if TYPE_CHECKING:
-    from mes_curator.publish.verify import Comparison
+    from mes_curator.apps.publish.verify import Comparison
 
 
 @click.command()
@@ -73,16 +73,16 @@ def publish(
     if settings["follow"]:
         options.run_as_service(watchdog)
     with options.needs_lake():
-        from mes_curator.lake.location import Lake
-        from mes_curator.publish.service import PublishOptions, run_publisher
+        from mes_curator.apps.lake.location import Lake
+        from mes_curator.apps.publish.service import PublishOptions, run_publisher
 
     lake = Lake.at(uri)
     if not verify:
         on_pass = options.json_printer(as_json)
         sys.exit(run_publisher(project, lake, PublishOptions(**settings), watchdog, on_pass))
 
-    from mes_curator.publish.verify import verify as compare
-    from mes_curator.store.session import open_session
+    from mes_curator.apps.publish.verify import verify as compare
+    from mes_curator.core.store.session import open_session
 
     with open_session(project, create_state=False) as session:
         tables, others = compare(session.with_state_as_found(), lake)

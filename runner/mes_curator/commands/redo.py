@@ -7,18 +7,18 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from mes_curator.base.errors import SetupError
+from mes_curator.base.printing import printable
 from mes_curator.commands import options
-from mes_curator.commands.redo_options import SETTINGS as SETTINGS
-from mes_curator.commands.redo_options import redo_options as redo_options
-from mes_curator.errors import SetupError
-from mes_curator.output.printing import printable
-from mes_curator.project import ProjectOptions
-from mes_curator.redo import RedoSettings, is_redo_on, open_redo
+from mes_curator.commands.redo_options import redo_options
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.service.loop import on_duty
+from mes_curator.core.service.run_options import RunOptions
+from mes_curator.core.store.session import open_session
+from mes_curator.redo import drainer
 from mes_curator.redo.failures import FailureLog
-from mes_curator.service import drainer
-from mes_curator.service.loop import on_duty
-from mes_curator.service.run_options import RunOptions
-from mes_curator.store.session import open_session
+from mes_curator.redo.opening import is_redo_on, open_redo
+from mes_curator.redo.settings import RedoSettings
 
 log = logging.getLogger(__name__)
 

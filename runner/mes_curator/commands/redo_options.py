@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mes_curator.commands.options import Command
-from mes_curator.redo import RedoSettings
+from mes_curator.redo.settings import RedoSettings
 
 _DEFAULT = RedoSettings()
 # By field of RedoSettings: default, least, help.

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
+from mes_curator.apps.pages.files import write_page
+from mes_curator.apps.report.page import render
+from mes_curator.apps.report.reading import read_report
+from mes_curator.base.errors import SetupError
+from mes_curator.base.printing import printable
 from mes_curator.commands.options import project_options
-from mes_curator.errors import SetupError
-from mes_curator.output.printing import printable
-from mes_curator.project import ProjectOptions
-from mes_curator.report.files import write_page
-from mes_curator.report.page import render
-from mes_curator.report.reading import read_report
-from mes_curator.store.session import open_session
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.store.session import open_session
 
 log = logging.getLogger(__name__)
 

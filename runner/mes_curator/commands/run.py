@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
+from mes_curator.base.errors import SetupError
 from mes_curator.commands import options
 from mes_curator.commands.redo_options import SETTINGS, redo_options
-from mes_curator.errors import SetupError
-from mes_curator.project import ProjectOptions
-from mes_curator.redo import RedoSettings
-from mes_curator.service.run_options import RunOptions
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.service.run_options import RunOptions
+from mes_curator.redo.settings import RedoSettings
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +48,6 @@ def run(
         raise SetupError("--accept-deletes needs --once: a service would have no brake.")
     watchdog, on_cycle = options.become_service(typed), options.json_printer(as_json)
     # dbt takes seconds to import, and a stop signal has to be clean meanwhile.
-    from mes_curator.service.start import run_curator
+    from mes_curator.start import run_curator
 
     sys.exit(run_curator(project, typed, redo_settings, accept_source, watchdog, on_cycle))

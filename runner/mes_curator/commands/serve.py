@@ -2,9 +2,9 @@ import re
 
 import click
 
+from mes_curator.base.watchdog import Watchdog
 from mes_curator.commands import options
-from mes_curator.project import ProjectOptions
-from mes_curator.service.watchdog import Watchdog
+from mes_curator.core.project.location import ProjectOptions
 
 
 def _check_address(_context: click.Context, _option: click.Parameter, host: str) -> str:
@@ -55,8 +55,8 @@ def serve(
     """
     watchdog = options.run_as_service(Watchdog(float("inf")))
     # dbt takes seconds to import, and a stop signal has to be clean meanwhile.
-    from mes_curator.serve.server import listen
-    from mes_curator.serve.start import run_server
+    from mes_curator.apps.pages.server import listen
+    from mes_curator.apps.serve.start import run_server
 
     with listen(host, port, allowed_hosts) as listener:
         ready = f"The board is at {listener.url} until Ctrl-C."

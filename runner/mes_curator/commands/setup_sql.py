@@ -3,8 +3,8 @@ from contextlib import closing
 import click
 
 from mes_curator.commands import options
-from mes_curator.project import ProjectOptions
-from mes_curator.store import session
+from mes_curator.core.dbt import client
+from mes_curator.core.project.location import ProjectOptions
 
 
 @click.command("setup-sql")
@@ -35,6 +35,6 @@ def setup_sql(
     if remove and remove_indexes:
         raise click.UsageError("--remove drops the delete log too. Give it or --remove-indexes.")
     removal = {"remove": remove, "remove_indexes": remove_indexes}
-    with closing(session.Dbt(project)) as dbt:
+    with closing(client.Dbt(project)) as dbt:
         dbt.check_release()
         click.echo(dbt.render("setup_sql", login=login, existing_log=existing_log, **removal))

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from mes_curator.checks.status import read_status
+from mes_curator.base.printing import duration, printable, table
 from mes_curator.commands import options
-from mes_curator.output.printing import duration, printable, table
-from mes_curator.project import ProjectOptions
-from mes_curator.service.results import how_far
-from mes_curator.store.session import open_session
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.service.results import how_far
+from mes_curator.core.store.session import open_session
+from mes_curator.ops.checks.status import read_status
 
 
 @click.command()

@@ -3,14 +3,14 @@ import sys
 
 import click
 
+from mes_curator.apps.trace import formats
+from mes_curator.apps.trace.content import MOST_LOTS, Question
+from mes_curator.apps.trace.reading import read_trace
+from mes_curator.base.errors import SetupError
+from mes_curator.base.printing import printable
 from mes_curator.commands.options import project_options
-from mes_curator.errors import SetupError
-from mes_curator.output.printing import printable
-from mes_curator.project import ProjectOptions
-from mes_curator.store.session import open_session
-from mes_curator.trace import formats
-from mes_curator.trace.content import MOST_LOTS, Question
-from mes_curator.trace.reading import read_trace
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.store.session import open_session
 
 log = logging.getLogger(__name__)
 

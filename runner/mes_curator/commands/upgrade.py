@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
+from mes_curator.base.printing import printable
 from mes_curator.commands.options import project_options
-from mes_curator.output.printing import printable
-from mes_curator.project import ProjectOptions
-from mes_curator.project.upgrade import Upgrade, apply_upgrade, plan_upgrade
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.ops.project.upgrade import Upgrade, apply_upgrade, plan_upgrade
 
 DONE = {"add": "added", "replace": "replaced", "remove": "removed", "keep": "kept"}
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from mes_curator.checks.verify import verdict, verify_types
+from mes_curator.base.errors import SetupError
+from mes_curator.base.printing import printable, table
 from mes_curator.commands import options
-from mes_curator.errors import SetupError
-from mes_curator.output.printing import printable, table
-from mes_curator.project import ProjectOptions
-from mes_curator.service.journal import Journal
-from mes_curator.service.results import how_far
-from mes_curator.store.session import open_session
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.service.journal import Journal
+from mes_curator.core.service.results import how_far
+from mes_curator.core.store.session import open_session
+from mes_curator.ops.checks.verify import verdict, verify_types
 
 KINDS = {
     "missing": "in MES and not curated",

@@ -2,37 +2,3 @@
 
 Every message reaches the engine at least once. After a crash, the last block reaches it twice.
 """
-
-import os
-
-import sqlalchemy as sa
-
-from mes_curator.redo.configuration import VARIABLE
-from mes_curator.redo.drain import Redo
-from mes_curator.redo.engine import RedoEngine
-from mes_curator.redo.result import DrainResult
-from mes_curator.redo.settings import RedoSettings
-
-__all__ = [
-    "VARIABLE",
-    "DrainResult",
-    "Redo",
-    "RedoEngine",
-    "RedoSettings",
-    "is_redo_on",
-    "open_redo",
-]
-
-
-def open_redo(failures: sa.Table, database: sa.Engine, settings: RedoSettings) -> Redo | None:
-    """Return None when redo is off. A bad set-up is the error of each drain, not raised here."""
-    return Redo(_configuration(), failures, database, settings) if is_redo_on() else None
-
-
-def is_redo_on() -> bool:
-    return bool(_configuration())
-
-
-def _configuration() -> str:
-    # A file saved by a Windows editor can start with a byte order mark.
-    return os.environ.get(VARIABLE, "").lstrip("\ufeff").strip()

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from mes_curator.errors import CuratorError
+from mes_curator.base.errors import CuratorError
 
 VARIABLE = "SENZING_ENGINE_CONFIGURATION_JSON"
 

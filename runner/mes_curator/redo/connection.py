@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import sqlalchemy as sa
 
-from mes_curator.errors import CuratorError
+from mes_curator.base.errors import CuratorError
 from mes_curator.redo.configuration import VARIABLE
 
 log = logging.getLogger(__name__)

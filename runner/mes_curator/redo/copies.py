@@ -9,9 +9,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from mes_curator.errors import CuratorError
+from mes_curator.base.errors import CuratorError
+from mes_curator.core.store.clock import utc_now
 from mes_curator.redo.queue import Row, batches, first_line
-from mes_curator.store.clock import utc_now
 
 TABLE = "staging_redo_message"
 _TEXTS = ("dsrc_code", "ent_src_key", "msg")

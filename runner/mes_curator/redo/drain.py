@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from mes_curator.errors import CuratorError
+from mes_curator.base.errors import CuratorError
+from mes_curator.core.service.results import DrainResult
 from mes_curator.redo.configuration import queue_connection
 from mes_curator.redo.connection import parse_connection
 from mes_curator.redo.copies import Copies
@@ -17,7 +18,6 @@ from mes_curator.redo.engine import RedoEngine, start_engine
 from mes_curator.redo.failures import FailureLog
 from mes_curator.redo.procedures import Block, InPlace, Procedure, TakenOut
 from mes_curator.redo.queue import TIMEOUT_SECONDS, QueueUnusable, RedoQueue
-from mes_curator.redo.result import DrainResult
 from mes_curator.redo.secrets import Secrets
 from mes_curator.redo.settings import RedoSettings
 from mes_curator.redo.verdict import Kind
@@ -71,7 +71,7 @@ class Redo:
         self._secrets = Secrets(configuration)
         self._failures = FailureLog(failures, database)
         self._copies = Copies(failures, database)
-        self._settings = settings
+        self.settings = settings
         self._start = start
         self._open_queue: RedoQueue | None = None
         self._started_workers: Workers | None = None
@@ -160,7 +160,7 @@ class Redo:
 
     def _procedure(self) -> Procedure:
         if not self._chosen_procedure:
-            queue, size = self._queue(), self._settings.block_size
+            queue, size = self._queue(), self.settings.block_size
             self._chosen_procedure = (
                 TakenOut(queue, self._failures, self._copies, size)
                 if queue.is_schema_4
@@ -176,7 +176,7 @@ class Redo:
     def _workers(self) -> Workers:
         if not self._started_workers:
             engine = self._start(self._configuration)
-            self._started_workers = Workers(engine, self._settings.threads)
+            self._started_workers = Workers(engine, self.settings.threads)
         return self._started_workers
 
     def _stop_engine(self) -> None:

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
-from mes_curator.errors import CuratorError
+from mes_curator.base.errors import CuratorError
 from mes_curator.redo.verdict import judge, remedy
 
 _INSTANCE_NAME = "mes-curator"

@@ -12,11 +12,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from mes_curator.errors import CuratorError
+from mes_curator.base.errors import CuratorError
+from mes_curator.core.store.clock import utc_now
 from mes_curator.redo.queue import KEY, Row, batches
-from mes_curator.redo.queue import T as T
 from mes_curator.redo.verdict import Kind, Verdict, back_off
-from mes_curator.store.clock import utc_now
 
 
 @dataclass(frozen=True)

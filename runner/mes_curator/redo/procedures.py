@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
+from mes_curator.core.store.clock import utc_now
 from mes_curator.redo.copies import Copies, Copy
 from mes_curator.redo.failures import FailureLog
 from mes_curator.redo.queue import DeleteIgnored, RedoQueue, Row
-from mes_curator.store.clock import utc_now
 
 
 @dataclass(frozen=True)

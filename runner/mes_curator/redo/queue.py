@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from mes_curator.errors import CuratorError
-from mes_curator.errors.messages import import_fix, library_fix
+from mes_curator.base.errors import CuratorError
+from mes_curator.base.messages import import_fix, library_fix
+from mes_curator.core.store.engines import create_engine
 from mes_curator.redo.configuration import VARIABLE
 from mes_curator.redo.connection import Address
-from mes_curator.store.engines import create_engine
 
 # In the order of Senzing's index. Schema 4 has only the first two.
 KEY = ("ent_src_key", "dsrc_code", "etype_code", "lens_code")

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from urllib.parse import unquote
 
-from mes_curator.output.secrets import pattern_of
+from mes_curator.base.secrets import pattern_of
 
 _SECRET_NAME = r"[\w-]*(?:LICEN[CS]ESTRING|PASSWORD|PWD|SECRET|TOKEN|_KEY|_PIN)\w*"
 _STRING = r'(?:[^"\\]|\\.)'

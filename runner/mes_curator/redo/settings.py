@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mes_curator.errors import SetupError
+from mes_curator.base.errors import SetupError
 
 # A block's ids go into one statement, and SQL Server takes 2,100 parameters.
 MAX_BLOCK_SIZE = 2000

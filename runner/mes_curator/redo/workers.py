@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from mes_curator.errors import CuratorError
+from mes_curator.base.errors import CuratorError
 from mes_curator.redo.engine import RedoEngine
 from mes_curator.redo.queue import Row
 from mes_curator.redo.verdict import Kind, Verdict, judge, remedy

@@ -6,10 +6,10 @@ from datetime import timedelta
 
 import pytest
 
-from mes_curator.redo import DrainResult
-from mes_curator.service.cycle import Curator
-from mes_curator.service.journal import Journal
-from mes_curator.service.run_options import RunOptions
+from mes_curator.core.service.cycle import Curator
+from mes_curator.core.service.journal import Journal
+from mes_curator.core.service.results import DrainResult
+from mes_curator.core.service.run_options import RunOptions
 from support.backend import Backend
 from support.doctor import only_enable
 from support.site import Site, ago

@@ -11,7 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 import duckdb
 import pytest
 
-from mes_curator.demo.folder import DemoFolder
+from mes_curator.apps.demo.folder import DemoFolder
 from support.backend import write_profile
 from support.browser import embedded, visit
 

@@ -3,13 +3,13 @@
 import http.client
 import subprocess
 import sys
-import threading
+from urllib.parse import urlsplit
 
 import duckdb
 import pytest
 
-from mes_curator.errors import SetupError
-from mes_curator.report.server import page_server
+from mes_curator.apps.docs_site.server import serving_page
+from mes_curator.base.errors import SetupError
 from support.backend import write_profile
 from support.browser import embedded, visit
 
@@ -126,13 +126,11 @@ def get(port, path, **headers):
 
 
 def test_the_server_gives_one_page_to_this_machine_only():
-    with page_server("café", 0) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        address, port = server.server_address
+    with serving_page("café", 0) as url:
+        address, port = urlsplit(url).hostname, urlsplit(url).port
         assert address == "127.0.0.1"
         assert get(port, "/") == get(port, "/index.html", Host=f"localhost:{port}") == (200, "café")
         assert get(port, "/profiles.yml")[0] == 404
         assert get(port, "/", Host="elsewhere.invalid")[0] == 403
-        with pytest.raises(SetupError, match="Choose another with --port"):
-            page_server("", port)
-        server.shutdown()
+        with pytest.raises(SetupError, match="Choose another with --port"), serving_page("", port):
+            pass

@@ -5,9 +5,9 @@ from datetime import date
 
 import pytest
 
-from mes_curator.errors import SetupError
-from mes_curator.report.reading import read_report
-from mes_curator.serve.reading import BoardReader
+from mes_curator.apps.report.reading import read_report
+from mes_curator.apps.serve.reading import BoardReader
+from mes_curator.base.errors import SetupError
 from support.backend import Backend
 from support.browser import HOSTILE, LINK, visit
 from support.plant import FAULT, JAM, RUN, Plant, at, build, use_only
@@ -106,9 +106,8 @@ def test_accented_names_in_a_database_with_no_encoding(site, tmp_path):
         plant.shift(1)
         plant.event(1, at(0), JAM)
         plant.used("W1", "Flour", "F1", 1, into="D1")
-        # One in UTF-8, and one in Windows-1252.
         own.sql(r"update mes.ent set ent_name = E'F\xc3\xbcller'")
-        own.sql(rf"update mes.util_reas set reas_desc = E'St\xf6rung' where reas_cd = {JAM}")
+        own.sql(rf"update mes.util_reas set reas_desc = E'St\xc3\xb6rung' where reas_cd = {JAM}")
         build(own)
 
         page = tmp_path / "report.html"
@@ -116,7 +115,12 @@ def test_accented_names_in_a_database_with_no_encoding(site, tmp_path):
         (shift,) = BoardReader().board(own.session).shifts
         assert (shift.entity.name, shift.events[0].reason) == ("Füller", "Störung")
         assert "F1 went into at least 1 other lot" in own.command("trace", "f1").output
-        assert "that the database's encoding lacks" in own.command("trace", "Ä1").output
+
+        own.sql(r"update curated_marts.dim_entity set ent_name = E'F\xfcller'")
+        refused = own.command("report", "-o", str(page))
+        assert (
+            refused.exit_code == 1 and 'invalid byte sequence for encoding "UTF8"' in refused.stderr
+        )
 
     text = page.read_text(encoding="utf-8")
     assert "<h2>Füller</h2>" in text and "Störung causes 100%" in text

@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from mes_curator.errors.messages import connection_problem, is_outage
+from mes_curator.base.messages import connection_problem, is_outage
 from support.backend import MES_SCHEMA, write_profile
 from support.failover.fleet import NOW, wait_for
 from support.postgres import PASSWORD

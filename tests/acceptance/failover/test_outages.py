@@ -8,10 +8,10 @@ import socket
 
 import pytest
 
-from mes_curator.errors import SetupError
-from mes_curator.errors.messages import connection_problem, is_outage
-from mes_curator.project import copy_project
-from mes_curator.store import database
+from mes_curator.base.errors import SetupError
+from mes_curator.base.messages import connection_problem, is_outage
+from mes_curator.core.store import database
+from mes_curator.ops.project.copy import copy_project
 from support.failover.fleet import NOW, wait_for
 
 QUICK = ("--interval", "0.3", "--select", "item_prod")

@@ -17,8 +17,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from mes_curator.errors import CuratorError, SetupError
-from mes_curator.service import watchdog
+from mes_curator.base import watchdog
+from mes_curator.base.errors import CuratorError, SetupError
 from support.failover.fleet import NOW, Fleet, wait_for
 
 DEPLOY = Path(__file__).parents[3] / "deploy"

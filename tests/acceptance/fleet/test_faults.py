@@ -8,10 +8,10 @@ import sys
 import pyarrow as pa
 import pytest
 
-from mes_curator.fleet import roll_up
-from mes_curator.lake.location import Lake
-from mes_curator.lake.plant import SCHEMA, read_plant
-from mes_curator.project.fleet import copy_fleet_project
+from mes_curator.apps.fleet import roll_up
+from mes_curator.apps.fleet.project_files import copy_fleet_project
+from mes_curator.apps.lake.location import Lake
+from mes_curator.apps.lake.plant import SCHEMA, read_plant
 from support.fleet import HeadOffice, oee_day, usual_tables, write_plant, write_table
 from support.postgres import free_port
 from support.s3 import BUCKET, SECRET

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pytest
 import yaml
 
-from mes_curator.project.fleet import packaged_fleet
-from mes_curator.report.content import Totals
+from mes_curator.apps.fleet.project_files import packaged_fleet
+from mes_curator.apps.pages.totals import Totals
 from support.fleet import (
     DAY,
     HOUR,

@@ -12,8 +12,8 @@ from click.testing import CliRunner
 from hatchling.builders.wheel import WheelBuilder
 
 from mes_curator import cli
-from mes_curator.project import copy_project
-from mes_curator.project.fleet import copy_fleet_project
+from mes_curator.apps.fleet.project_files import copy_fleet_project
+from mes_curator.ops.project.copy import copy_project
 from support.backend import write_profile
 from support.fleet import DAY, HeadOffice, write_plant, write_table
 from support.postgres import free_port

@@ -6,11 +6,11 @@ from collections import Counter
 import duckdb
 import pytest
 
-from mes_curator.demo.fleet import curate_and_publish
-from mes_curator.demo.folder import FleetFolder
-from mes_curator.demo.sites import SITES, sites
-from mes_curator.errors import SetupError
-from mes_curator.lake.location import Lake
+from mes_curator.apps.demo.fleet import curate_and_publish
+from mes_curator.apps.demo.folder import FleetFolder
+from mes_curator.apps.demo.sites import SITES, sites
+from mes_curator.apps.lake.location import Lake
+from mes_curator.base.errors import SetupError
 from support.fleet import HeadOffice, rounded
 from support.process import curator
 

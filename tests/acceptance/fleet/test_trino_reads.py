@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from mes_curator.lake.location import Lake
-from mes_curator.lake.plant import TABLE, read_plant
-from mes_curator.publish.merge import MOST_SMALL_FILES
-from mes_curator.publish.publisher import Publisher
+from mes_curator.apps.lake.location import Lake
+from mes_curator.apps.lake.plant import TABLE, read_plant
+from mes_curator.apps.publish.merge import MOST_SMALL_FILES
+from mes_curator.apps.publish.publisher import Publisher
 
 pytestmark = [pytest.mark.trino, pytest.mark.on("postgres")]
 

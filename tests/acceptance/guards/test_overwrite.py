@@ -2,8 +2,8 @@
 
 import pytest
 
-from mes_curator.errors import SetupError
-from mes_curator.project import packaged_project
+from mes_curator.base.errors import SetupError
+from mes_curator.core.project.location import packaged_project
 from support.small_project import configure, dbt_messages, replace, site_of, write
 
 MODEL, YAML = "models/events/item_prod.sql", "models/events/item_prod.yml"
@@ -188,6 +188,6 @@ def test_a_mart_that_does_not_narrow_its_rows_fails_at_its_first_build(site, pro
 
 
 def test_the_guard_names_every_state_table():
-    macro = (packaged_project() / "macros/curator/guards/overwrite.sql").read_text()
+    macro = (packaged_project() / "macros/engine/guards/overwrite.sql").read_text()
     tables = [file.stem for file in (packaged_project() / "models" / "state").glob("*.sql")]
     assert tables and [name for name in tables if f"'{name}'" not in macro] == []

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from mes_curator.errors import SetupError
+from mes_curator.base.errors import SetupError
 from support.site import ago
 from support.small_project import configure, site_of, write, write_project
 

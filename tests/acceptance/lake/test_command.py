@@ -66,7 +66,7 @@ def test_options_that_do_not_go_together(lake, options):
 def test_without_the_extra_only_the_lakes_commands_are_missed(tmp_path):
     without = (
         "import sys; sys.modules.update(deltalake=None, pyarrow=None); "
-        "import mes_curator.service.start, mes_curator.commands.status; "
+        "import mes_curator.start, mes_curator.commands.status; "
         "from mes_curator.cli import main; main(['publish', '--to', 'lake'])"
     )
     done = subprocess.run(

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from deltalake import DeltaTable
 
-from mes_curator.project import copy_project
+from mes_curator.ops.project.copy import copy_project
 from support.lake import Published
 from support.plant import FAULT, JAM, RUN, Plant, at, build, pick, use_only
 from support.site import Site, ago

@@ -5,11 +5,11 @@ import json
 import pytest
 from deltalake import DeltaTable
 
-from mes_curator.lake.location import Lake
-from mes_curator.lake.plant import read_plant
-from mes_curator.publish import publisher
-from mes_curator.publish.lake_table import LakeTable
-from mes_curator.publish.tables import describe
+from mes_curator.apps.lake.location import Lake
+from mes_curator.apps.lake.plant import read_plant
+from mes_curator.apps.publish import publisher
+from mes_curator.apps.publish.lake_table import LakeTable
+from mes_curator.apps.publish.tables import describe
 from support.lake import PLANT, Published
 from support.plant import use_only
 from support.site import ago

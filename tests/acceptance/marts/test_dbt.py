@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mes_curator.project import copy_project
+from mes_curator.ops.project.copy import copy_project
 from support.plant import RUN, Plant, at, build, use_only
 from support.site import Site
 from support.small_project import write

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mes_curator.report.reading import read_report
+from mes_curator.apps.report.reading import read_report
 from support.plant import RUN, Plant, at, build, pick, use_only
 
 INPUTS = (

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from mes_curator.project import copy_project
+from mes_curator.ops.project.copy import copy_project
 from support.plant import RUN, Plant, at, build, use_only
 from support.site import Site
 

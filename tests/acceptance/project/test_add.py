@@ -7,8 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from mes_curator import cli
-from mes_curator.adding.catalog import count_rows, read_catalog
-from mes_curator.project import packaged_project
+from mes_curator.core.project.location import packaged_project
+from mes_curator.ops.adding.catalog import count_rows, read_catalog
 from support.backend import MES_SCHEMA
 from support.site import Site, ago
 from support.small_project import replace, site_of, write, write_project

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from mes_curator.dbt_bridge.connections import release_database_file
-from mes_curator.project import copy_project, packaged_project
+from mes_curator.core.dbt.connections import release_database_file
+from mes_curator.core.project.location import packaged_project
+from mes_curator.ops.project.copy import copy_project
 from support.backend import Backend, write_profile
 from support.browser import embedded
 from support.plant import RUN, Plant, at, build, use_only

@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 from dbt.cli.params import KNOWN_ENV_VARS
 
-from mes_curator.dbt_bridge.client import Dbt
-from mes_curator.errors import SetupError
-from mes_curator.project import ProjectOptions
+from mes_curator.base.errors import SetupError
+from mes_curator.core.dbt.client import Dbt
+from mes_curator.core.project.location import ProjectOptions
 from support.backend import write_profile
 from support.postgres import PASSWORD
 
@@ -56,7 +56,7 @@ def test_a_variable_that_would_change_a_build_is_ignored(site, monkeypatch, vari
 
 
 def test_each_of_dbts_variables_is_ignored_or_known_to_be_harmless():
-    from mes_curator.dbt_bridge.environment import IGNORED
+    from mes_curator.core.dbt.environment import IGNORED
 
     known = {variable.name.removeprefix("DBT_ENGINE_") for variable in KNOWN_ENV_VARS}
 

@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from mes_curator.store.session import connect
+from mes_curator.core.store.session import connect
 from support.backend import write_profile
 from support.board import get, get_when, serving
 from support.plant import RUN, Plant, build, just_now, use_only
@@ -28,7 +28,9 @@ def test_it_only_reads_listens_on_loopback_and_outlives_outages(site, postgres_s
     site.sql("grant usage on schema curated, curated_marts to onlooker")
     site.sql("grant select on all tables in schema curated, curated_marts to onlooker")
     write_profile(tmp_path, site.backend.output | {"user": "onlooker"})
-    quickly = "from mes_curator.serve import health, server; from mes_curator.cli import main; "
+    quickly = (
+        "from mes_curator.apps.serve import health, server; from mes_curator.cli import main; "
+    )
     quickly += "health.EVERY_SECONDS = server.BOARD_EVERY_SECONDS = 0.5; main()"
     command = [sys.executable, "-c", quickly, "serve", "--port", "0"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

@@ -12,7 +12,7 @@ import pytest
 import sqlalchemy as sa
 from prometheus_client.parser import text_string_to_metric_families
 
-from mes_curator.serve import app, health, metrics
+from mes_curator.apps.serve import app, health, metrics
 from support.board import get, get_when, promtool, serving
 from support.site import ago
 

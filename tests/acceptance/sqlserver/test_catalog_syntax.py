@@ -1,6 +1,6 @@
 """The T-SQL of `curator add`."""
 
-from mes_curator.adding.catalog import count_rows, read_catalog
+from mes_curator.ops.adding.catalog import count_rows, read_catalog
 
 
 def test_the_catalog_is_read_from_the_database_of_mes(plant, server, check):

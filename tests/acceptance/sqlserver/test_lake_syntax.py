@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 
-from mes_curator.publish import changes, freshness
-from mes_curator.publish.spool import spooled
-from mes_curator.publish.tables import describe
+from mes_curator.apps.publish import changes, freshness
+from mes_curator.apps.publish.spool import spooled
+from mes_curator.apps.publish.tables import describe
 from support.site import ago
 
 MARTS = ("dim_shift", "fct_utilization", "fct_production", "fct_consumption")

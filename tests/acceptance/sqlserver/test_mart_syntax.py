@@ -4,7 +4,7 @@ from contextlib import closing
 
 import mssql_python
 
-from mes_curator.project import copy_project
+from mes_curator.ops.project.copy import copy_project
 from support import scriptdom
 from support.backend import Backend
 from support.recording import PROFILE, RecordingServer

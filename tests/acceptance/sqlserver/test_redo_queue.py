@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import mssql_python
 
-from mes_curator.redo import Redo, RedoSettings
-from mes_curator.store.engines import create_engine
+from mes_curator.core.store.engines import create_engine
+from mes_curator.redo.drain import Redo
+from mes_curator.redo.settings import RedoSettings
 from support import recording, scriptdom
 from support.senzing.tables import failure_table
 

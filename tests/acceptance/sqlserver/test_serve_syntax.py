@@ -1,9 +1,9 @@
 """What a trace and the server send to SQL Server, through Microsoft's parser."""
 
-from mes_curator.serve.health import read_health
-from mes_curator.serve.reading import BoardReader
-from mes_curator.trace.content import Question
-from mes_curator.trace.reading import read_trace
+from mes_curator.apps.serve.health import read_health
+from mes_curator.apps.serve.reading import BoardReader
+from mes_curator.apps.trace.content import Question
+from mes_curator.apps.trace.reading import read_trace
 from support.site import ago
 
 JOB = ("W1", "10", 0)

@@ -8,12 +8,13 @@ from contextlib import closing
 import pytest
 from dbt.adapters.factory import load_plugin
 
-from mes_curator.errors import SetupError, messages
-from mes_curator.errors.messages import is_outage
-from mes_curator.service.cycle import Curator
-from mes_curator.service.run_options import RunOptions
-from mes_curator.service.watchdog import Watchdog
-from mes_curator.store.database import open_engine
+from mes_curator.base import messages
+from mes_curator.base.errors import SetupError
+from mes_curator.base.messages import is_outage
+from mes_curator.base.watchdog import Watchdog
+from mes_curator.core.service.cycle import Curator
+from mes_curator.core.service.run_options import RunOptions
+from mes_curator.core.store.database import open_engine
 from support import scriptdom
 from support.refusing import LOGIN_FAILED, PROFILE, database_state
 from support.site import Site

@@ -280,8 +280,8 @@ def test_the_report(plant, check, tmp_path):
 
 
 def test_the_statements_that_only_a_failure_sends(plant, check):
+    from mes_curator.core.store.database import fetch
     from mes_curator.redo.failures import FailureLog
-    from mes_curator.store.database import fetch
 
     fetch(plant.session.engine, plant.session.plan["sql"]["blockers"])
     failures = FailureLog(plant.session.state.tables["staging_redo_failure"], plant.session.engine)

@@ -10,8 +10,8 @@ from functools import partial
 
 import pytest
 
-from mes_curator.project import packaged_project
-from mes_curator.project.record import read_files
+from mes_curator.core.project.location import packaged_project
+from mes_curator.core.project.record import read_files
 from support.backend import write_profile
 from support.history import departures, versions
 from support.plant import RUN, Plant, at, read_marts

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from mes_curator.service.journal import Journal
+from mes_curator.core.service.journal import Journal
 
 
 def outcomes(site):

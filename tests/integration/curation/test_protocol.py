@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from mes_curator.dbt_bridge import protocol
-from mes_curator.store.type_state import TypeState
+from mes_curator.core.dbt import protocol
+from mes_curator.core.store.type_state import TypeState
 
 
 def test_the_plan_and_the_request_have_the_declared_fields(site):

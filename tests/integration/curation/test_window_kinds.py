@@ -1,13 +1,8 @@
 """Each build says which window it read, and the scan reads the same one."""
 
-import random
 from datetime import timedelta
 
-from dbt.adapters.factory import get_adapter_by_type
-
-from mes_curator.service import schedule
-from mes_curator.store.type_state import TypeState
-from support.site import ago
+from support.site import MARKS, ago
 
 
 def test_each_kind_of_window_is_named_and_logged(site):
@@ -43,26 +38,16 @@ def test_plain_dbt_logs_the_window_with_its_start(site):
     assert f"uom: reading the lookback window, from {start:%Y-%m-%d %H:%M:%S} UTC." in lines
 
 
-def test_the_scan_starts_where_a_build_would(site):
-    settings, now, chance = site.session.plan["settings"], ago(), random.Random(1)
-    adapter, scanned = get_adapter_by_type(site.name), 0
-    described = {
-        "settings": settings,
-        "columns": {"a": 1},
-        "source_columns": {},
-        "change_column": "a",
-    }
-    for _ in range(80):
-        times = [now - timedelta(minutes=m) for m in (-3, 0, 2, 2, 30, 59, 60, 4000)]
-        polled, through, swept = (chance.choice([None, *times, *times]) for _ in range(3))
-        state = TypeState("uom", polled_at=polled, curated_through=through, swept_at=swept)
-        if start := schedule.scan_start(state, now, settings, force=False):
-            status = {"now": now, "polled": polled, "through": through, "swept": swept}
-            status |= {"written": None, "newest": None}
-            window = adapter.execute_macro(
-                "choose_window", kwargs={"type": described, "status": status}
-            )
-            assert (window["kind"], window["since"]) == ("lookback", start)
-            scanned += 1
+def test_the_scan_answers_only_for_a_lookback(site):
+    def is_built(**minutes_ago):
+        marks = dict.fromkeys(MARKS, ago(minutes=2))
+        site.set_marks("uom", **marks | {mark: ago(minutes=n) for mark, n in minutes_ago.items()})
+        return "Windows: " in site.command("run", "--once", "--force", "-s", "uom").stderr
 
-    assert scanned > 10
+    site.curate("uom")
+
+    assert not is_built() and not is_built(last_swept_at_utc=59)
+    assert is_built(last_swept_at_utc=60) and is_built(last_swept_at_utc=-3)
+    assert is_built(last_mes_polled_at_utc=30) and is_built(last_mes_polled_at_utc=-3)
+    assert site.marks("uom")["last_mes_polled_at_utc"] <= ago()
+    assert is_built(last_mes_polled_at_utc=-3, curated_through_utc=-3)

@@ -49,6 +49,7 @@ def test_each_shift_has_its_true_figures_or_the_rows_in_doubt_are_named(site, se
     age = (None, None, None, None, 9)[seed % 5]
     site.configure(delete_source=("log", "compare")[seed % 3 == 1], purge_age_days=age)
     plant, named = TruePlant(site, seed, age), set()
+    site.only_marts = ["fct_oee_shift"]
     use_only(site, *KEYS)
     build(site)
 

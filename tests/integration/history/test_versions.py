@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from mes_curator.errors import SetupError
+from mes_curator.base.errors import SetupError
 from support.history import history, query, sweep, versions
 from support.site import ago
 

@@ -6,8 +6,7 @@ from datetime import date, datetime
 import pytest
 from pytest import approx
 
-from mes_curator.report.content import Totals
-from mes_curator.report.queries import SUMS
+from mes_curator.apps.pages.totals import SUMS, Totals
 from support.plant import (
     BREAK,
     CHANGEOVER,

@@ -11,10 +11,10 @@ import platformdirs
 import pytest
 from dbt.config.runtime import load_profile
 
-from mes_curator.dbt_bridge import kept_plan, protocol
-from mes_curator.dbt_bridge.client import Dbt
-from mes_curator.dbt_bridge.plain_profile import read_target
-from mes_curator.project import ProjectOptions
+from mes_curator.core.dbt import kept_plan, protocol
+from mes_curator.core.dbt.client import Dbt
+from mes_curator.core.dbt.plain_profile import read_target
+from mes_curator.core.project.location import ProjectOptions
 from support.backend import write_profile
 from support.small_project import write
 

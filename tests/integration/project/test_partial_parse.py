@@ -7,9 +7,10 @@ import platformdirs
 import pytest
 from dbt.parser.manifest import ManifestLoader
 
-from mes_curator.dbt_bridge.client import Dbt
-from mes_curator.dbt_bridge.partial_parse import MOST_KEPT, kept_parse
-from mes_curator.project import ProjectOptions
+from mes_curator.core.dbt.cache import MOST_KEPT
+from mes_curator.core.dbt.client import Dbt
+from mes_curator.core.dbt.partial_parse import kept_parse
+from mes_curator.core.project.location import ProjectOptions
 from support.backend import write_profile
 
 DUCKDB = {"type": "duckdb", "path": ":memory:", "schema": "curated"}
@@ -108,7 +109,7 @@ def test_only_a_few_parses_are_kept(project, cache):
     for minutes in range(MOST_KEPT + 3):
         is_kept(project, {"lookback_minutes": minutes})
 
-    assert len(list(cache.iterdir())) == MOST_KEPT
+    assert len(list(cache.glob("*.msgpack"))) == MOST_KEPT
 
 
 def test_a_cache_that_cannot_be_written_stops_nothing(project, cache):

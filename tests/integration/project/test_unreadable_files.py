@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 from mes_curator import cli
-from mes_curator.dbt_bridge.client import Dbt
-from mes_curator.errors import CuratorError
-from mes_curator.project import ProjectOptions
+from mes_curator.base.errors import CuratorError
+from mes_curator.core.dbt.client import Dbt
+from mes_curator.core.project.location import ProjectOptions
 from support.backend import write_profile
 
 PROJECT = "name: mes_curator\nprofile: mes_curator\n"
@@ -50,9 +50,10 @@ def refusal(project, *options):
         ("dbt_project.yml", PROJECT, "utf-16", "UTF-16"),
         ("dbt_project.yml", f"{PROJECT}# Abfüllung", "cp1252", "line 3 that is not UTF-8"),
         ("profiles/profiles.yml", PROFILE, "utf-16", "UTF-16"),
-        ("profiles/profiles.yml", PROFILE, "utf-16-le", "UTF-16"),
+        ("profiles/profiles.yml", PROFILE, "utf-16-le", "unacceptable character #x0000"),
         ("profiles/profiles.yml", f"{PROFILE}# hunter2é", "cp1252", "line 5 that is not UTF-8"),
         ("profiles/profiles.yml", f"{PROFILE}password: *hunter2", "utf-8", "line 5"),
+        ("profiles/profiles.yml", f"{PROFILE}password: !hunter2 x", "utf-8", "single quotes"),
         ("packages.yml", "packages: []", "utf-16", "UTF-16"),
         ("models/wo.sql", "select 1", "utf-16", "UTF-16"),
         ("models/wo.yml", "# Abfüllung", "cp1252", "line 1 that is not UTF-8"),
@@ -67,6 +68,14 @@ def test_the_message_names_the_file_and_the_cause(project, name, text, encoding,
 
     assert f"error: {project / name} " in message and cause in message
     assert "hunter2" not in message
+
+
+def test_a_tab_in_the_profile_is_named_and_not_told_to_be_quoted(project):
+    (project / "profiles/profiles.yml").write_text(PROFILE.replace("  target", "\ttarget"))
+
+    message = refusal(project)
+
+    assert r"line 2: found character '\t'" in message and "quotes" not in message
 
 
 def test_an_unquoted_pattern_in_the_option_is_told_to_be_quoted(project):

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import pytest
 
-from mes_curator.redo import DrainResult
+from mes_curator.core.service.results import DrainResult
 from mes_curator.redo.connection import parse_connection
 from support.senzing import native as stand_in
 from support.senzing.tables import Queue

@@ -10,7 +10,7 @@ from datetime import datetime
 
 import pytest
 
-from mes_curator.redo import VARIABLE
+from mes_curator.redo.configuration import VARIABLE
 from support.senzing.native import SDK_FOLDERS
 from support.senzing.tables import Queue
 from support.site import ago

@@ -3,7 +3,9 @@
 import pytest
 import sqlalchemy as sa
 
-from mes_curator.redo import DrainResult, Redo, RedoSettings
+from mes_curator.core.service.results import DrainResult
+from mes_curator.redo.drain import Redo
+from mes_curator.redo.settings import RedoSettings
 from support.senzing.tables import failure_table
 
 # While `load` holds 20, each takes far longer to count than the limit.

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import pytest
 
-from mes_curator.redo import DrainResult
+from mes_curator.core.service.results import DrainResult
 from mes_curator.redo.drain import MOST_IDLE_BLOCKS
 
 # For what no SDK has a part in.

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from mes_curator.redo import VARIABLE
+from mes_curator.redo.configuration import VARIABLE
 from support.libraries import assert_names_the_packages, take_away
 
 CONNECTIONS = {
@@ -23,7 +23,7 @@ def use_queue(library, monkeypatch):
 def test_redo_names_the_packages_and_curation_goes_on(site, monkeypatch, library):
     take_away(library, monkeypatch)
     use_queue(library, monkeypatch)
-    monkeypatch.setattr("mes_curator.checks.doctor._database", lambda _: [])
+    monkeypatch.setattr("mes_curator.ops.checks.doctor._database", lambda _: [])
     site.insert("item_prod", row_id=1)
 
     for line in ("redo", "run --once -s item_prod", "doctor"):

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from mes_curator.redo import DrainResult
+from mes_curator.core.service.results import DrainResult
 from support.senzing.tables import KEYS
 
 pytestmark = pytest.mark.parametrize("sdk", ["senzing4"])

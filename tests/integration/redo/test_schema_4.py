@@ -12,11 +12,13 @@ from contextlib import ExitStack, closing, suppress
 import pytest
 import sqlalchemy as sa
 
-from mes_curator.redo import DrainResult, Redo, RedoSettings
+from mes_curator.core.service.results import DrainResult
+from mes_curator.core.store.engines import create_engine
+from mes_curator.redo.drain import Redo
 from mes_curator.redo.failures import FailureLog
 from mes_curator.redo.queue import Row
+from mes_curator.redo.settings import RedoSettings
 from mes_curator.redo.verdict import Kind, Verdict
-from mes_curator.store.engines import create_engine
 from support.senzing.tables import Queue, failure_table
 
 BAD = "FAIL:SENZ2207|No such source"

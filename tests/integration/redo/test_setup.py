@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from mes_curator.errors import CuratorError
+from mes_curator.base.errors import CuratorError
 from mes_curator.redo.connection import parse_connection
 from mes_curator.redo.queue import RedoQueue
 from support.libraries import need_mssql_python

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from mes_curator.redo import VARIABLE, Redo, RedoSettings
+from mes_curator.redo.configuration import VARIABLE
+from mes_curator.redo.drain import Redo
+from mes_curator.redo.settings import RedoSettings
 
 
 class RejectingEngine:

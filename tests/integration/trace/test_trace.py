@@ -9,9 +9,9 @@ from collections import defaultdict
 
 import pytest
 
-from mes_curator.trace import records
-from mes_curator.trace.content import Question
-from mes_curator.trace.reading import read_trace
+from mes_curator.apps.trace import records
+from mes_curator.apps.trace.content import Question
+from mes_curator.apps.trace.reading import read_trace
 from support.plant import Plant, build, use_only
 from support.shared_site import shared_site
 from support.site import ago

@@ -77,10 +77,10 @@ def _parse(profiles_dir):
     from dbt_common.clients.jinja import template_cache
 
     import mes_curator.cli
-    import mes_curator.service.cycle
-    import mes_curator.service.loop  # noqa: F401
-    from mes_curator.dbt_bridge.client import Dbt
-    from mes_curator.project import ProjectOptions, packaged_project
+    import mes_curator.core.service.cycle
+    import mes_curator.core.service.loop  # noqa: F401
+    from mes_curator.core.dbt.client import Dbt
+    from mes_curator.core.project.location import ProjectOptions, packaged_project
 
     with closing(Dbt(ProjectOptions(packaged_project(), profiles_dir))) as parsed:
         for macro in parsed.manifest.macros.values():

@@ -11,10 +11,12 @@ import os
 import sys
 from dataclasses import asdict
 
-from mes_curator.errors import CuratorError
-from mes_curator.redo import VARIABLE, RedoSettings, open_redo
+from mes_curator.base.errors import CuratorError
+from mes_curator.core.store.engines import create_engine
+from mes_curator.redo.configuration import VARIABLE
 from mes_curator.redo.failures import FailureLog
-from mes_curator.store.engines import create_engine
+from mes_curator.redo.opening import open_redo
+from mes_curator.redo.settings import RedoSettings
 from tables import failure_table
 
 

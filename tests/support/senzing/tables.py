@@ -8,7 +8,7 @@ from pathlib import Path
 import sqlalchemy as sa
 import yaml
 
-from mes_curator.store.engines import create_engine
+from mes_curator.core.store.engines import create_engine
 
 # Schemas 2 and 3 share a layout. "no id" has only the columns that a drain needs.
 KEYS = {

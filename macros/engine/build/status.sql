@@ -1,0 +1,80 @@
+{# What the database says of a type when a build begins. #}
+
+{#
+    now                 the database's UTC clock
+    polled, through     last_mes_polled_at_utc, which the runner and operators also set, and
+                        curated_through_utc, which only a build raises
+    is_sweep_due        whether sweep_minutes have passed since the last sweep
+    written, newest     the newest curated_at_utc that a build has recorded, and the newest that the table has
+    record              its row of staging_curated_table
+    retired, unfilled   the columns that gaps.sql explains
+    versions_from       since when its versions are whole. None until it has history tables.
+    noted               when a build last changed which rows live() passes over
+    judged_under        rule_settings() as they were when its records were last judged. None in an earlier format.
+    advice              which of its rows are in doubt, and how to decide, or none
+    judged_entry        the number of the delete log that departures/delete_log.sql explains, or none
+    load                the load in batches that is under way, as load/progress.sql describes it, or none
+#}
+{% macro type_status(now, polled=none, through=none, is_sweep_due=1, written=none, newest=none, record=none, retired=none, unfilled=none,
+    versions_from=none, noted=none, judged_under=none, advice=none, judged_entry=none, load=none) %}
+    {{ return({
+        'now': now, 'polled': polled, 'through': through, 'is_sweep_due': is_sweep_due == 1, 'written': written, 'newest': newest,
+        'record': record, 'retired': fromjson(retired or '[]'), 'unfilled': fromjson(unfilled or '{}'),
+        'versions_from': versions_from, 'noted': noted, 'judged_under': judged_under, 'advice': advice,
+        'judged_entry': none if judged_entry is none else judged_entry | int, 'load': fromjson(load) if load else none,
+    }) }}
+{% endmacro %}
+
+
+{# `state_columns` are those that the state tables have: `verify` and `doctor` also read a copy from an earlier release. #}
+{% macro read_status(type, state_columns) %}
+    {% set has_records = 'key_columns' in state_columns %}
+    {% set later_columns = (
+        'retired_columns', 'unfilled_columns', 'versions_from_utc', 'last_noted_at_utc', 'judged_under', 'held_deletes', 'last_judged_entry', 'load_progress'
+    ) %}
+    {% set no_time = 'cast(null as ' ~ column_type('timestamp') ~ ')' %}
+    {% set sql %}
+        select
+            clock.now_utc, status.last_mes_polled_at_utc, status.curated_through_utc,
+            {{ sweep_is_due(type.settings, 'clock.now_utc') }} as is_sweep_due,
+            {{ 'status.last_written_at_utc' if 'last_written_at_utc' in state_columns else no_time }} as last_written_at_utc,
+            {{ newest_write(type.table) if 'curated_at_utc' in type.columns else no_time }} as newest_write_utc
+            {%- for column in record_columns() if has_records %}, record.{{ column }}{% endfor %}
+            {%- for column in later_columns if column in state_columns %}, status.{{ column }}{% endfor %}
+        from (select {{ utc_now() }} as now_utc) as clock
+        left join {{ state_table('staging_write_status') }} as status
+            on status.staging_type_id = {{ text_literal(type.name) }}
+        {%- if has_records %}
+        left join {{ state_table('staging_curated_table') }} as record on {{ is_record_of(record_of(type)) }}
+        {%- endif %}
+    {% endset %}
+    {% set row = query_rows(sql)[0] %}
+    {{ return(type_status(
+        *row[:6],
+        record=dict(zip(record_columns(), row[6:])) if row.get('table_name') else none,
+        retired=row.get('retired_columns'),
+        unfilled=row.get('unfilled_columns'),
+        versions_from=row.get('versions_from_utc'),
+        noted=row.get('last_noted_at_utc'),
+        judged_under=row.get('judged_under'),
+        advice=row.get('held_deletes'),
+        judged_entry=row.get('last_judged_entry'),
+        load=row.get('load_progress')
+    )) }}
+{% endmacro %}
+
+
+{% macro newest_write(table) -%}
+    (select max(curated_at_utc) from {{ table }})
+{%- endmacro %}
+
+
+{# Whether a curated table has been restored or emptied: its `newest` row is older than the one last `written`. #}
+{% macro lacks_last_write(written, newest) %}
+    {{ return(written is not none and (newest is none or newest < written)) }}
+{% endmacro %}
+
+
+{% macro database_now() %}
+    {{ return(query_rows('select ' ~ utc_now() ~ ' as now_utc')[0][0]) }}
+{% endmacro %}

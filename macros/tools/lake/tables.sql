@@ -1,0 +1,75 @@
+{# For `curator publish`: each table that goes to the lake. core/dbt/protocol.py declares the shape, as PublishedTable. #}
+{% macro published_tables() %}
+    {% set settings, wanted = curator_settings(), [] %}
+    {% for node in type_nodes() if node.config.meta.get('publish', true) %}
+        {% set table, key = node_relation(node), key_names(node) | map('lower') | list %}
+        {% do wanted.append({'node': node, 'kind': 'type', 'relation': table, 'key': key}) %}
+        {% do wanted.append({'node': node, 'kind': 'versions', 'relation': history_tables(table).versions, 'key': ['replaced_at_utc'] + key}) %}
+    {% endfor %}
+    {% for node in mart_nodes() | sort(attribute='name') if node.config.meta.get('publish', true) and node.config.materialized != 'ephemeral' %}
+        {% do wanted.append({'node': node, 'kind': 'view' if is_view(node) else 'mart', 'relation': node_relation(node), 'key': published_key(node)}) %}
+    {% endfor %}
+
+    {% set relations, tables, kinds = {}, [], {} %}
+    {% for each in wanted %}{% do relations.update({'table' ~ loop.index: each.relation}) %}{% endfor %}
+    {% set found = read_columns(relations, before=session_settings(settings)) if wanted else {} %}
+    {% for each in wanted %}
+        {% do tables.append(published_table(each, found['table' ~ loop.index], kinds)) %}
+    {% endfor %}
+    {% do answer_runner(tables) %}
+{% endmacro %}
+
+
+{# `kinds` keeps the lake_type() of each SQL type, which hundreds of tables would ask for thousands of times. #}
+{% macro published_table(table, found, kinds) %}
+    {% set node, columns, is_mart = table.node, [], table.kind in ('mart', 'view') %}
+    {% for column in found.values() %}
+        {% if column.type not in kinds %}{% do kinds.update({column.type: lake_type(column.type)}) %}{% endif %}
+        {% do columns.append({
+            'name': column.name, 'sql': column.sql, 'sql_type': column.type, 'type': kinds[column.type].type,
+            'value': kinds[column.type].value | replace('<column>', column.sql),
+        }) %}
+    {% endfor %}
+    {% set builders = mart_builders(node, table.key) if is_mart else [] %}
+    {{ return({
+        'name': table.relation.identifier,
+        'model': node.name,
+        'kind': table.kind,
+        'relation': table.relation | string,
+        'columns': columns,
+        'key': table.key if builders or not is_mart else [],
+        'builders': builders,
+        'definition': view_definition(table.relation) if builders and table.kind == 'view' else none,
+        'former_keys': former_keys(table, found) if table.kind == 'type' else none,
+        'is_hidden': found.values() | selectattr('is_filtered') | list + found.values() | selectattr('is_masked') | list != [],
+    }) }}
+{% endmacro %}
+
+
+{#
+    Where the database ignores letter case, a row's key can change it, and is then another key to the lake. This query
+    gives the keys that rows had between two times, which stand for its first and second <time>. None for other keys.
+#}
+{% macro former_keys(table, found) %}
+    {% set key, values, same = [], [], [] %}
+    {% for name in table.key if name in found %}
+        {% do key.append(found[name]) %}
+        {% do values.append(lake_type(found[name].type).value | replace('<column>', 'earlier.' ~ found[name].sql)) %}
+        {% do same.append('curated.' ~ found[name].sql ~ ' = earlier.' ~ found[name].sql) %}
+    {% endfor %}
+    {{ return(
+        'select ' ~ values | join(', ') ~ ' from ' ~ history_tables(table.relation).versions ~ ' as earlier inner join ' ~ table.relation
+        ~ ' as curated on ' ~ same | join(' and ') ~ ' where earlier.replaced_at_utc > <time> and curated.curated_at_utc <= <time> and '
+        ~ rows_differ('earlier', 'curated', key) if key | selectattr('collation') | list else none
+    ) }}
+{% endmacro %}
+
+
+{# The marts whose builds log every change of this mart or view. There are none where that is not known. #}
+{% macro mart_builders(node, key) %}
+    {% if node.config.materialized == 'mart' %}
+        {{ return([node.name]) }}
+    {% endif %}
+    {% set inputs = input_nodes(node) if is_view(node) and key else [] %}
+    {{ return([] if inputs | rejectattr('config.materialized', 'eq', 'mart') | list else inputs | map(attribute='name') | list) }}
+{% endmacro %}

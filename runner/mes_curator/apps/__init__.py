@@ -1,0 +1,1 @@
+"""What reads the copy: pages, the lake, head office and the demo."""

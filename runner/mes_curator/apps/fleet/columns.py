@@ -1,0 +1,97 @@
+"""SQL that gives every plant's table the same columns. It suits DuckDB and Trino alike."""
+
+from collections.abc import Collection, Mapping
+
+import pyarrow as pa
+
+from mes_curator.apps.fleet.project import Column, Source
+from mes_curator.apps.lake.location import LakeError
+from mes_curator.base.errors import SetupError
+
+# An id is text until it is known that every plant's are whole numbers.
+SQL_TYPES = {
+    **{name: name for name in ("varchar", "bigint", "double", "boolean", "date")},
+    **{"timestamp": "timestamp(6)", "id": "varchar"},
+}
+
+
+def quoted(*names: str) -> str:
+    return ".".join('"' + name.replace('"', '""') + '"' for name in names)
+
+
+def literal(text: str) -> str:
+    """For a statement that can have no parameters, such as a view."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def check_declared(source: Source) -> None:
+    if not source.columns:
+        raise SetupError(f"List the columns of {source.table} that models read, in lake.yml.")
+    for column in source.columns:
+        if column.data_type not in SQL_TYPES:
+            raise SetupError(
+                f"In lake.yml, {source.table}.{column.name} has the data_type "
+                f"'{column.data_type}'. Give one of {', '.join(SQL_TYPES)}."
+            )
+
+
+def published_fields(source: Source, schema: pa.Schema) -> dict[str, pa.Field]:
+    """{declared name: the plant's column}, in whatever letter case the plant has it."""
+    fields = {field.name.lower(): field for field in schema}
+    found = {x.name: fields[x.name.lower()] for x in source.columns if x.name.lower() in fields}
+    if lacking := [x.name for x in source.columns if x.name not in found and not x.is_optional]:
+        raise LakeError(f"it has no column {', '.join(lacking)}")
+    return found
+
+
+def typed_columns(plant_id: str, source: Source, fields: Mapping[str, pa.Field]) -> str:
+    columns = (f"{_typed(x, fields.get(x.name))} as {quoted(x.name)}" for x in source.columns)
+    return ", ".join([f"cast({literal(plant_id)} as varchar) as plant_id", *columns])
+
+
+def probe(source: Source, rows: str) -> str:
+    """Reads every value. For a column of ids it counts those that are no whole numbers."""
+    counts = (
+        f"count_if(cast(try_cast({name} as bigint) as varchar) is distinct from {name}) as {name}"
+        if column.data_type == "id"
+        else f"count({name}) as {name}"
+        for column in source.columns
+        for name in [quoted(column.name)]
+    )
+    return f"select {', '.join(counts)} from ({rows}) as plant"
+
+
+def fleet_view(source: Source, rows: str, text_ids: Collection[str]) -> str:
+    """`rows` is empty when no plant has the table."""
+    columns = (
+        f"cast({name} as bigint) as {name}"
+        if column.data_type == "id" and column.name not in text_ids
+        else name
+        for column in source.columns
+        for name in [quoted(column.name)]
+    )
+    rows = rows or f"select {typed_columns('', source, {})} where false"
+    return (
+        f"create or replace view {quoted(source.database, source.schema, source.table)} as "
+        f"select plant_id, {', '.join(columns)} from ({rows}) as plants"
+    )
+
+
+def _typed(column: Column, field: pa.Field | None) -> str:
+    wanted = SQL_TYPES[column.data_type]
+    if field is None:
+        return f"cast(null as {wanted})"
+    value, kind = quoted(field.name), field.type
+    is_fraction = pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+    if pa.types.is_timestamp(kind) and kind.tz:
+        value = f"{value} at time zone 'UTC'"
+    elif pa.types.is_string(kind) and wanted == "bigint":
+        # Trino does not take the text 1.0 for an integer.
+        value = f"cast({value} as decimal(38, 9))"
+    elif is_fraction and wanted == "varchar":
+        # The code 7.0 in one table is the code 7 in another.
+        whole = f"cast(cast({value} as decimal(38, 0)) as varchar)"
+        return f"case when {value} = floor({value}) then {whole} else cast({value} as varchar) end"
+    value = f"cast({value} as {wanted})"
+    # As in a plant's marts, NaN and absurd numbers read as null.
+    return f"case when abs({value}) < 1e30 then {value} end" if wanted == "double" else value

@@ -1,0 +1,81 @@
+"""What DuckDB and Trino have in common, as the place where head office's marts are built."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from deltalake import DeltaTable
+
+from mes_curator.apps.fleet.columns import quoted
+from mes_curator.apps.fleet.project import FleetProject, Source
+from mes_curator.apps.lake.location import Lake
+from mes_curator.base.errors import CuratorError, SetupError
+from mes_curator.base.messages import brief, connection_problem
+from mes_curator.core.dbt.connections import open_handle
+
+Row = dict[str, Any]
+
+
+class EngineError(CuratorError):
+    """A statement failed."""
+
+
+@dataclass(frozen=True)
+class PlantTable:
+    plant_id: str
+    source: Source
+    delta: DeltaTable
+    # The plant's columns that are read, and the select list that gives them their declared types.
+    columns: list[str]
+    select_list: str
+
+
+class Engine(ABC):
+    def __init__(self, project: FleetProject, lake: Lake) -> None:
+        self.project, self.lake = project, lake
+
+    @abstractmethod
+    def take(self, table: PlantTable) -> str:
+        """Make a plant's table readable. Returns a part, which only rows_of() understands."""
+
+    @abstractmethod
+    def rows_of(self, parts: Sequence[str]) -> str:
+        """A query of all their rows."""
+
+    @abstractmethod
+    def tidy(self, parts: Sequence[str]) -> None:
+        """Called once the sources read these parts and no others."""
+
+    @property
+    @abstractmethod
+    def place(self) -> str:
+        """Where the marts are, for a person."""
+
+    def prepare(self, sources: Sequence[Source]) -> None:
+        for schema in {quoted(source.database, source.schema) for source in sources}:
+            self.sql(f"create schema if not exists {schema}")
+
+    def check_connection(self) -> None:
+        try:
+            self.sql("select 1")
+        except EngineError as error:
+            raise SetupError(connection_problem(error)) from error
+
+    def sql(self, statement: str, values: Sequence[object] | None = None) -> list[Row]:
+        with self.cursor() as cursor:
+            cursor.execute(statement, values)
+            rows = cursor.fetchall() or []
+            names = [column[0] for column in cursor.description or ()]
+            return [dict(zip(names, row, strict=False)) for row in rows]
+
+    @contextmanager
+    def cursor(self) -> Iterator[Any]:
+        """On a connection of its own, since several plants are read at once."""
+        try:
+            with closing(open_handle(self.project.dbt.credentials)) as handle:
+                yield handle.cursor()
+        except Exception as error:
+            # Trino's errors have their sentence apart from their codes.
+            raise EngineError(brief(getattr(error, "message", None) or error)) from error

@@ -1,0 +1,121 @@
+"""Finds the plants in a lake, and reads each whole or not at all."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import pyarrow as pa
+
+from mes_curator.apps.fleet import columns
+from mes_curator.apps.fleet.engine import Engine, PlantTable
+from mes_curator.apps.fleet.project import Source
+from mes_curator.apps.lake.location import BACKTRACE, PLAIN_NAME, Lake, LakeError
+from mes_curator.apps.lake.plant import TABLE, PlantRow, read_plant
+from mes_curator.base.errors import CuratorError, SetupError
+from mes_curator.base.messages import brief
+from mes_curator.core.store.clock import utc_now
+
+# Most of the time of a small table on S3 or Trino goes on waiting.
+AT_ONCE = 4
+LONGEST_ERROR = 700
+NO_LOG = "it has no Delta log"
+
+
+@dataclass
+class Plant:
+    plant_id: str
+    read_at_utc: datetime = field(default_factory=utc_now)
+    row: PlantRow | None = None
+    error: str | None = None
+    # The optional tables that it has not published.
+    missing_tables: list[str] = field(default_factory=list)
+    # What the engine made of each table.
+    parts: dict[Source, str] = field(default_factory=dict)
+    # The columns in which it has an id that is no whole number.
+    text_ids: set[str] = field(default_factory=set)
+
+
+def find_plants(lake: Lake, sources: Sequence[Source]) -> list[str]:
+    folders, known = lake.folders(), {TABLE, *(source.table for source in sources)}
+    if known & set(folders) and "_delta_log" in lake.folders(min(known & set(folders))):
+        raise SetupError(f"{lake.uri} holds one plant's tables. Give --from the folder above it.")
+    names = [name for name in folders if PLAIN_NAME.fullmatch(name)]
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        verdicts = list(pool.map(lambda name: _is_plant(lake, name, known), names))
+    if not any(verdicts):
+        raise SetupError(
+            f"No plant has published to {lake.uri}{'' if folders else ': it is missing or empty'}. "
+            "Give --from the URI that the plants give to `curator publish --to`."
+        )
+    return [name for name, is_plant in zip(names, verdicts, strict=True) if is_plant]
+
+
+def read_plants(engine: Engine, names: Sequence[str], sources: Sequence[Source]) -> list[Plant]:
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        return list(pool.map(lambda name: _read_plant(engine, name, sources), names))
+
+
+def _is_plant(lake: Lake, name: str, known: set[str]) -> bool:
+    try:
+        tables = lake.folders(name)
+        return bool(known & set(tables)) or any(
+            "_delta_log" in lake.folders(f"{name}/{table}") for table in tables
+        )
+    except LakeError:
+        # It may be one. Reading it names the cause.
+        return True
+
+
+def _read_plant(engine: Engine, plant_id: str, sources: Sequence[Source]) -> Plant:
+    plant, step = Plant(plant_id), "its folder"
+    try:
+        tables = engine.lake.folders(plant_id)
+        # First, so that the tables are at least as new as it says.
+        step = TABLE
+        plant.row = read_plant(engine.lake, plant_id)
+        if plant.row is None and TABLE in tables:
+            raise LakeError(NO_LOG)
+        step = "its folder"
+        tables = [name for name in tables if not plant.row or plant.row.keeps_current(name)]
+        if lacking := [x.table for x in sources if x.table not in tables and not x.is_optional]:
+            raise LakeError(
+                f"it does not publish {', '.join(lacking)}. The plant has to build its marts, and "
+                "publish them"
+            )
+        for source in sources:
+            step = source.table
+            if source.table in tables:
+                _read_table(engine, plant, source)
+        plant.missing_tables = sorted({x.table for x in sources} - set(tables))
+    except (SetupError, KeyboardInterrupt, SystemExit):
+        raise
+    # A damaged file can raise anything, even a panic of deltalake's, which is no Exception.
+    except BaseException as error:
+        _refuse_an_outage(engine)
+        cause = BACKTRACE.sub("", brief(error)).removeprefix(f"The lake {engine.lake.uri} failed: ")
+        plant.error = f"In {step}: {cause[:LONGEST_ERROR].rstrip('.')}."
+        plant.parts, plant.text_ids = {}, set()
+    return plant
+
+
+def _read_table(engine: Engine, plant: Plant, source: Source) -> None:
+    delta = engine.lake.open(plant.plant_id, source.table)
+    if delta is None:
+        raise LakeError(NO_LOG)
+    fields = columns.published_fields(source, pa.schema(delta.schema().to_arrow()))
+    select_list = columns.typed_columns(plant.plant_id, source, fields)
+    names = [each.name for each in fields.values()]
+    plant.parts[source] = engine.take(PlantTable(plant.plant_id, source, delta, names, select_list))
+    (counts,) = engine.sql(columns.probe(source, engine.rows_of([plant.parts[source]])))
+    plant.text_ids |= {x.name for x in source.columns if x.data_type == "id" and counts[x.name]}
+
+
+def _refuse_an_outage(engine: Engine) -> None:
+    """It is no plant's fault, and would take each plant that is still unread off the marts."""
+    try:
+        engine.check_connection()
+        if not engine.lake.folders():
+            raise LakeError(f"The lake {engine.lake.uri} has gone.")
+    except CuratorError as error:
+        raise CuratorError(f"{error} The marts and the page are as they were.") from error

@@ -1,0 +1,53 @@
+"""The table of one row in which a plant says whose its tables are, and how current."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import pyarrow as pa
+
+from mes_curator.apps.lake.location import Lake, LakeError, reaching
+
+TABLE = "_curator"
+SCHEMA = pa.schema(
+    {
+        "plant_id": pa.string(),
+        "copy_id": pa.string(),
+        "time_zone": pa.string(),
+        "published_at_utc": pa.timestamp("us"),
+        "current_through_utc": pa.timestamp("us"),
+        "problem": pa.string(),
+        "tables": pa.string(),
+    }
+)
+
+
+@dataclass(frozen=True)
+class PlantRow:
+    plant_id: str
+    # Made when a copy first publishes, and kept in its database.
+    copy_id: str
+    # The plant's var mes_time_zone.
+    time_zone: str | None
+    # When a publisher last wrote this row, by the clock of the plant's database.
+    published_at_utc: datetime
+    # The lake has what MES had at this time. None until all its tables have been published.
+    current_through_utc: datetime | None
+    # Why that time is standing still, if the publisher knows.
+    problem: str | None
+    # The tables that this time holds for, with commas between. None until a pass has ended.
+    tables: str | None = None
+
+    def keeps_current(self, table: str) -> bool:
+        return self.tables is None or table in self.tables.split(",")
+
+
+def read_plant(lake: Lake, plant_id: str) -> PlantRow | None:
+    """None if no copy has published under this name."""
+    table = lake.open(plant_id, TABLE)
+    if table is None:
+        return None
+    with reaching(lake):
+        rows = table.to_pyarrow_dataset().to_table().to_pylist()
+    if len(rows) != 1 or not rows[0].keys() >= set(SCHEMA.names):
+        raise LakeError(f"{lake.uri}/{plant_id}/{TABLE} is not as a publisher leaves it.")
+    return PlantRow(**{name: rows[0][name] for name in SCHEMA.names})

@@ -1,0 +1,1 @@
+"""What the report, the board, a trace and head office share."""

@@ -1,0 +1,138 @@
+"""A copy publishes under one plant_id, and a plant_id in a lake belongs to one copy."""
+
+import uuid
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from mes_curator.apps.lake import plant
+from mes_curator.apps.lake.location import PLAIN_NAME, Lake
+from mes_curator.apps.lake.plant import PlantRow, read_plant
+from mes_curator.apps.publish.changes import COPY, digest
+from mes_curator.apps.publish.files import Packer
+from mes_curator.apps.publish.lake_table import LakeTable, Overtaken
+from mes_curator.apps.publish.transfer import tidy
+from mes_curator.base.errors import SetupError
+from mes_curator.core.store.session import Session
+
+TRIES = 10
+
+
+def plant_id_of(session: Session) -> str:
+    settings = session.plan["settings"]
+    if "plant_id" not in settings:
+        raise SetupError("This project's macros cannot publish yet. Run `curator upgrade`.")
+    plant_id = settings["plant_id"]
+    if isinstance(plant_id, int | float):
+        # 010 is 8 by now.
+        raise SetupError(f"YAML has read the var plant_id as {plant_id}. Put it in quotes.")
+    if not plant_id:
+        raise SetupError(
+            "The var plant_id is not set. It names this plant in the lake. Set it in "
+            "dbt_project.yml, or give --vars '{plant_id: leeds}'."
+        )
+    if not PLAIN_NAME.fullmatch(plant_id):
+        raise SetupError(
+            f"The var plant_id is {plant_id!r}, and has to be a plain name: up to 63 letters from "
+            "A to Z, digits, _ and -, of which the first is a letter or a digit."
+        )
+    return plant_id
+
+
+@dataclass(frozen=True)
+class Claim:
+    session: Session
+    lake: Lake
+    plant_id: str
+
+    def check(self, take_over: bool = False) -> PlantRow | None:
+        """Refuses a plant_id that is not this copy's. Returns its row, and writes nothing."""
+        self._check_own_name(take_over)
+        found = read_plant(self.lake, self.plant_id)
+        if not found or found.plant_id != self.plant_id:
+            self._refuse_twins()
+        # Read after the lake, where a second publisher of this copy may just have put it.
+        copy_id = self.copy_id()
+        if not take_over and (found.copy_id != copy_id if found else self._has_strangers(copy_id)):
+            raise SetupError(
+                f"Another copy has published as {self.plant_id} in {self.lake.uri}. Give this "
+                "plant a plant_id of its own. If this copy replaces that one, as after a move to "
+                "another database, publish once with --take-over. Its marts then replace those in "
+                "the lake, so head office loses any history that this copy lacks."
+            )
+        return found
+
+    def take(self, take_over: bool = False) -> PlantRow:
+        """Makes the plant_id this copy's, here and in the lake."""
+        state = self.session.state
+        own, found = state.tables["staging_lake_copy"], self.check(take_over)
+        if not self.copy_id():
+            with suppress(sa.exc.IntegrityError):
+                state.execute(own.insert().values(place=1, copy_id=str(uuid.uuid4())))
+        copy_id = self.copy_id() or ""
+        if not found or found.copy_id != copy_id:
+            zone = self.session.plan["settings"]["mes_time_zone"]
+            found = PlantRow(self.plant_id, copy_id, zone, state.now(), None, None)
+            self.write(found, take_over)
+        if self._own_row().get("plant_id") != self.plant_id:
+            is_free = sa.true() if take_over else own.c.plant_id.is_(None)
+            state.execute(own.update().where(is_free).values(plant_id=self.plant_id))
+            self._check_own_name(False)
+        return found
+
+    def write(self, row: PlantRow, take_over: bool = False) -> None:
+        for tries_left in reversed(range(TRIES)):
+            table = LakeTable(self.lake, self.plant_id, plant.TABLE)
+            owner = table.marks([COPY])[COPY]
+            if owner not in (None, digest(row.copy_id)) and not take_over:
+                raise SetupError(f"Another copy has taken over {self.plant_id} in {self.lake.uri}.")
+            try:
+                _replace(table, row)
+                return
+            except Overtaken:
+                if not tries_left:
+                    raise
+
+    def copy_id(self) -> str | None:
+        """With its place, so that a clone of the database does not pass for the copy."""
+        made = self._own_row().get("copy_id")
+        place = f"{self.session.dbt.credentials.database}.{self.session.plan['schema']}"
+        return f"{made} in {place.lower()}" if made else None
+
+    def _own_row(self) -> dict[str, str | None]:
+        own = self.session.state.tables.get("staging_lake_copy")
+        rows = [] if own is None else self.session.state.read(own.select())
+        return dict(rows[0]) if rows else {}
+
+    def _check_own_name(self, take_over: bool) -> None:
+        own = self._own_row().get("plant_id")
+        if own not in (None, self.plant_id) and not take_over:
+            raise SetupError(
+                f"This copy publishes as {own}, and the var plant_id is {self.plant_id}. Under "
+                "two names, head office would count it twice. Correct the var, or see "
+                "docs/lake.md for how to rename a plant."
+            )
+
+    def _refuse_twins(self) -> None:
+        for name in self.lake.folders():
+            if name != self.plant_id and name.lower() == self.plant_id.lower():
+                raise SetupError(
+                    f"{self.lake.uri} has the plant {name}, and {self.plant_id} differs from that "
+                    "only in letter case. Correct the var plant_id."
+                )
+
+    def _has_strangers(self, copy_id: str | None) -> bool:
+        """Whether the plant's folder, which has lost its row, has tables of somebody else."""
+        tables = (LakeTable(self.lake, self.plant_id, n) for n in self.lake.folders(self.plant_id))
+        return any(t.schema and t.marks([COPY])[COPY] != digest(copy_id) for t in tables)
+
+
+def _replace(table: LakeTable, row: PlantRow) -> None:
+    added = []
+    packer = Packer(lambda content, summary: added.append(table.upload(content, summary)))
+    packer.add(pa.Table.from_pylist([asdict(row)], plant.SCHEMA))
+    packer.finish()
+    table.commit(plant.SCHEMA, added, table.files(), {COPY: digest(row.copy_id)})
+    tidy(table)

@@ -1,0 +1,37 @@
+"""How current the copy is when a pass begins, and so how current a whole pass makes the lake."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from mes_curator.core.store.state import State
+from mes_curator.ops.checks.currency import mart_progress
+from mes_curator.ops.checks.strict import marts_reasons
+
+
+def copy_through(state: State, marts: Iterable[str]) -> tuple[datetime | None, str | None]:
+    """The time up to which the copy has what MES had, or else None and the reason.
+
+    A type counts as current until its next poll is due.
+    """
+    now, types = state.now(), [each for each in state.types() if each.is_enabled]
+    if waiting := [each.name for each in types if each.polled_at is None or each.loading]:
+        return None, f"Not loaded yet at the plant: {', '.join(waiting)}."
+    for reason in marts_reasons(state):
+        return None, reason["message"]
+    times = [t.polled_at + timedelta(minutes=t.frequency_minutes) for t in types if t.polled_at]
+    progress = mart_progress(state)
+    times += [progress[x].built_at for x in marts if x in progress and progress[x].is_behind]
+    return min([now, *times]), None
+
+
+def note_try(state: State, lake_uri: str, is_claimed: bool, **values: object) -> None:
+    """For `curator status`. A lake's row also has the marts log their changes for it."""
+    lakes = state.tables["staging_lake_status"]
+    is_this = lakes.c.lake_uri == lake_uri
+    if is_claimed and not state.read(lakes.select().where(is_this)):
+        with suppress(sa.exc.IntegrityError):
+            state.execute(lakes.insert().values(lake_uri=lake_uri))
+    state.execute(lakes.update().where(is_this).values(tried_at_utc=state.utc_now, **values))

@@ -1,0 +1,125 @@
+"""The copy's tables, as the macro published_tables() describes them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from mes_curator.base.errors import CuratorError, SetupError
+from mes_curator.core.dbt.protocol import PublishedColumn, PublishedTable, check_fields
+from mes_curator.core.store.session import Session
+
+PLANT_COLUMN = "plant_id"
+STAMPS = {"type": "curated_at_utc", "versions": "replaced_at_utc"}
+ARROW_TYPES = {
+    "boolean": pa.bool_(),
+    "short": pa.int16(),
+    "integer": pa.int32(),
+    "long": pa.int64(),
+    "float": pa.float32(),
+    "double": pa.float64(),
+    "date": pa.date32(),
+    "timestamp_ntz": pa.timestamp("us"),
+    "timestamp": pa.timestamp("us", "UTC"),
+    "binary": pa.binary(),
+    "string": pa.string(),
+}
+# The SQL types whose text in staging_mart_change is the same value as the one in the lake.
+LOGGED_TYPES = re.compile(
+    r"u?(tiny|small|big)?int(eger)?|(numeric|decimal)\(.*|text|n?varchar.*|character varying.*"
+    r"|(small)?date(time)?|datetime2.*|timestamp(\(\d\))?( with(out)? time zone)?|uuid"
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    # Its name and its type in the lake.
+    name: str
+    type: pa.DataType
+    # Its quoted name and its type in the database, and the SQL that selects it.
+    sql: str
+    sql_type: str
+    value: str
+
+
+@dataclass(frozen=True)
+class CopyTable:
+    described: PublishedTable
+    # By the database's name, in lower case.
+    columns: dict[str, Column]
+
+    @property
+    def name(self) -> str:
+        return self.described["name"]
+
+    @property
+    def stamp(self) -> Column | None:
+        """The column that each write raises. A table that has one never loses a row in the lake."""
+        name = STAMPS.get(self.described["kind"])
+        return self.columns[name] if name else None
+
+    @property
+    def key(self) -> list[Column]:
+        """Rows are replaced in the lake a key at a time. With no key, the table is replaced."""
+        found = [self.columns[name] for name in self.described["key"] if name in self.columns]
+        return found if self.stamp else [c for c in found if LOGGED_TYPES.fullmatch(c.sql_type)]
+
+    def check(self) -> None:
+        described = self.described
+        if not self.columns:
+            raise CuratorError(
+                f"{described['relation']} is missing, or this login may not see it. The lake "
+                "keeps what it has."
+            )
+        if described["is_hidden"]:
+            raise CuratorError("Row security or a mask hides some of its values from this login.")
+        if described["kind"] in STAMPS:
+            key = described["key"] if described["kind"] == "type" else []
+            if lacking := {STAMPS[described["kind"]], *key} - self.columns.keys():
+                raise CuratorError(f"It has no column {min(lacking)}. Build its type first.")
+
+    def schema(self, in_lake: pa.Schema | None = None, as_text: Iterable[str] = ()) -> pa.Schema:
+        """With `in_lake`, no column is lost, and one that has become text stays text."""
+        fields = {PLANT_COLUMN: pa.field(PLANT_COLUMN, pa.string())}
+        fields |= {field.name.lower(): field for field in in_lake or ()}
+        for column in self.columns.values():
+            found = fields.get(column.name.lower())
+            was_text = found is not None and found.type == pa.string()
+            is_text = was_text or column.name.lower() in as_text
+            fields[column.name.lower()] = pa.field(
+                column.name if found is None else found.name,
+                pa.string() if is_text else column.type,
+            )
+        return pa.schema(fields.values())
+
+
+def describe(session: Session) -> list[CopyTable]:
+    """Each type with its versions, and then the marts. Some may not exist yet."""
+    described: list[PublishedTable] = session.dbt.ask("published_tables")
+    names = [each["name"].lower() for each in described]
+    for each, name in zip(described, names, strict=True):
+        check_fields(dict(each), PublishedTable)
+        if names.count(name) > 1 or not re.fullmatch(r"[^\W_][\w $-]*", name):
+            raise SetupError(
+                f"{each['relation']} cannot have a folder of its own name in the lake. Give "
+                f"{each['model']} a plain alias that no other table has, or set its meta.publish "
+                "to false."
+            )
+    return [CopyTable(each, _columns(each["columns"])) for each in described]
+
+
+def _columns(described: list[PublishedColumn]) -> dict[str, Column]:
+    taken, columns = {each["name"].lower() for each in described}, {}
+    for each in described:
+        name = each["name"]
+        if name.lower() == PLANT_COLUMN:
+            while name.lower() in taken:
+                name = f"mes_{name}"
+        key = each["name"].lower()
+        if key in columns:
+            raise SetupError(f"Two columns are named {name}, and Delta Lake ignores letter case.")
+        digits = map(int, re.findall(r"\d+", each["type"]))
+        arrow_type = ARROW_TYPES.get(each["type"]) or pa.decimal128(*digits)
+        columns[key] = Column(name, arrow_type, each["sql"], each["sql_type"], each["value"])
+    return columns

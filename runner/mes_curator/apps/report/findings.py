@@ -1,0 +1,91 @@
+"""What stands out in a report, in sentences."""
+
+from collections.abc import Iterator
+
+from mes_curator.apps.report.content import Line, Loss, Report
+
+# A day is named when it is this far below its line's OEE, and had this share of a usual day's time.
+BAD_DAY_GAP, FULL_ENOUGH = 0.10, 0.5
+
+
+def findings(report: Report) -> list[tuple[str, str]]:
+    """Pairs of a headline and its grounds."""
+    return [
+        *_weakest_line(report.lines),
+        *_largest_stop(report),
+        *_worst_day(report.lines),
+        *_largest_scrap(report),
+    ]
+
+
+def _weakest_line(lines: list[Line]) -> Iterator[tuple[str, str]]:
+    gaps = [
+        (line.target - oee, line)
+        for line in lines
+        if line.target and (oee := line.totals.oee) is not None
+    ]
+    if not gaps:
+        return
+    gap, line = max(gaps, key=lambda pair: pair[0])
+    if gap <= 0 and len(lines) == 1:
+        yield f"{line.name} is not below its target.", f"It is {-gap * 100:z.1f} points above."
+        return
+    if gap <= 0:
+        yield (
+            "No line is below its target.",
+            f"{line.name} is nearest, {-gap * 100:.1f} points above.",
+        )
+        return
+    cause, hours = max(line.totals.lost_hours.items(), key=lambda pair: pair[1])
+    yield (
+        f"{line.name} is {gap * 100:.1f} points below its target.",
+        f"Its largest loss is {cause}: {hours:,.1f} h of "
+        f"{line.totals.planned_seconds / 3600:,.1f} h planned.",
+    )
+
+
+def _largest_stop(report: Report) -> Iterator[tuple[str, str]]:
+    if report.downtime:
+        loss = report.downtime[0]
+        stops = "1 stop" if loss.stops == 1 else f"{loss.stops:,} stops"
+        mean = f" of {loss.total * 60 / loss.stops:,.0f} min on average" if loss.stops > 1 else ""
+        yield (
+            f"{loss.reason} causes {_share(loss, report.downtime):.0%} of the downtime.",
+            f"{loss.total:,.1f} h in {stops}{mean}{_where(loss, report.lines)}.",
+        )
+
+
+def _worst_day(lines: list[Line]) -> Iterator[tuple[str, str]]:
+    drops = []
+    for line in lines:
+        whole = line.totals
+        for day, totals in line.days.items():
+            is_full = totals.planned_seconds >= FULL_ENOUGH * whole.planned_seconds / len(line.days)
+            if is_full and whole.oee is not None and totals.oee is not None:
+                drops.append((whole.oee - totals.oee, day, line))
+    if drops and (worst := max(drops, key=lambda drop: drop[:2]))[0] >= BAD_DAY_GAP:
+        gap, day, line = worst
+        cause, hours = max(line.days[day].lost_hours.items(), key=lambda pair: pair[1])
+        yield (
+            f"{line.name} fell to {line.days[day].oee:.1%} on {day:%a} {day.day} {day:%b}.",
+            f"That is {gap * 100:.1f} points below its usual. It lost {hours:,.1f} h to {cause}.",
+        )
+
+
+def _largest_scrap(report: Report) -> Iterator[tuple[str, str]]:
+    # A correction can be a negative quantity.
+    if losses := [loss for loss in report.scrap if loss.total > 0]:
+        yield (
+            f"{losses[0].reason} causes {_share(losses[0], losses):.0%} of the scrap.",
+            f"{losses[0].total:,.0f} rejected{_where(losses[0], report.lines)}.",
+        )
+
+
+def _share(loss: Loss, losses: list[Loss]) -> float:
+    return loss.total / sum(each.total for each in losses)
+
+
+def _where(loss: Loss, lines: list[Line]) -> str:
+    line = max(lines, key=lambda line: loss.by_line.get(line.ent_id, 0))
+    share = loss.by_line.get(line.ent_id, 0) / loss.total
+    return f", {share:.0%} of it on {line.name}" if len(lines) > 1 else ""

@@ -1,0 +1,193 @@
+"""Reads a report from the marts and the state tables. It writes nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+import sqlalchemy as sa
+
+from mes_curator.apps.pages.entities import Entity, chosen_entities, labels
+from mes_curator.apps.pages.events import MOST_SPANS, event_kind, reason_name
+from mes_curator.apps.pages.marts import mart_tables
+from mes_curator.apps.pages.totals import Period, Totals, totals_of
+from mes_curator.apps.report.content import (
+    Freshness,
+    Line,
+    Loss,
+    Report,
+    Span,
+    Timeline,
+    largest_first,
+)
+from mes_curator.apps.report.queries import COLUMNS, Queries
+from mes_curator.base.errors import SetupError
+from mes_curator.core.schedule import in_order
+from mes_curator.core.store.session import Session
+from mes_curator.ops.checks.status import recent_error, type_status
+
+USUAL_DAYS = 14
+MOST_DAYS = 3660
+MOST_LINES = 24
+TIMELINE_DAYS = 3
+
+Rows = Sequence[sa.RowMapping]
+
+
+def read_report(
+    session: Session,
+    first: date | None = None,
+    last: date | None = None,
+    typed_entities: Sequence[str] = (),
+) -> Report:
+    queries, read = Queries(mart_tables(session, COLUMNS, "The report")), session.state.read
+    now = session.state.now()
+    held = {row["ent_id"]: row for row in read(queries.days_held(now))}
+    # A shift can belong to an entity that MES no longer has.
+    entities = {ent_id: Entity(ent_id) for ent_id in held}
+    entities |= {row["ent_id"]: Entity(**row) for row in read(queries.entities())}
+    chosen = set(entities)
+    if typed_entities:
+        chosen = chosen_entities(list(entities.values()), typed_entities)
+    days = [held[each][end] for each in chosen & set(held) for end in ("first_day", "last_day")]
+    period = chosen_period(first, last, max(days, default=now.date()))
+
+    totals = {row["ent_id"]: totals_of(row) for row in read(queries.totals(period))}
+    worked = sorted(chosen & set(totals), key=lambda x: (-totals[x].downtime_seconds, x))
+    shown = worked[:MOST_LINES]
+    lines = _lines(
+        [entities[ent_id] for ent_id in shown],
+        read(queries.totals_by_day(period, shown)),
+        read(queries.totals(period.previous)),
+    )
+    last_worked = max((day for line in lines for day in line.days), default=period.last)
+    recent = Period(max(period.first, last_worked - timedelta(TIMELINE_DAYS - 1)), last_worked)
+    freshness = _freshness(session, now)
+
+    cautions = []
+    if not lines:
+        whose = " for these entities" if typed_entities else ""
+        has = f"run from {Period(min(days), max(days))}" if days else "hold none at all"
+        cautions.append(f"No shift with activity began in this period. The marts{whose} {has}.")
+    if len(worked) > len(shown):
+        cautions.append(
+            f"Only the {len(shown)} entities with the most downtime are shown, of {len(worked)}. "
+            "Choose others with --entity."
+        )
+    if recent_error(session, "marts", now):
+        cautions.append("The marts failed to build lately, and can be behind. See curator status.")
+    return Report(
+        written_at=now,
+        period=period,
+        lines=lines,
+        downtime=_losses(read(queries.downtime(period, shown))),
+        scrap=_losses(read(queries.scrap(period, shown))),
+        timeline=_timeline(read(queries.newest_events(recent, shown, MOST_SPANS + 1))),
+        freshness=freshness,
+        cautions=[
+            *cautions,
+            *_doubts(lines, freshness),
+            *_negative_output(lines, read(queries.negative_shifts(period, shown))),
+            *_unusable_production(lines, read(queries.unusable_production(period, shown))),
+        ],
+    )
+
+
+def chosen_period(first: date | None, last: date | None, newest: date) -> Period:
+    last = last or max(newest, first or newest)
+    period = Period(first or last - timedelta(days=USUAL_DAYS - 1), last)
+    if period.length.days > MOST_DAYS:
+        raise SetupError(
+            f"{period} is {period.length.days:,} days, and a report covers at most "
+            f"{MOST_DAYS:,}. Narrow it with --from and --to."
+        )
+    return period
+
+
+def _lines(entities: list[Entity], by_day: Rows, before: Rows) -> list[Line]:
+    names, previous = labels(entities), {row["ent_id"]: totals_of(row) for row in before}
+    lines = {
+        x.ent_id: Line(x.ent_id, names[x.ent_id], x.target, {}, previous.get(x.ent_id, Totals()))
+        for x in entities
+    }
+    for row in by_day:
+        lines[row["ent_id"]].days[row["shift_day"]] = totals_of(row)
+    return sorted(lines.values(), key=lambda line: (line.name.casefold(), line.ent_id))
+
+
+def _losses(rows: Rows) -> list[Loss]:
+    """By name, since each line can have a code of its own for one reason."""
+    amounts: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+    stops: dict[str, Counter[int]] = defaultdict(Counter)
+    for row in rows:
+        amounts[reason_name(row)][row["ent_id"]] += float(row["amount"])
+        stops[reason_name(row)][row["ent_id"]] += row.get("stops", 0)
+    return largest_first(
+        Loss(reason, dict(by_line), stops[reason].total(), stops[reason])
+        for reason, by_line in amounts.items()
+    )
+
+
+def _timeline(newest_first: Rows) -> Timeline:
+    """On one clock, that of the newest shift, so that a daylight-saving night keeps its length."""
+    local = (row for row in newest_first if row["shift_start_local"])
+    offset = next((row["shift_start_local"] - row["shift_start_utc"] for row in local), timedelta())
+    spans: list[Span] = []
+    begun: dict[tuple[int, datetime], int] = {}
+    for row in newest_first[:MOST_SPANS]:
+        start, end = row["start_utc"] + offset, row["end_utc"] + offset
+        # An event that a shift change has cut in two is one span, so that its length is its own.
+        place = begun.get((row["log_id"], end), len(spans))
+        if place < len(spans):
+            spans[place] = replace(spans[place], start=start)
+        else:
+            spans.append(Span(row["ent_id"], start, end, event_kind(row), reason_name(row)))
+        begun[row["log_id"], start] = place
+    return Timeline(spans, offset, is_cut=len(newest_first) > MOST_SPANS)
+
+
+def _freshness(session: Session, now: datetime) -> list[Freshness]:
+    types = []
+    for type_ in in_order(session.state.types()):
+        status = type_status(type_, now)
+        verdict = status["problem"] or ("never read" if type_.is_new else "current")
+        verdict = verdict if type_.is_enabled else "disabled"
+        types.append(Freshness(type_.name, status["lag_seconds"], verdict))
+    return types
+
+
+def _doubts(lines: list[Line], freshness: list[Freshness]) -> Iterator[str]:
+    if behind := [each.type for each in freshness if each.verdict not in ("current", "disabled")]:
+        which = ", ".join(behind) if len(behind) <= 5 else f"{len(behind)} types"
+        yield f"The latest changes in MES can be missing: the curator is behind on {which}."
+    for line in lines:
+        if seconds := line.totals.unrated_seconds:
+            yield (
+                f"{line.name} ran for {seconds / 3600:,.1f} h with no rate in MES, "
+                "so its performance is too high or missing."
+            )
+
+
+def _negative_output(lines: list[Line], shifts: Rows) -> Iterator[str]:
+    for line in lines:
+        if own := [shift for shift in shifts if shift["ent_id"] == line.ent_id]:
+            first = own[0]
+            others = f" and {len(own) - 1:,} more" if len(own) > 1 else ""
+            yield (
+                f"{line.name} has a negative quantity in a shift of "
+                f"{Period(first['shift_day'], first['shift_day'])}{others}: "
+                f"{first['good_qty']:z,.6g} good, {first['rejected_qty']:z,.6g} rejected. "
+                "A correction in MES took back more than was booked. Wherever a sum is negative, "
+                "quality has no value, and neither has OEE."
+            )
+
+
+def _unusable_production(lines: list[Line], counts: Rows) -> Iterator[str]:
+    by_line = {row["ent_id"]: row["row_count"] for row in counts}
+    for line in lines:
+        if count := by_line.get(line.ent_id):
+            rows = "1 row" if count == 1 else f"{count:,} rows"
+            yield (
+                f"{line.name} has {rows} of production with no usable quantity in MES, "
+                "so its output can be too low."
+            )

@@ -1,0 +1,176 @@
+"""The routes. Every link is relative, so that a proxy can put them under any path."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+from flask import Flask, Response, abort, jsonify, request
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from werkzeug.exceptions import HTTPException, NotFound
+from werkzeug.utils import secure_filename
+
+from mes_curator.apps.pages.entities import chosen_entities
+from mes_curator.apps.pages.events import KINDS
+from mes_curator.apps.pages.server import asked_host
+from mes_curator.apps.pages.templates import template
+from mes_curator.apps.serve import health, metrics, parameters
+from mes_curator.apps.serve.content import Board
+from mes_curator.apps.serve.reading import BoardReader
+from mes_curator.apps.serve.source import Source
+from mes_curator.apps.serve.watch import Watch
+from mes_curator.apps.trace import formats
+from mes_curator.apps.trace.content import UnknownLot
+from mes_curator.apps.trace.reading import read_trace
+from mes_curator.base.errors import CuratorError, SetupError
+from mes_curator.base.secrets import scrubbed
+from mes_curator.core.store.session import Session
+
+# How long a monitor waits for a check that is overdue. Many give up after two seconds.
+WAIT_SECONDS = 1
+# Of the requests for a shift or a trace, so many read at once, and so many may read or wait.
+# The other threads stay free for the board and the monitors.
+MOST_READING, MOST_ADMITTED, THREADS = 4, 56, 64
+MOST_SECONDS_IN_LINE = 20
+MOST_LOTS_SHOWN = 2_000
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+@dataclass(frozen=True)
+class Readers:
+    source: Source
+    shifts: BoardReader
+    board: Watch[Board]
+    health: Watch[health.Health]
+
+
+def create_app(readers: Readers, stale_after: float, hosts: Sequence[str] | None) -> Flask:
+    """With no `hosts`, it answers under any name."""
+    app = Flask(__name__, static_folder=None)
+    if hosts:
+        app.before_request(lambda: _check_host(hosts))
+    pages = _Pages(readers, stale_after)
+    for path, view in {
+        "/": pages.board,
+        "/shift": pages.shift,
+        "/trace": pages.trace,
+        "/board.js": pages.script,
+        "/healthz": pages.healthz,
+        "/metrics": pages.metrics,
+    }.items():
+        app.add_url_rule(path, view_func=view)
+    app.register_error_handler(HTTPException, _refusal)
+    app.after_request(_with_headers)
+    return app
+
+
+class _Pages:
+    def __init__(self, readers: Readers, stale_after: float) -> None:
+        self._readers, self._stale_after = readers, stale_after
+        self._admitted = threading.Semaphore(MOST_ADMITTED)
+        self._reading = threading.Semaphore(MOST_READING)
+
+    def board(self) -> str:
+        typed = parameters.given("entity").get("entity")
+        reading = self._readers.board.latest(wait=0)
+        board, shifts = reading.value, reading.value.shifts if reading.value else []
+        if board and typed:
+            try:
+                chosen = chosen_entities(board.entities, [typed])
+            except SetupError as error:
+                abort(404, str(error))
+            shifts = [shift for shift in shifts if shift.entity.ent_id in chosen]
+        _, reasons = health.judge(self._readers.health.latest(wait=0))
+        return _page(
+            "board",
+            board=board,
+            shifts=shifts,
+            entity=typed,
+            error=reading.error,
+            age=board.age + reading.age if board and board.age is not None else None,
+            stale_after=self._stale_after,
+            # The curator cannot be behind a replica that has stopped.
+            is_quiet=any(reason["check"] == "quiet" for reason in reasons),
+        )
+
+    def shift(self) -> str:
+        ent_id, when = parameters.shift()
+        with self._session() as session:
+            page = self._readers.shifts.shift(session, ent_id, when)
+        if page is None:
+            abort(404, f"Line {ent_id} has no shift with any time or output that starts at {when}.")
+        return _page("shift", page=page, age=page.board.age, stale_after=self._stale_after)
+
+    def trace(self) -> str | Response:
+        question, form = parameters.trace()
+        with self._session() as session:
+            trace = read_trace(session, question)
+        if form == "json":
+            return Response(formats.as_json(trace), mimetype="application/json")
+        if form == "csv":
+            name = secure_filename(f"trace-{question.lot_no}.csv")
+            headers = {"Content-Disposition": f"attachment; filename={name}"}
+            return Response(formats.as_csv(trace), mimetype="text/csv", headers=headers)
+        return _page("trace", trace=trace, most_shown=MOST_LOTS_SHOWN, formats=formats)
+
+    def script(self) -> Response:
+        script = files(__package__).joinpath("board.js").read_bytes()
+        return Response(script, mimetype="text/javascript")
+
+    def healthz(self) -> tuple[Response, int]:
+        reading = self._readers.health.latest(WAIT_SECONDS, health.MOST_AGE_SECONDS)
+        known, reasons = health.judge(reading)
+        age = round(reading.age, 1) if known else None
+        reasons = [{**each, "message": scrubbed(each["message"])} for each in reasons]
+        return jsonify(ok=not reasons, reasons=reasons, age_seconds=age), 503 if reasons else 200
+
+    def metrics(self) -> Response:
+        reading = self._readers.health.latest(WAIT_SECONDS, health.MOST_AGE_SECONDS)
+        text = metrics.exposition(*health.judge(reading))
+        return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    @contextmanager
+    def _session(self) -> Iterator[Session]:
+        with _turn(self._admitted, 0), _turn(self._reading, MOST_SECONDS_IN_LINE):
+            try:
+                with self._readers.source.reading() as session:
+                    yield session
+            except CuratorError as error:
+                abort(404 if isinstance(error, UnknownLot) else 503, scrubbed(str(error)))
+
+
+@contextmanager
+def _turn(places: threading.Semaphore, seconds: float) -> Iterator[None]:
+    if not places.acquire(timeout=seconds):
+        abort(503, "The server is busy with other shifts and traces. Try again in a minute.")
+    try:
+        yield
+    finally:
+        places.release()
+
+
+def _page(name: str, **values: Any) -> str:
+    return template(__package__, f"{name}.html.jinja").render(kinds=KINDS, **values)
+
+
+def _refusal(error: HTTPException) -> tuple[str, int, list[tuple[str, str]]]:
+    is_route = error.description == NotFound.description
+    message = "There is no such page." if is_route else error.description
+    page = _page("refusal", title=error.name, message=message, is_trace=request.path == "/trace")
+    return page, error.code or 500, error.get_headers()
+
+
+def _with_headers(response: Response) -> Response:
+    response.headers.update(HEADERS)
+    return response
+
+
+def _check_host(hosts: Sequence[str]) -> None:
+    if (name := asked_host()) not in hosts:
+        abort(400, f"To use the name {name!r}, start the server with --allow-host and that name.")

@@ -1,0 +1,37 @@
+"""The server's session. It opens when the database first answers, and then reconnects by itself."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+
+import sqlalchemy as sa
+
+from mes_curator.base.errors import CuratorError
+from mes_curator.base.messages import database_error
+from mes_curator.core.store.session import Session
+
+
+class Source:
+    def __init__(self, connect: Callable[[], AbstractContextManager[Session]]) -> None:
+        self._connect, self._stack, self._lock = connect, ExitStack(), threading.Lock()
+        self._session: Session | None = None
+
+    def open(self) -> Session:
+        with self._lock:
+            self._session = self._session or self._stack.enter_context(self._connect())
+            return self._session
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """Whatever the database refuses in this block is a CuratorError."""
+        session = self.open()
+        try:
+            # In an outage this fails at once, where the look at the state tables would ask dbt.
+            session.engine.connect().close()
+            # A runner may have added state tables since the last read.
+            yield session.with_state_as_found(may_create=False)
+        except sa.exc.SQLAlchemyError as error:
+            raise CuratorError(f"The database failed: {database_error(error)}") from error
+
+    def close(self) -> None:
+        self._stack.close()

@@ -1,0 +1,86 @@
+"""Reads one thing again and again, so that no number of requests adds to the database's work."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from mes_curator.apps.serve.source import Source
+from mes_curator.base.errors import CuratorError
+from mes_curator.base.secrets import scrubbed
+from mes_curator.core.store.session import Session
+
+log = logging.getLogger(__name__)
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Reading(Generic[Value]):
+    # The last that could be read, and the time.monotonic() at which that read began.
+    value: Value | None = None
+    began: float = float("-inf")
+    # Why the last try failed, if it did.
+    error: str | None = None
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.began
+
+
+class Watch(Generic[Value]):
+    def __init__(
+        self, name: str, source: Source, read: Callable[[Session], Value], every_seconds: float
+    ) -> None:
+        self.name = name
+        self._source, self._read, self._every = source, read, every_seconds
+        self._reading: Reading[Value] = Reading()
+        self._changed, self._stopped = threading.Condition(), threading.Event()
+        self._tried = time.monotonic()
+        # A read may hang in the driver, and must not keep the process.
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._thread.join(5)
+
+    @property
+    def seconds_since_last_try(self) -> float:
+        return time.monotonic() - self._tried
+
+    def latest(self, wait: float, most_age: float = float("inf")) -> Reading[Value]:
+        """While there is no outcome yet, or only one that is too old, it waits for the next."""
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._reading.error or self._reading.age < most_age, wait
+            )
+            return self._reading
+
+    def _run(self) -> None:
+        while not self._stopped.is_set():
+            self._tried = time.monotonic()
+            reading = self._try()
+            with self._changed:
+                self._reading = reading
+                self._changed.notify_all()
+            self._stopped.wait(self._every - self.seconds_since_last_try)
+
+    def _try(self) -> Reading[Value]:
+        before = self._reading
+        try:
+            with self._source.reading() as session:
+                reading = Reading(self._read(session), self._tried)
+        except Exception as error:
+            is_known = isinstance(error, CuratorError)
+            message = scrubbed(str(error) if is_known else f"{type(error).__name__}: {error}")
+            if message != before.error:
+                log.error("Cannot read %s. %s", self.name, message, exc_info=not is_known)
+            return replace(before, error=message)
+        if before.error:
+            log.info("Reading %s again.", self.name)
+        return reading

@@ -1,0 +1,165 @@
+"""Which lots MES links to which, and where it leaves that open. No I/O.
+
+The links are those of the mart fct_lot_genealogy, and a test holds the two equal. Where that mart
+has a link with no end, this looks further, since a recall that stopped there would be too short.
+"""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from mes_curator.apps.trace.rows import (
+    Job,
+    Lot,
+    Output,
+    Records,
+    Use,
+    grouped,
+    lots_of,
+    materials_of,
+)
+
+MOST_NAMED = 5
+
+
+class Links(NamedTuple):
+    """Each of `near` is linked to each of `far`. A job can have a thousand of both."""
+
+    near: list[Lot]
+    far: list[Lot]
+    is_inferred: bool
+
+
+class _Doubt(NamedTuple):
+    """The lots `near` and `far` met in one work order, and MES does not link them."""
+
+    wo_id: str
+    verb: str
+    near: list[Lot]
+    far: list[Lot]
+
+
+class Walk:
+    """Gives the links from one level of lots at a time."""
+
+    def __init__(self, records: Records) -> None:
+        # In sentences, the materials that went into a lot with no lot of their own.
+        self.lotless: dict[Lot, set[str]] = defaultdict(set)
+        self._dead_ends: dict[Lot, set[str]] = defaultdict(set)
+        self._doubts: list[_Doubt] = []
+        self._records = records
+
+    def forward(self, level: set[Lot]) -> Iterator[Links]:
+        uses = self._records.uses_of({lot.lot_no for lot in level})
+        uses = [use for use in uses if use.material in level]
+        for named, product, is_inferred in self._named_ends(uses):
+            yield Links(materials_of(named), [product], is_inferred)
+        for job, unnamed, outputs in self._unnamed_ends(uses):
+            if not outputs or not all(output.lot_no for output in outputs):
+                order = f"Work order {job.wo_id}" if job.wo_id else "A job with no work order"
+                what = "output with no lot" if outputs else "no output yet"
+                for lot in materials_of(unnamed):
+                    self._dead_ends[lot].add(f"{order} used it, and has reported {what}.")
+            yield Links(materials_of(unnamed), lots_of(outputs), True)
+        for wo_id, materials, products in self._may_be_linked(uses):
+            self._doubts.append(_Doubt(wo_id, "reported", materials, products))
+
+    def back(self, level: set[Lot]) -> Iterator[Links]:
+        records, names = self._records, {lot.lot_no for lot in level}
+        for named, product, is_inferred in self._named_ends(records.uses_into(names)):
+            if product in level:
+                yield self._back_to(named, [product], is_inferred)
+        made = (x for outputs in records.outputs_of_lots(names).values() for x in outputs)
+        orders = {x.job.wo_id for x in made if x.job.wo_id and (x.lot_no, x.item_id) in level}
+        uses = records.uses_by(orders)
+        for _, unnamed, outputs in self._unnamed_ends(uses):
+            if products := [lot for lot in lots_of(outputs) if lot in level]:
+                yield self._back_to(unnamed, products, True)
+        for wo_id, materials, products in self._may_be_linked(uses):
+            self._doubts.append(
+                _Doubt(wo_id, "used", [x for x in products if x in level], materials)
+            )
+
+    def gaps(self, found: Container[Lot]) -> dict[Lot, set[str]]:
+        """In sentences, where more can be affected. A lot that was found leaves no doubt."""
+        others: dict[tuple[Lot, str, str], set[str]] = defaultdict(set)
+        for wo_id, verb, near, far in self._doubts:
+            if names := {lot.lot_no for lot in far if lot not in found}:
+                for lot in near:
+                    others[lot, wo_id, verb] |= names
+        gaps = defaultdict(set, {lot: set(notes) for lot, notes in self._dead_ends.items()})
+        for (lot, wo_id, verb), names in others.items():
+            gaps[lot].add(f"Work order {wo_id} also {verb} {some_of(names)}, with no link to it.")
+        return gaps
+
+    def _back_to(self, uses: list[Use], products: list[Lot], is_inferred: bool) -> Links:
+        for item in {use.item_id or "A material" for use in uses if not use.material}:
+            for lot in products:
+                self.lotless[lot].add(f"{item} went into it with no lot.")
+        return Links(products, materials_of(uses), is_inferred)
+
+    def _named_ends(self, uses: Iterable[Use]) -> Iterator[tuple[list[Use], Lot, bool]]:
+        """MES names the lot that materials went into, but not that lot's item.
+
+        It is what the job reported under that name, or else its work order. Failing both, it can
+        be any lot of that name, and is inferred if there are several.
+        """
+        named = grouped(((use.job, use.into), use) for use in uses if use.into)
+        made = self._records.outputs_of_lots({name for _, name in named}).values()
+        by_order = grouped(((x.job.wo_id, x.lot_no), x) for outputs in made for x in outputs)
+        unmade = []
+        for (job, name), own_uses in named.items():
+            if job.wo_id and (of_order := by_order.get((job.wo_id, name))):
+                for lot in lots_of([x for x in of_order if x.job == job] or of_order):
+                    yield own_uses, lot, False
+            else:
+                unmade.append((name, own_uses))
+        known = self._records.lots_named({name for name, _ in unmade})
+        for name, own_uses in unmade:
+            for lot in known[name] or [Lot(name, None)]:
+                yield own_uses, lot, len(known[name]) > 1
+
+    def _unnamed_ends(self, uses: Iterable[Use]) -> Iterator[tuple[Job, list[Use], list[Output]]]:
+        """By job, the uses that name no lot, and the output that they can be in.
+
+        That is the job's own. If it has reported no lot, as a first operation often has not, it is
+        its work order's.
+        """
+        unnamed = grouped((use.job, use) for use in uses if not use.into)
+        orders = self._records.outputs_of_orders({job.wo_id for job in unnamed if job.wo_id})
+        by_job = grouped((output.job, output) for outputs in orders.values() for output in outputs)
+        for job, own_uses in unnamed.items():
+            if not lots_of(outputs := by_job.get(job, [])):
+                whole = orders[job.wo_id] if job.wo_id else ()
+                outputs = [output for output in whole if output.lot_no] or list(whole)
+            yield job, own_uses, outputs
+
+    def _may_be_linked(self, uses: Sequence[Use]) -> Iterator[tuple[str, list[Lot], list[Lot]]]:
+        """A work order, some of its materials, and lots that they may have gone on into.
+
+        Those are the lots of its other operations, which can take over what one has made with no
+        row of consumption. Where a use names a lot that the order has not reported, as after a
+        typing error, they are all its lots.
+        """
+        by_order = grouped((use.job.wo_id, use) for use in uses if use.job.wo_id)
+        made = self._records.outputs_of_lots({use.into for use in uses if use.into}).values()
+        # Most orders have one operation, which has reported the lots that it names.
+        reported = {(output.job, output.lot_no) for outputs in made for output in outputs}
+        orders = self._records.orders_in_steps(by_order)
+        orders |= {x.job.wo_id for x in uses if x.job.wo_id and (x.job, x.into) not in reported}
+        for wo_id, outputs in self._records.outputs_of_orders(orders).items():
+            reporting = grouped((x.lot_no, x.job.oper_id) for x in outputs if x.lot_no)
+            by_linked = grouped(
+                ((use.job.oper_id, *reporting.get(use.into or "", ())), use)
+                if not use.into or use.into in reporting
+                else ((), use)
+                for use in by_order[wo_id]
+            )
+            for linked, own_uses in by_linked.items():
+                if products := lots_of(x for x in outputs if x.job.oper_id not in linked):
+                    yield wo_id, materials_of(own_uses), products
+
+
+def some_of(names: set[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(sorted(names)[:MOST_NAMED]) + more

@@ -1,0 +1,1 @@
+"""What every part uses: errors, the log, tables of text, and the watchdog."""

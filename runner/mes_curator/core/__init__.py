@@ -1,0 +1,1 @@
+"""The runner. It holds the lease, decides what is due, and calls dbt."""

@@ -1,0 +1,32 @@
+"""Gives dbt's partial parse a place between commands, since a parse is most of a start.
+
+dbt alone decides what of it still holds. Its file cannot simply stay in the project's target
+folder: the packaged project may be read-only, and two commands may run at once.
+"""
+
+import hashlib
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from dbt.constants import PARTIAL_PARSE_FILE_NAME
+
+from mes_curator.core.dbt.cache import cache_folder, store
+from mes_curator.core.project.location import ProjectOptions
+
+
+@contextmanager
+def kept_parse(project_dir: Path, options: ProjectOptions, target_dir: Path) -> Iterator[None]:
+    """Around a `dbt parse` into `target_dir`. An account that can keep no file is only slower."""
+    # For an account that has no home, this copy goes when the scratch files do.
+    folder = cache_folder() or target_dir / "kept"
+    # dbt parses anew for other options, so each set of them has a file of its own.
+    name = hashlib.sha256(ascii((project_dir, options)).encode()).hexdigest()
+    stored, working = folder / f"{name}.msgpack", target_dir / PARTIAL_PARSE_FILE_NAME
+    target_dir.mkdir(exist_ok=True)
+    with suppress(OSError):
+        shutil.copyfile(stored, working)
+    yield
+    with suppress(OSError):
+        store(stored, working.read_bytes())

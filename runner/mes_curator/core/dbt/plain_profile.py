@@ -1,0 +1,56 @@
+"""Reads a plain profile without dbt-core, which takes half a second to import.
+
+Plain means that a value is a constant, or one call of env_var(). dbt reads any other profile, and
+explains any fault.
+"""
+
+import os
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+from dbt.adapters.factory import load_plugin
+
+HAS_JINJA = re.compile(r"\{[{%#]|[#}%]\}|[\r\n]|DBT_ENV_SECRET").search
+ENV_VAR = re.compile(
+    r"""\{\{ *env_var\( *(['"])(?P<name>\w+)\1 *(, *(['"])(?P<default>[\w .:/@-]*)\4 *)?\)"""
+    r" *(?P<as_number>\| *(int|as_number) *)?\}\}"
+).fullmatch
+
+
+class Target(NamedTuple):
+    name: str
+    threads: int
+    credentials: Any
+
+
+def read_target(profiles_dir: Path, profile: str, target: str | None) -> Target | None:
+    try:
+        found = yaml.safe_load((profiles_dir / "profiles.yml").read_text("utf-8"))[profile]
+        name = target or rendered(found["target"])
+        fields = rendered(found["outputs"][name])
+        threads, kind = fields.pop("threads", 1), load_plugin(fields.pop("type"))
+        fields = kind.translate_aliases(fields)
+        kind.validate(fields)
+        return Target(name, threads, kind.from_dict(fields))
+    except Exception:
+        return None
+
+
+def rendered(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: rendered(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [rendered(each) for each in value]
+    if not isinstance(value, str) or not HAS_JINJA(value):
+        return value
+    if not (call := ENV_VAR(value)):
+        raise ValueError("Not plain.")
+    text = os.environ.get(call["name"], call["default"])
+    # dbt gives a filter a placeholder in place of a secret.
+    if text is None or (call["as_number"] and call["name"].startswith("DBT_ENV_SECRET")):
+        raise ValueError("Not plain.")
+    if call["as_number"] and str(int(text)) != text:
+        raise ValueError("Not plain.")
+    return int(text) if call["as_number"] else text

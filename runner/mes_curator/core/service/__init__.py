@@ -1,0 +1,1 @@
+"""The loop, a cycle, and its steps."""

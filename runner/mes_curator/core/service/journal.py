@@ -1,0 +1,159 @@
+"""Writes results to the log, to the tables of latest results and to staging_run_log."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from mes_curator.core.schedule import has_passed
+from mes_curator.core.service.results import TypeResult
+from mes_curator.core.store.state import State
+from mes_curator.core.store.type_state import TypeState
+
+log = logging.getLogger(__name__)
+LONGEST_ERROR = 2000
+MINUTES_BETWEEN_TRIMS = 60
+STEPS = ("marts", "redo")
+
+
+class Journal:
+    def __init__(self, state: State, host: str, keep_days: float) -> None:
+        self._state, self._host, self._keep_days = state, host, keep_days
+        self._run_log = state.tables["staging_run_log"]
+        self._step_results = state.tables["staging_step_result"]
+        self._trimmed_at: datetime | None = None
+        self._stored_as_ok: set[str] = set()
+
+    def begin_cycle(self) -> datetime:
+        """Return the database's clock.
+
+        Another runner may have stored a step's result since the last cycle. The same query reads
+        those, which spares record_step() a round trip when nothing has changed.
+        """
+        table = self._step_results
+        row = self._state.now_with(
+            *(
+                sa.select(table.c.status).where(table.c.step == step).scalar_subquery().label(step)
+                for step in STEPS
+            )
+        )
+        self._stored_as_ok = {step for step in STEPS if row[step] == "ok"}
+        now: datetime = row["now"]
+        return now
+
+    def record_types(self, results: Sequence[TypeResult], before: Sequence[TypeState]) -> None:
+        """An idle cycle writes nothing."""
+        previous = {type_.name: type_ for type_ in before}
+        tried = [result for result in results if result.retry_at is None]
+        for result in tried:
+            _log_type(result)
+        news = [
+            result
+            for result in tried
+            if result.status != "unchanged" or previous[result.name].last_status != "unchanged"
+        ]
+        if news:
+            self._store_results(news, previous)
+        steps = [
+            {
+                "step": result.name,
+                **_outcome(result),
+                "swept": result.details.get("swept"),
+                "window_kind": result.details.get("window"),
+                "seconds": result.seconds,
+            }
+            for result in news
+            if result.status != "unchanged"
+        ]
+        if steps:
+            self._append(steps)
+
+    def record_repairs(self, results: Sequence[TypeResult]) -> None:
+        if steps := [
+            {"step": result.name, **_outcome(result), "status": "repaired", "window_kind": "verify"}
+            for result in results
+            if result.status == "curated"
+        ]:
+            self._append(steps)
+
+    def record_step(self, step: str, error: str | None) -> None:
+        """The outcome of `marts` or `redo`, which stands until the step's next one."""
+        if error:
+            self._stored_as_ok.discard(step)
+            self.record_failure(step, error)
+            self._store_step(step, "failed", error[:LONGEST_ERROR])
+        elif step not in self._stored_as_ok:
+            self._store_step(step, "ok", None)
+            self._stored_as_ok.add(step)
+
+    def record_failure(self, step: str, error: str) -> None:
+        log.error("%s failed: %s", step, error)
+        self._append([{"step": step, "status": "failed", "error": error[:LONGEST_ERROR]}])
+
+    def trim(self, now: datetime) -> None:
+        if has_passed(MINUTES_BETWEEN_TRIMS, self._trimmed_at, now):
+            oldest = now - timedelta(days=self._keep_days)
+            self._state.execute(
+                self._run_log.delete().where(self._run_log.c.finished_at_utc < oldest)
+            )
+            self._trimmed_at = now
+
+    def _store_results(self, results: list[TypeResult], previous: dict[str, TypeState]) -> None:
+        table = self._state.tables["staging_type_result"]
+        if any(previous[result.name].last_status is None for result in results):
+            # An operator may have cleared the results by deleting their rows.
+            name = self._state.tables["staging_write_status"].c.staging_type_id
+            missing = sa.select(name).where(name.not_in(sa.select(table.c.staging_type_id)))
+            self._state.execute(table.insert().from_select(["staging_type_id"], missing))
+        update = table.update().where(table.c.staging_type_id == sa.bindparam("name"))
+        self._state.execute(
+            update.values(finished_at_utc=self._state.utc_now),
+            [
+                {
+                    "name": result.name,
+                    **_outcome(result),
+                    "failures": previous[result.name].failures + 1 if result.error else 0,
+                }
+                for result in results
+            ],
+        )
+
+    def _store_step(self, step: str, status: str, error: str | None) -> None:
+        table = self._step_results
+        values = {"status": status, "error": error, "finished_at_utc": self._state.utc_now}
+        if not self._state.read(sa.select(table.c.step).where(table.c.step == step)):
+            # Another runner may insert it first.
+            with suppress(sa.exc.IntegrityError):
+                self._state.execute(table.insert().values(step=step, **values))
+        self._state.execute(table.update().where(table.c.step == step).values(values))
+
+    def _append(self, steps: list[dict[str, Any]]) -> None:
+        insert = self._run_log.insert().values(finished_at_utc=self._state.utc_now, host=self._host)
+        self._state.execute(insert, steps)
+
+
+def _outcome(result: TypeResult) -> dict[str, Any]:
+    return {
+        "status": result.status,
+        "upserted": result.upserted,
+        "deleted": result.deleted,
+        "error": result.error and result.error[:LONGEST_ERROR],
+    }
+
+
+def _log_type(result: TypeResult) -> None:
+    if result.error:
+        log.error("%s failed: %s", result.name, result.error)
+    for warning in result.details.get("warnings", []):
+        log.warning("%s: %s", result.name, warning)
+    if swept := result.details.get("swept"):
+        log.warning(
+            "The sweep of %s found %d %s that came later than the lookback. "
+            "If that is common, raise lookback_minutes.",
+            result.name,
+            swept,
+            "change" if swept == 1 else "changes",
+        )

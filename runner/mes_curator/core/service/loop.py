@@ -1,0 +1,86 @@
+"""The loop: wait for the database, then a cycle each interval, until a stop signal."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import Protocol
+
+from mes_curator.base.errors import CuratorError
+from mes_curator.base.messages import is_outage
+from mes_curator.base.watchdog import LEAST_SECONDS_AFTER_AN_ERROR, Watchdog
+from mes_curator.core.dbt import client
+from mes_curator.core.lease import Lease
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.service.cycle import Curator
+from mes_curator.core.service.results import CycleResult
+from mes_curator.core.service.run_options import RunOptions
+from mes_curator.core.store import session
+
+log = logging.getLogger(__name__)
+
+
+def when_connected(
+    project: ProjectOptions,
+    options: RunOptions,
+    watchdog: Watchdog,
+    work: Callable[[session.Session], int],
+) -> int:
+    """Return the exit code of `work`.
+
+    After a reboot a service may be up before its database, so it tries again each interval. --once
+    does not, and nor does a runner whose profile is wrong.
+    """
+    with closing(client.Dbt(project)) as dbt:
+        watchdog.clean_ups.append(dbt.close)
+        while not watchdog.is_stopping:
+            next_try = time.monotonic() + max(options.interval, LEAST_SECONDS_AFTER_AN_ERROR)
+            watchdog.begin("the first contact with the database")
+            try:
+                with session.connect(dbt) as connected:
+                    return work(connected)
+            except CuratorError as error:
+                if options.once or not is_outage(str(error)):
+                    raise
+                log.error("Cannot start yet, and will try again. %s", error)
+            watchdog.rest(until=next_try)
+    log.info("Stopped.")
+    return 0
+
+
+class Worker(Protocol):
+    """A Curator, or a Drainer at a site that has no MES."""
+
+    options: RunOptions
+    watchdog: Watchdog
+    lease: Lease
+
+
+def serve(curator: Curator, on_cycle: Callable[[CycleResult], None]) -> int:
+    """Return the exit code. A service outlives failures, so only --once reports one."""
+    options, watchdog = curator.options, curator.watchdog
+    with on_duty(curator):
+        while not watchdog.is_stopping:
+            started = time.monotonic()
+            result = curator.cycle()
+            # A full pipe, or a selection in a Windows console, blocks whoever writes to it.
+            watchdog.begin("writing to standard output and the log")
+            log.log(logging.ERROR if result.error else logging.INFO, "%s", result.sentence())
+            on_cycle(result)
+            if options.once:
+                return 1 if result.has_failed else 0
+            least = LEAST_SECONDS_AFTER_AN_ERROR if result.error else 0
+            watchdog.rest(until=started + max(options.interval, least))
+    log.info("Stopped.")
+    return 0
+
+
+@contextmanager
+def on_duty(curator: Worker) -> Iterator[None]:
+    """Run the heartbeat and the watchdog, and release the lease however the process ends."""
+    with curator.watchdog.watching() as watchdog, curator.lease.kept():
+        watchdog.clean_ups.append(curator.lease.release)
+        try:
+            yield
+        finally:
+            watchdog.begin("the release of the lease")

@@ -1,0 +1,204 @@
+"""Builds the models under models/marts that a cycle has left stale."""
+
+import time
+from collections.abc import Iterable
+from contextlib import nullcontext
+from datetime import datetime
+from graphlib import TopologicalSorter
+from typing import Any, Literal, NamedTuple
+
+import sqlalchemy as sa
+
+from mes_curator.base.messages import brief
+from mes_curator.core.dbt.connections import one_connection_a_thread
+from mes_curator.core.dbt.outcomes import mart_outcome
+from mes_curator.core.dbt.protocol import Request
+from mes_curator.core.service.results import MartsResult
+from mes_curator.core.store.database import fetch
+from mes_curator.core.store.session import Session
+
+# The materialization that keeps its table, and needs nothing from dbt's cache of relations.
+IN_PLACE = "mart"
+VIEWS = ("view", "mart_view")
+
+
+class Version(NamedTuple):
+    """What a mart can see of a type. While it stays the same, there is nothing new to read."""
+
+    has_table: bool
+    newest_curated_at: datetime | None
+    # Its retired and unfilled columns, and whether it lacks its history tables.
+    gaps: tuple[object, ...]
+    # When live() last began or ceased to pass over one of its rows.
+    noted_at: datetime | None = None
+
+
+class Marts:
+    """Only spares dbt calls: each mart knows from the database what it has yet to read."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        nodes = session.dbt.manifest.nodes
+        self._types = {model["id"]: name for name, model in session.plan["types"].items()}
+        self._models = mart_models(nodes, self._types, session.plan["marts"])
+        # The version of each type before the last good build. None until there is one.
+        self._seen: dict[str, Version] | None = None
+        self._with_open_shifts: set[str] = set()
+        self._waiting: set[str] = set()
+        # For each mart, SQL that gives 1 while its table is as its last build left it.
+        self._is_intact_sql: dict[str, str] = {}
+
+    def build(self, request: Request, put_off: Iterable[str] = ()) -> MartsResult | None:
+        """None when the project has no marts. The types in `put_off` have yet to be loaded."""
+        if not self._models:
+            return None
+        started = time.monotonic()
+        seen, self._seen = self._seen, None
+        status = self._session.state.read(
+            self._session.state.tables["staging_write_status"].select()
+        )
+        rows = {row["staging_type_id"]: row for row in status}
+        versions, damaged = self._look(rows)
+        loading = {*put_off, *(name for name, row in rows.items() if row["load_progress"])}
+        waiting = readers(self._models, {id_ for id_, n in self._types.items() if n in loading})
+        # What has waited is built as soon as it can be, even if its load changed no row.
+        waited, self._waiting = self._waiting, waiting
+        wanted = list(self._models)
+        if seen is not None and versions is not None:
+            changed = {id_ for id_, version in versions.items() if version != seen[id_]}
+            # A view is built only here, and has to refuse such a column too.
+            if all(versions[id_].gaps == seen[id_].gaps for id_ in changed):
+                changed |= damaged | waited | self._with_open_shifts
+                wanted = stale_models(self._models, self._types, changed)
+        ready = [id_ for id_ in self._models if id_ not in waiting]
+        wanted = [id_ for id_ in ready if id_ in wanted or id_ in waited]
+        runs, failure = self._run(wanted, request)
+        is_partial = len(wanted) < len(ready)
+        if is_partial and any(mart_outcome(run).get("is_reshaped") for run in runs):
+            # The views on a table have to follow its columns.
+            runs, failure = self._run(ready, request)
+
+        errors = [f"{run.node.name}: {brief(run.message)}" for run in runs if run.status == "error"]
+        failed = tuple(run.node.name for run in runs if run.status != "success")
+        error = (" ".join(errors) or brief(failure)) if failed or failure else None
+        self._seen = None if error else versions
+        outcomes = {run.node.unique_id: mart_outcome(run) for run in runs}
+        self._with_open_shifts = {id_ for id_, each in outcomes.items() if each.get("is_open")}
+        self._is_intact_sql |= {
+            id_: each["is_intact_sql"] for id_, each in outcomes.items() if "is_intact_sql" in each
+        }
+        done: Literal["built", "unchanged"] = "built" if wanted else "unchanged"
+        return MartsResult(
+            status="failed" if error else "waiting" if waiting else done,
+            built=tuple(run.node.name for run in runs if run.status == "success"),
+            failed=failed,
+            error=error,
+            seconds=round(time.monotonic() - started, 3),
+            waiting=tuple(node.name for id_, node in self._models.items() if id_ in waiting),
+        )
+
+    def _look(self, rows: dict[str, Any]) -> tuple[dict[str, Version] | None, set[str]]:
+        """The version of each type that a mart reads, and the marts that need a rebuild.
+
+        Asks the database, since another process may have curated a type. There are no versions
+        when a table is missing, and every mart is then built.
+        """
+        plan = self._session.plan
+        read = {parent for node in self._models.values() for parent in node.depends_on.nodes}
+        types: dict[str, Any] = {
+            id_: rows.get(name, {}) for id_, name in self._types.items() if id_ in read
+        }
+        questions = self._is_intact_sql | {
+            id_: f"(select max(curated_at_utc) from {plan['types'][self._types[id_]]['table']})"
+            for id_, row in types.items()
+            if row.get("curated_through_utc") or row.get("last_written_at_utc")
+        }
+        answers: dict[str, Any] = {}
+        if questions:
+            values = ", ".join(f"{sql} as t{n}" for n, sql in enumerate(questions.values()))
+            try:
+                (found,) = fetch(self._session.engine, f"select {values}")
+            except sa.exc.SQLAlchemyError:
+                self._is_intact_sql = {}
+                return None, set()
+            answers = dict(zip(questions, found, strict=True))
+        versions = {
+            id_: Version(
+                id_ in answers,
+                answers.get(id_),
+                (
+                    row.get("retired_columns"),
+                    row.get("unfilled_columns"),
+                    row.get("versions_from_utc") is None,
+                ),
+                row.get("last_noted_at_utc"),
+            )
+            for id_, row in types.items()
+        }
+        return versions, {id_ for id_ in self._is_intact_sql if not answers[id_]}
+
+    def _run(self, ids: list[str], request: Request) -> tuple[list[Any], Any]:
+        if not ids:
+            return [], None
+        nodes = [self._models[id_] for id_ in ids]
+        # Not `build`: unit tests and tests of whole tables have no place in a cycle.
+        command = ["run", "--select", *(".".join(node.fqn) for node in nodes), "--no-fail-fast"]
+        credentials = self._session.dbt.credentials
+        are_in_place = all(node.config.materialized == IN_PLACE for node in nodes)
+        if are_in_place:
+            command.append("--no-populate-cache")
+        # MES shares SQL Server. DuckDB fails a look at its indexes while another thread renames.
+        if credentials.type in ("sqlserver", "duckdb"):
+            command += ["--threads", "1"]
+        with one_connection_a_thread(credentials, nodes) if are_in_place else nullcontext():
+            call = self._session.run_models(command, request)
+        runs = getattr(call.result, "results", [])
+        return [
+            run for run in runs if run.node.unique_id in ids or run.status == "error"
+        ], call.exception
+
+
+def mart_models(
+    nodes: dict[str, Any], types: Iterable[str], marts: Iterable[str] | None = None
+) -> dict[str, Any]:
+    """The plan's `marts`, each after its inputs. By default, those under models/marts."""
+    models = {
+        id_: node
+        for id_, node in nodes.items()
+        if node.resource_type == "model" and id_ not in types
+        if node.config.materialized != "state"
+    }
+    in_folder = (id_ for id_, node in models.items() if node.fqn[1] == "marts")
+    waiting = list(in_folder if marts is None else marts)
+    parents: dict[str, list[str]] = {}
+    while waiting:
+        if (id_ := waiting.pop()) not in parents:
+            parents[id_] = [each for each in models[id_].depends_on.nodes if each in models]
+            waiting += parents[id_]
+    return {id_: models[id_] for id_ in TopologicalSorter(parents).static_order()}
+
+
+def readers(models: dict[str, Any], types: set[str]) -> set[str]:
+    """The models that read one of `types`, themselves or through another."""
+    found: set[str] = set()
+    for id_, node in models.items():
+        if (types | found).intersection(node.depends_on.nodes):
+            found.add(id_)
+    return found
+
+
+def stale_models(models: dict[str, Any], types: Iterable[str], changed: set[str]) -> list[str]:
+    """What to build when the types and models in `changed` have new rows to give."""
+    changed, stale = set(changed), []
+    replaced: set[str] = set()
+    for id_, node in models.items():
+        parents, kind = node.depends_on.nodes, node.config.materialized
+        is_traceable = parents and all(each in models or each in types for each in parents)
+        if not is_traceable or node.config.meta.get("every_cycle") or changed.intersection(parents):
+            changed.add(id_)
+        # A view is always current, but has to follow the columns of a table that dbt builds.
+        if replaced.intersection(parents) if kind in VIEWS else id_ in changed:
+            stale.append(id_)
+            if kind != IN_PLACE:
+                replaced.add(id_)
+    return stale

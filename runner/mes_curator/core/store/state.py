@@ -1,0 +1,143 @@
+"""The state tables, as the dbt project declares them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import mssql
+
+from mes_curator.base.errors import SetupError
+from mes_curator.core.dbt.protocol import Plan, StateTable
+from mes_curator.core.store.type_state import TypeState
+
+PORTABLE_TYPES: dict[str, sa.types.TypeEngine[Any]] = {
+    "varchar": sa.Unicode(),
+    "text": sa.Unicode(),
+    "int": sa.Integer(),
+    "bigint": sa.BigInteger(),
+    "double": sa.Double(),
+    "boolean": sa.Boolean(),
+    "timestamp": sa.DateTime().with_variant(mssql.DATETIME2(precision=6), "mssql"),  # type: ignore[no-untyped-call]
+}
+
+
+class State:
+    def __init__(self, engine: sa.Engine, plan: Plan, database: str) -> None:
+        self.engine = engine
+        self.utc_now = sa.literal_column(plan["sql"]["utc_now"], PORTABLE_TYPES["timestamp"])
+        self._plan = plan
+        # DuckDB cannot tell a schema from a database file of the same name without both.
+        schema = plan["schema"]
+        schema = (
+            f'"{database}"."{schema}"' if engine.name == "duckdb" else sa.quoted_name(schema, True)
+        )
+        metadata = sa.MetaData(schema=schema)
+        self.tables = {
+            name: sa.Table(name, metadata, *_columns(declared), implicit_returning=False)
+            for name, declared in plan["state"].items()
+        }
+
+    def execute(self, statement: sa.Executable, rows: Sequence[Mapping[str, Any]] = ()) -> None:
+        with self.engine.connect() as connection:
+            connection.execute(statement, rows or None)
+
+    def read(self, query: sa.Executable) -> Sequence[sa.RowMapping]:
+        with self.engine.connect() as connection:
+            return connection.execute(query).mappings().all()
+
+    def now(self) -> datetime:
+        """The database's clock. Fails once another machine has upgraded the state tables."""
+        now: datetime = self.now_with()["now"]
+        return now
+
+    def now_with(self, *values: sa.Label[Any]) -> sa.RowMapping:
+        """The clock as `now`, the format as `version`, and further single values, in one query."""
+        newest = sa.func.max(self.tables["staging_curator_format"].c.format_version)
+        version = sa.select(newest).scalar_subquery().label("version")
+        (row,) = self.read(sa.select(self.utc_now.label("now"), version, *values))
+        if (row["version"] or 0) > self._plan["format_version"]:
+            raise SetupError(
+                f"The state tables now have format {row['version']}, which is newer than the "
+                f"format {self._plan['format_version']} that this release knows. "
+                "Upgrade MES Curator."
+            )
+        return row
+
+    def types(self) -> list[TypeState]:
+        """Every type that has a model. Its YAML stands in for a missing row or value."""
+        config, marks, results = (
+            self._by_type(name)
+            for name in ("staging_type_config", "staging_write_status", "staging_type_result")
+        )
+        states = []
+        for default in self._plan["defaults"]:
+            name = default["staging_type_id"]
+            row = {
+                **default,
+                **config.get(name, {}),
+                **marks.get(name, {}),
+                **results.get(name, {}),
+            }
+            states.append(TypeState.from_row(row, self._plan["types"][name]))
+        return states
+
+    def differences_from_yaml(self) -> list[str]:
+        config = self._by_type("staging_type_config")
+        notes = [
+            f"{default['staging_type_id']}: {name} is {stored} in staging_type_config and {value} "
+            "in its YAML. The table rules."
+            for default in self._plan["defaults"]
+            for name, value in default.items()
+            if (stored := config.get(default["staging_type_id"], {}).get(name, value)) != value
+        ]
+        return notes + [
+            f"staging_type_config has a row for {name}, which has no model and is not curated."
+            for name in sorted(config.keys() - self._plan["types"].keys())
+        ]
+
+    def mark_polled(self, names: Sequence[str], now: datetime) -> list[str]:
+        """Return the types that were marked. The others have to be built.
+
+        A locked type is passed over, so that its build is the only wait for a frozen holder. So is
+        one whose mark an operator has just set back.
+        """
+        if not names:
+            return []
+        status = self.tables["staging_write_status"]
+        name = status.c.staging_type_id
+        is_free = name.in_(names)
+        if self.engine.name == "postgresql":
+            unlocked = sa.select(name).where(is_free).with_for_update(skip_locked=True)
+            is_free = name.in_(unlocked.correlate(None))
+        update = (
+            status.update()
+            .with_hint("WITH (READPAST, READCOMMITTEDLOCK)", dialect_name="mssql")
+            .where(is_free)
+            .where(status.c.last_mes_polled_at_utc >= status.c.curated_through_utc)
+            .where(status.c.curated_through_utc <= now)
+            .values(last_mes_polled_at_utc=now)
+            .returning(name)
+        )
+        return [row["staging_type_id"] for row in self.read(update)]
+
+    def _by_type(self, table: str) -> dict[str, dict[str, Any]]:
+        return {
+            row["staging_type_id"]: {
+                name: value for name, value in row.items() if value is not None
+            }
+            for row in self.read(self.tables[table].select())
+        }
+
+
+def _columns(declared: StateTable) -> list[sa.Column[Any]]:
+    return [
+        sa.Column(
+            name,
+            PORTABLE_TYPES[re.sub(r"\(.*", "", data_type)],
+            primary_key=name in declared["key"],
+            autoincrement=False,
+        )
+        for name, data_type in declared["columns"].items()
+    ]

@@ -1,0 +1,1 @@
+"""A site's copy of the dbt project: `curator init` and `curator upgrade`."""

@@ -1,1 +1,0 @@
-"""Standard output and the log, and keeping secrets out of them."""

@@ -1,0 +1,119 @@
+"""`curator redo`: drains Senzing's queue under the lease, and curates nothing."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+
+import sqlalchemy as sa
+
+from mes_curator.base.errors import SetupError
+from mes_curator.base.messages import database_error
+from mes_curator.base.watchdog import Watchdog
+from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.service.cycle import session_lease
+from mes_curator.core.service.journal import Journal
+from mes_curator.core.service.loop import on_duty, when_connected
+from mes_curator.core.service.results import CycleResult
+from mes_curator.core.service.run_options import RunOptions
+from mes_curator.core.store.session import Session
+from mes_curator.redo.configuration import VARIABLE
+from mes_curator.redo.drain import Redo
+from mes_curator.redo.opening import open_redo
+from mes_curator.redo.settings import RedoSettings
+
+log = logging.getLogger(__name__)
+
+# A follower reports this often while a backlog lasts, and an error is not tried again sooner.
+ROUND_SECONDS = 60
+REDO_IS_OFF = f"Redo is off. Set {VARIABLE} to the Senzing engine's configuration."
+
+
+class Drainer:
+    def __init__(
+        self, session: Session, options: RunOptions, redo: Redo, watchdog: Watchdog | None = None
+    ) -> None:
+        self.options, self.lease = options, session_lease(session, options)
+        self.watchdog = watchdog or Watchdog(options.build_timeout)
+        days = session.plan["settings"]["run_log_days"]
+        self._journal, self._redo = Journal(session.state, options.host, days), redo
+
+    def drain(self, seconds: float = float("inf")) -> CycleResult:
+        """Take the lease, and work until nothing is ready or that many seconds have passed."""
+        started, result = time.monotonic(), CycleResult()
+        self.watchdog.begin("the lease check")
+        try:
+            now = self._journal.begin_cycle()
+            if self.lease.take():
+                drained = result.redo = self._redo.drain(None, self._may_go_on, started + seconds)
+                if drained.error or drained.has_worked:
+                    self._journal.record_step("redo", drained.error)
+                self._journal.trim(now)
+            result.state = "active" if self.lease.is_held else "holding"
+            result.holder = self.lease.host if self.lease.is_held else self.lease.holder().host
+        except sa.exc.SQLAlchemyError as error:
+            result.error = database_error(error)
+        self.watchdog.begin(None)
+        result.seconds = time.monotonic() - started
+        return result
+
+    def _may_go_on(self) -> bool:
+        self.watchdog.begin("a redo block", partial(self._journal.record_step, "redo"))
+        return not self.watchdog.is_stopping and self.lease.renew()
+
+
+def log_drain(result: CycleResult) -> None:
+    if result.redo:
+        log.info("Redo: %s.", result.redo.in_words())
+    if result.error or result.state == "holding":
+        log.log(logging.ERROR if result.error else logging.INFO, "%s", result.sentence())
+
+
+def follow(
+    project: ProjectOptions,
+    options: RunOptions,
+    settings: RedoSettings,
+    watchdog: Watchdog,
+    on_news: Callable[[CycleResult], None],
+) -> int:
+    """Drain until a stop signal, and return the exit code. `options.interval` is the idle wait."""
+
+    def work(session: Session) -> int:
+        redo = open_redo(session.state.tables["staging_redo_failure"], session.engine, settings)
+        if redo is None:
+            raise SetupError(REDO_IS_OFF)
+        if any(type_.is_enabled and not type_.is_new for type_ in session.state.types()):
+            log.warning(
+                "This copy curates MES, and nothing is curated while this process has the lease. "
+                "`curator run` does both jobs."
+            )
+        with closing(redo), on_duty(drainer := Drainer(session, options, redo, watchdog)):
+            _keep_draining(drainer, on_news)
+        log.info("Stopped.")
+        return 0
+
+    return when_connected(project, options, watchdog, work)
+
+
+def _keep_draining(drainer: Drainer, on_news: Callable[[CycleResult], None]) -> None:
+    """A round that finds what the last one did, and has no work, is not reported."""
+    watchdog, last = drainer.watchdog, None
+    while not watchdog.is_stopping:
+        result = drainer.drain(ROUND_SECONDS)
+        has_tried_rows = bool(result.redo and (result.redo.processed or result.redo.failed))
+        state = (result.state, result.holder, result.error)
+        is_stopped = bool(result.redo and result.redo.stopped)
+        if has_tried_rows or is_stopped or state != last:
+            watchdog.begin("writing to standard output and the log")
+            log_drain(result)
+            on_news(result)
+        last = None if is_stopped else state
+        watchdog.rest(until=time.monotonic() + _pause(result, drainer.options.interval))
+
+
+def _pause(result: CycleResult, interval: float) -> float:
+    if result.redo and result.redo.stopped:
+        # Each try starts the engine afresh, and is a row of the run log.
+        return min(12 * interval, max(ROUND_SECONDS, interval))
+    return 0 if result.redo and result.redo.processed else interval

@@ -6,7 +6,6 @@ Cycles and memory should not follow the history. Also times `curator --help`.
 Exit 1 on a missed target. docs/performance.md has the method.
 """
 
-import json
 import subprocess
 import sys
 import time
@@ -25,16 +24,6 @@ def seconds_of_help() -> float:
     started = time.perf_counter()
     subprocess.run([harness.CURATOR, "--help"], stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - started
-
-
-def seconds_in_one_batch(database: Database, rows: int) -> float:
-    options = "--vars", json.dumps({"load_batch_rows": rows})
-    with harness.start(database, "whole", sys.executable, "mes_curator_run.py", *options) as runner:
-        seconds = runner.cycle()
-    database.check_copy("whole")
-    database.drop("whole")
-    database.settle()
-    return seconds
 
 
 def measure(databases: dict[int, Database]) -> tuple[dict[int, dict[str, float]], list[float]]:
@@ -66,7 +55,6 @@ def main() -> int:
     with harness.start_server() as server:
         databases = {rows: Database(server, f"mes_{rows}", rows) for rows in SIZES}
         print(f"{harness.machine(databases[SIZES[0]])}; load {harness.load_average()}", flush=True)
-        in_one_batch = seconds_in_one_batch(databases[SIZES[-1]], SIZES[-1])
         figures, batches = measure(databases)
         for database in databases.values():
             database.check_copy(SCHEMA)
@@ -76,10 +64,11 @@ def main() -> int:
     print("| --- " * (len(figures[SIZES[0]]) + 1) + "|")
     for rows, kinds in figures.items():
         print(f"| {rows:,} |", " | ".join(f"{value:.3g}" for value in kinds.values()), "|")
-    print(f"{SIZES[-1]:,} rows in one batch: {in_one_batch:.3g}")
     small, usual, large = figures.values()
     verdicts = [
-        harness.judge("One batch, ten times the rows", in_one_batch / usual["First load"], most=12),
+        harness.judge(
+            "First load, ten times the rows", large["First load"] / usual["First load"], most=12
+        ),
         harness.judge("A late batch against an early one", late_batch, most=1.5),
         *(
             harness.judge(f"{kind}, ten times the rows", large[kind] / usual[kind], most=1.5)

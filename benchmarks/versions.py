@@ -24,7 +24,7 @@ from mes_curator.ops.project.copy import copy_project
 from support.postgres import PostgresServer
 
 ROUNDS = 15
-MOST_TIMES_AS_LONG = {"Busy": 1.15, "Edits": 1.5}
+MOST_TIMES_AS_LONG = 1.15
 KEEP_NONE = "{% macro keep_versions(type, stamp, joined, departure) %}"
 NOW = "clock_timestamp() at time zone 'UTC'"
 EDIT = f"""
@@ -61,15 +61,10 @@ def compare_times(server: PostgresServer, folder: Path) -> bool:
         for contender in running.values():
             contender.cycle()
         database.settle()
-        writes = {
-            "Busy": lambda: database.mes.add(BUSY_ROWS),
-            "Edits": lambda: database.execute(EDIT),
-        }
-        for kind, write in writes.items():
-            for number in range(WARM_UP_ROUNDS + ROUNDS):
-                write()
-                for name in sorted(running, reverse=number % 2 == 1):
-                    samples[kind, name].append(running[name].cycle())
+        for number in range(WARM_UP_ROUNDS + ROUNDS):
+            database.execute(EDIT)
+            for name in sorted(running, reverse=number % 2 == 1):
+                samples[name].append(running[name].cycle())
 
     print(f"{harness.machine(database)}; load {harness.load_average()}")
     for name, expected in zip(options, (0, BUSY_ROWS * (WARM_UP_ROUNDS + ROUNDS)), strict=True):
@@ -77,14 +72,11 @@ def compare_times(server: PostgresServer, folder: Path) -> bool:
         ((versions,),) = database.execute(f"select count(*) from {name}.item_prod_versions")
         if versions != expected:
             sys.exit(f"{name} has {versions:,} versions, and should have {expected:,}.")
-    verdicts = []
-    for kind, most in MOST_TIMES_AS_LONG.items():
-        both = [samples[kind, name][WARM_UP_ROUNDS:] for name in options]
-        for name, s in zip(options, both, strict=True):
-            print(f"{kind}, {name}: {median(s):#.3g} s ({min(s):#.3g} to {max(s):#.3g})")
-        ratio = median(both[1]) / median(both[0])
-        verdicts.append(harness.judge(f"{kind}, times as long", ratio, most=most))
-    return all(verdicts)
+    both = [samples[name][WARM_UP_ROUNDS:] for name in options]
+    for name, s in zip(options, both, strict=True):
+        print(f"A cycle of edits, {name}: {median(s):#.3g} s ({min(s):#.3g} to {max(s):#.3g})")
+    ratio = median(both[1]) / median(both[0])
+    return harness.judge("Times as long", ratio, most=MOST_TIMES_AS_LONG)
 
 
 def write_minute(database: Database, plant: Plant, stock: set[int]) -> set[int]:

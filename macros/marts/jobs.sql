@@ -49,8 +49,17 @@
 {% endmacro %}
 
 
-{% macro first_curated(history, alias) -%}
-    coalesce((select min(past.curated_at_utc) from {{ history.versions }} as past where {{ same_key(history, 'past', alias) }}), {{ alias }}.curated_at_utc)
+{# When the copy first had this run, perhaps under another start: no entity runs one job twice at once. #}
+{% macro first_curated(runs, run) -%}
+    (
+        select min(coalesce(past.curated_at_utc, alike.curated_at_utc))
+        from {{ runs.table }} as alike
+        left join {{ runs.versions }} as past on {{ same_key(runs, 'past', 'alike') }}
+        where alike.ent_id = {{ run }}.ent_id and alike.wo_id = {{ run }}.wo_id and alike.oper_id = {{ run }}.oper_id
+            and alike.seq_no = {{ run }}.seq_no and (alike.job_start_utc = {{ run }}.job_start_utc or (
+                alike.job_start_utc < {{ run }}.job_end_utc and {{ run }}.job_start_utc < alike.job_end_utc and alike.job_end_utc < {{ end_of_time() }}
+            ))
+    )
 {%- endmacro %}
 
 

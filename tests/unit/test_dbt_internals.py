@@ -16,6 +16,7 @@ PATCHED = """
     dbt.adapters.base:BaseConnectionManager.release
     dbt.adapters.sqlserver:SQLServerConnectionManager.open
     dbt.clients.jinja:MacroGenerator.__call__
+    dbt.compilation:Compiler.compile
     dbt.context.macros:MacroNamespaceBuilder.build_namespace
     dbt.plugins:PluginManager.get_prefixed_modules
     dbt_common.behavior_flags:BehaviorFlagRendered._default_source
@@ -24,6 +25,7 @@ PATCHED = """
     dbt_common.clients:jinja.get_environment
     dbt_common.clients:jinja.MacroFuzzEnvironment
     dbt_common.clients.jinja:BaseMacroGenerator.get_macro
+    dbt_common.dataclass_schema:dbtClassMixin.validate
     dbt_common.events.base_types:BaseEvent.__getattr__
     dbt_common.events.base_types:DebugLevel
     dbt_common.events.base_types:DynamicLevel

@@ -9,11 +9,14 @@ import pytest
 from dbt.clients.jinja import MacroGenerator, MacroStack
 from dbt.context.base import BaseContext
 from dbt.context.macros import MacroNamespace, MacroNamespaceBuilder
+from dbt.contracts.project import Project
 from dbt.events.types import JinjaLogDebug, JinjaLogInfo, NothingToDo
 from dbt_common.clients import jinja
+from dbt_common.dataclass_schema import ValidationError
 from dbt_common.events.event_manager import EventManager
 from dbt_common.exceptions import CompilationError
-from jinja2 import Environment
+from jinja2 import Environment, pass_context
+from jinja2.sandbox import SandboxedEnvironment, unsafe
 
 from mes_curator.core.dbt.tuning import templates, tune_dbt
 from mes_curator.core.dbt.tuning.events import hears_only
@@ -102,6 +105,44 @@ def test_an_inner_macro_returns_and_fails_as_in_dbt():
     plain |= {each.name: MacroGenerator(each, plain) for each in macros}
     assert failure(context["outer"]) == failure(plain["outer"])
     assert stack.depth == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{{ row.name }} {{ row.absent }} {{ row.items() | list }} {{ row._own }} {{ range(2) }}",
+        "{{ row.__class__ }} {{ name.__len__ }} {{ row.absent.more }}",
+        "{% set name = 'inner' %}{{ name }} {{ reads_name() }}",
+        "{% for name in 'ab' %}{{ name.upper() }} {{ reads_name() }} {{ plain(n=1) }}{% endfor %}",
+        "{{ '{0.__class__}'.format(name) }}",
+        "{{ forbidden() }}",
+        "{{ ended() is undefined }}",
+    ],
+)
+def test_the_sandbox_gives_and_refuses_what_jinjas_does(text):
+    names = {
+        "row": {"name": "wo", "items": 1, "_own": 2},
+        "name": "outer",
+        "reads_name": pass_context(lambda context: context["name"]),
+        "plain": lambda **named: named,
+        "forbidden": unsafe(lambda: 1),
+        "ended": lambda: next(iter(())),
+    }
+
+    def outcome(environment):
+        try:
+            return environment.from_string(text).render(names)
+        except Exception as error:
+            return repr(error)
+
+    assert outcome(jinja.get_environment()) == outcome(SandboxedEnvironment())
+
+
+def test_bad_data_fails_its_schema_each_time():
+    for _ in range(2):
+        Project.validate({"name": "plant"})
+        with pytest.raises(ValidationError):
+            Project.validate({"name": "plant", "model-paths": 5})
 
 
 def was_compiled(text):

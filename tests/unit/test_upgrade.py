@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from mes_curator import cli
-from mes_curator.ops.project import upgrade
 from mes_curator.core.project.location import packaged_project
 from mes_curator.core.project.record import RECORD, digest, read_files, read_record, write_record
+from mes_curator.ops.project import upgrade
 from mes_curator.ops.project.changes import plan_changes
 from mes_curator.ops.project.copy import copy_project
 

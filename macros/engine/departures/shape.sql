@@ -18,8 +18,8 @@
     update {{ scratch('left') }} set curator_may_be_purge = 1
     from {{ judged(type, 'select * from ' ~ scratch('left')) }} as judged
     where {{ same_life(type, 'judged', left) }} and judged.curator_is_new = 1
-        and judged.curator_rule = '{{ 'operator' if type.accepts_deletes and type.deletes else 'delete' if type.deletes else 'unknown' }}'
-        and judged.evidence {{ '<>' if type.deletes else '=' }} 'sweep'
+        and judged.curator_rule in ('unknown', '{{ 'operator' if type.accepts_deletes and type.deletes else 'delete' }}')
+        {{ "and judged.evidence <> 'sweep'" if type.deletes == 'log' else "and judged.evidence = 'sweep'" if not type.deletes }}
         and (judged.curator_dated_at is null or {{ is_older_than('judged.curator_dated_at', purge_ages().least, 'judged.departed_at_utc') }})
         {#- A purge writes nothing. So as many new rows for the very same time show a correction, such as a reclassification. #}
         and (

@@ -97,6 +97,19 @@ def test_keys_that_are_used_again_leave_the_old_shift_as_it_was(site, plant, is_
     assert_a_rebuild_agrees(site)
 
 
+def test_a_run_whose_start_is_corrected_stays_with_the_job_that_it_was(site, plant):
+    start = work(plant, 400, "A")
+    stamp_long_ago(site)
+    build(site)
+    site.sql("delete from mes.job")
+    site.update("job_history", "1 = 1", job_start_utc=start - HOUR)
+
+    work(plant, 1, "A", rate=400)
+    build(site)
+
+    assert oee(site) == [0.5, 0.125]
+
+
 def test_a_correction_of_an_old_jobs_rate_reaches_all_its_runs(site, plant):
     work(plant, 400, "A")
     stamp_long_ago(site)

@@ -106,6 +106,17 @@ def test_rows_that_an_earlier_purge_passed_over_do_not_hide_the_next(site, earli
     assert [departures(site)[key] for key in (10, 60, 61, 62)] == ["deleted", *["held"] * 3]
 
 
+def test_a_row_whose_key_is_used_again_at_once_is_part_of_its_purge(site, either_source):
+    load(site, oldest_days=400, rows=60)
+    for schema in ("mes", "curated"):
+        site.sql(f"update {schema}.item_prod set last_edit_at = shift_start_utc")
+    delete(site, range(1, 20), "nightly job")
+    for row_id in range(2, 20):
+        site.insert("item_prod", row_id=row_id, shift_start_utc=ago())
+
+    assert site.curate("item_prod") == (18, 0)
+
+
 def test_a_held_row_whose_key_is_used_again_counts_until_an_operator_decides(site):
     load(site, oldest_days=400, rows=60)
     site.sql("update curated.item_prod set last_edit_at = shift_start_utc")

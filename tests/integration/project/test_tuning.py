@@ -9,6 +9,7 @@ import pytest
 from dbt.adapters.postgres import PostgresConnectionManager as Manager
 from dbt.artifacts.resources import Hook
 from dbt.clients.jinja import MacroGenerator
+from dbt.compilation import Linker
 from dbt.context.base import BaseContext
 from dbt_common.events import base_types
 from jinja2 import Environment
@@ -27,12 +28,13 @@ def test_a_later_build_repeats_none_of_dbts_slow_preparations(site):
         patch.object(pkgutil, "iter_modules", wraps=pkgutil.iter_modules) as packages,
         patch.object(agate.data_types, "Date", wraps=agate.data_types.Date) as parsers,
         patch.object(base_types, "ParseDict", wraps=base_types.ParseDict) as events,
+        patch.object(Linker, "link_graph") as links,
         patch.object(Environment, "_generate") as compilations,
         patch.object(agate.type_tester, "Date", parsers),
     ):
         assert site.curate("wo") == (1, 0)
 
-    for repeated in (stack, packages, parsers, compilations):
+    for repeated in (stack, packages, parsers, links, compilations):
         repeated.assert_not_called()
     assert "SQLQuery" not in {type(call.args[1]).__name__ for call in events.call_args_list}
 
@@ -97,3 +99,15 @@ def test_a_build_connects_for_the_projects_hooks_only_if_one_sends_sql(site, mon
     assert connections("C") == 1
     # dbt sends a hook in no transaction, and never commits it.
     assert site.value("select n from curated.hooked") == 1
+
+
+def test_the_graph_is_linked_again_only_for_other_nodes(site, monkeypatch):
+    def parents_of_uom():
+        command = ["list", "--select", "+uom", "--resource-type", "model", "--output", "name"]
+        return sorted(site.dbt.invoke(command).result)
+
+    assert parents_of_uom() == ["uom"]
+
+    needs = site.dbt.manifest.nodes["model.mes_curator.uom"].depends_on
+    monkeypatch.setattr(needs, "nodes", ["model.mes_curator.wo"])
+    assert parents_of_uom() == ["uom", "wo"]

@@ -7,7 +7,7 @@ import gc
 from functools import cache
 from importlib import import_module
 
-PARTS = ("events", "macros", "preparations", "templates")
+PARTS = ("events", "macros", "preparations", "sandbox", "templates")
 
 
 @cache

@@ -129,15 +129,14 @@ class TruePlant:
         if not days:
             return
         last = days[min(self.random.choice([0, 0, 1, 3, 99]), len(days) - 1)]
-        if self.random.random() < 0.2:
-            self._context = self.random.choice(PURGE_CONTEXTS)
         context = self._context and self._context.format(next(self._ids))
         for table in PURGED:
             due = [r for r in self._in_mes(table) if self._is_due(r) and r.time.date() <= last]
             self._spared |= set(self.random.sample(due, int(len(due) * self._spares)))
             taken = [row for row in due if row not in self._spared]
-            # One row that leaves while older ones stay is a delete, by the rule itself.
-            if len(taken) > 1 or not self._spared & set(self._in_mes(table)):
+            as_old = [r for r in self.rows[table] if r.is_in_mes and r.time.date() <= last]
+            # By the rule itself, one row that leaves while others as old stay is a delete.
+            if len(taken) > 1 or len(as_old) == 1:
                 self._remove(taken, context)
 
     # The truth
@@ -174,6 +173,9 @@ class TruePlant:
         return expected
 
     def was_polled(self):
+        """The purge may have another context by the next poll."""
+        if self.random.random() < 0.25:
+            self._context = self.random.choice(PURGE_CONTEXTS)
         for rows in self.rows.values():
             for row in rows:
                 row.is_curated = True

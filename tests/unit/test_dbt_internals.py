@@ -23,7 +23,7 @@ PATCHED = """
     dbt_common.clients:agate_helper.build_type_tester
     dbt_common.clients:agate_helper.empty_table
     dbt_common.clients:jinja.get_environment
-    dbt_common.clients:jinja.MacroFuzzEnvironment
+    dbt_common.clients.jinja:MacroFuzzEnvironment
     dbt_common.clients.jinja:BaseMacroGenerator.get_macro
     dbt_common.dataclass_schema:dbtClassMixin.validate
     dbt_common.events.base_types:BaseEvent.__getattr__

@@ -12,7 +12,7 @@ from support.site import ago
 from support.true_plant import DAY, KEYS, LOGGED, TruePlant
 
 SEEDS = range(int(os.environ.get("CURATOR_TEST_SEEDS", "3")))
-STEPS = 6
+STEPS, ACTIONS_A_STEP = 4, 5
 WEIGHTS = {
     TruePlant.purge: 5,
     TruePlant.work_a_shift: 4,
@@ -55,7 +55,7 @@ def test_each_shift_has_its_true_figures_or_the_rows_in_doubt_are_named(site, se
 
     for step in range(STEPS):
         plant.was_polled()
-        actions = plant.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=3)
+        actions = plant.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=ACTIONS_A_STEP)
         for action in actions:
             action(plant)
             plant.send()

@@ -8,7 +8,7 @@ ARGS ?=
 
 PLAIN_BENCHMARKS := $(addprefix bench-,scaling patches verify marts redo versions large tables start fleet recall)
 
-.PHONY: demo test test-all test-trino lint soak bench bench-peers bench-publish $(PLAIN_BENCHMARKS) senzing-sdks
+.PHONY: demo docs test test-all test-trino lint soak bench bench-peers bench-publish $(PLAIN_BENCHMARKS) senzing-sdks
 
 demo: .venv/.run
 	$(BIN)/curator demo $(ARGS)
@@ -33,6 +33,9 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/sqlfluff lint models fleet/models fleet/tests
+
+docs: .venv/.dev
+	$(BIN)/python -P tests/support/command_reference.py
 
 soak: .venv/.dev .tools/seaweedfs
 	PYTHONPATH=tests $(BIN)/python -m support.failover.soak $(ARGS)

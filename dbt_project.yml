@@ -2,7 +2,7 @@ name: mes_curator
 profile: mes_curator
 require-dbt-version: [">=1.11.0", "<1.12.0"]
 
-# docs/configuration.md lists the vars. Set yours here, or with --vars:
+# docs/reference/configuration.md lists the vars. Set yours here, or with --vars:
 # vars:
 #   mes_database: MESDB
 

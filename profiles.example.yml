@@ -13,7 +13,7 @@ mes_curator:
       port: 1433
       database: mes_curated
       schema: curated
-      # For Windows sign-in, replace these two with `windows_login: true`. See docs/sign-in.md.
+      # For Windows sign-in, replace these two with `windows_login: true`. See docs/how-to/sign-in.md.
       user: "{{ env_var('CURATOR_USER', 'mes_curator') }}"
       password: "{{ env_var('DBT_ENV_SECRET_CURATOR_PASSWORD') }}"
       encrypt: true

@@ -2,7 +2,7 @@
 
     python benchmarks/fleet.py [--plants 50] [--days 365]
 
-Exit 1 when it takes two minutes or more. docs/performance.md has the method.
+Exit 1 when it takes two minutes or more. docs/reference/performance.md has the method.
 """
 
 import argparse

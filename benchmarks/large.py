@@ -3,7 +3,7 @@
     python benchmarks/large.py
 
 Exit 1 unless the copy ends equal to MES, no row that it had was rewritten, and no loaded type
-lagged more than two intervals. docs/performance.md has the method.
+lagged more than two intervals. docs/reference/performance.md has the method.
 """
 
 import argparse

@@ -3,7 +3,7 @@
     python benchmarks/peers.py --peers-python .tools/bench/bin/python
 
 The contenders take turns on one server and one MES. Exit 1 on a missed target, or when a
-contender ends with other rows than MES has. docs/performance.md has the method.
+contender ends with other rows than MES has. docs/reference/performance.md has the method.
 """
 
 import argparse

@@ -3,7 +3,7 @@
     python benchmarks/publish.py --peers-python .tools/bench/bin/python
 
 Exit 1 on a missed target, or when a lake ends with other rows than its copy has.
-docs/performance.md has the method.
+docs/reference/performance.md has the method.
 """
 
 import argparse

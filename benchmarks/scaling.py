@@ -3,7 +3,7 @@
     python benchmarks/scaling.py
 
 Cycles and memory should not follow the history. Also times `curator --help`.
-Exit 1 on a missed target. docs/performance.md has the method.
+Exit 1 on a missed target. docs/reference/performance.md has the method.
 """
 
 import subprocess

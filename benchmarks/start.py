@@ -2,7 +2,7 @@
 
     python benchmarks/start.py
 
-Exit 1 on a missed target. docs/performance.md has the method.
+Exit 1 on a missed target. docs/reference/performance.md has the method.
 """
 
 import json

@@ -3,7 +3,7 @@
     python benchmarks/tables.py
 
 One MES has all four kinds of table, and in the other each has a key and a change column. Exit 1 on
-a missed target, or when a command fails. docs/performance.md has the method.
+a missed target, or when a command fails. docs/reference/performance.md has the method.
 """
 
 import subprocess

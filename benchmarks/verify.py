@@ -2,7 +2,7 @@
 
     python benchmarks/verify.py
 
-Exit 1 on a missed target, or a wrong count of drift. docs/performance.md has the method.
+Exit 1 on a missed target, or a wrong count of drift. docs/reference/performance.md has the method.
 """
 
 import json

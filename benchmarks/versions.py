@@ -3,7 +3,7 @@
     python benchmarks/versions.py          # against a project that is edited to keep none
     python benchmarks/versions.py --disk
 
-Exit 1 on a missed target. docs/performance.md has the method.
+Exit 1 on a missed target. docs/reference/performance.md has the method.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-# The suite on Microsoft's SQL Server. Set the repository variable SQLSERVER_IMAGE: see docs/sqlserver.md.
+# The suite on Microsoft's SQL Server. Set the repository variable SQLSERVER_IMAGE: see docs/reference/sqlserver.md.
 name: SQL Server
 
 on:

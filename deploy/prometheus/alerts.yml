@@ -1,5 +1,5 @@
 # Alert rules for the metrics of `curator serve`. They expect a scrape job named mes-curator.
-# docs/board.md lists the metrics. After an edit: promtool test rules alerts.test.yml
+# docs/how-to/board.md lists the metrics. After an edit: promtool test rules alerts.test.yml
 groups:
   - name: mes-curator
     rules:

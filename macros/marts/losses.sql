@@ -1,4 +1,4 @@
-{# How fct_oee_loss tells one loss from another. docs/losses.md explains the rules and the vars. #}
+{# How fct_oee_loss tells one loss from another. docs/reference/losses.md explains the rules and the vars. #}
 
 {# Of a row of util_reas: 1 for a small stop, 2 for a failure, 3 for a set-up. Null where the stop's length decides. #}
 {% macro stop_class() -%}

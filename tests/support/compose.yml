@@ -1,8 +1,8 @@
-# A throwaway SQL Server on loopback, for the tests: see docs/sqlserver.md.
+# A throwaway SQL Server on loopback, for the tests: see docs/reference/sqlserver.md.
 # Starting it accepts Microsoft's licence for the Developer edition.
 services:
   sqlserver:
-    image: ${SQLSERVER_IMAGE:?Name Microsoft's SQL Server image, as in docs/sqlserver.md.}
+    image: ${SQLSERVER_IMAGE:?Name Microsoft's SQL Server image, as in docs/reference/sqlserver.md.}
     environment:
       ACCEPT_EULA: "Y"
       MSSQL_PID: Developer

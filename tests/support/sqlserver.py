@@ -1,4 +1,4 @@
-"""The suite on a SQL Server of your choice: docs/sqlserver.md says how.
+"""The suite on a SQL Server of your choice: docs/reference/sqlserver.md says how.
 
 CURATOR_TEST_SQLSERVER holds the connection fields of a dbt-sqlserver profile, as YAML or JSON. The
 login has to be able to create databases: a run makes two, under random names, and drops them.

@@ -18,7 +18,7 @@
     {% endif %}
     {% set table, meta = this.incorporate(type='table'), model.config.meta %}
     {% if meta.get('replace_by') and '/* is_stale(' not in sql %}
-        {% do refuse('The mart ' ~ model.name ~ ' has meta.replace_by, and has to narrow its rows with is_stale(). docs/marts.md has an example.') %}
+        {% do refuse('The mart ' ~ model.name ~ ' has meta.replace_by, and has to narrow its rows with is_stale(). docs/reference/marts.md has an example.') %}
     {% endif %}
     {% if pre_hooks %}{% do run_hooks(pre_hooks, inside_transaction=false) %}{% endif %}
 

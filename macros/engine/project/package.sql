@@ -1,4 +1,4 @@
-{# What it takes to be a package in another team's dbt project. docs/package.md is the guide. #}
+{# What it takes to be a package in another team's dbt project. docs/how-to/package.md is the guide. #}
 
 {# The dbt project or package that holds these macros. A site may have renamed its copy. #}
 {% macro curator_package() %}

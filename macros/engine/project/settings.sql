@@ -1,4 +1,4 @@
-{# Every var of the project, checked, with its default. docs/configuration.md explains each. #}
+{# Every var of the project, checked, with its default. docs/reference/configuration.md explains each. #}
 {% macro curator_settings() %}
     {% set settings = {
         'mes_database': target.database,

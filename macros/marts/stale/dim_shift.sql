@@ -1,4 +1,4 @@
-{# Which rows of dim_shift a change makes stale. docs/marts.md explains these macros. #}
+{# Which rows of dim_shift a change makes stale. docs/reference/marts.md explains these macros. #}
 
 {# A shift also ends the one before it. #}
 {% macro dim_shift__stale_after_shift_history(changes) %}

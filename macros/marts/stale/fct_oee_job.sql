@@ -1,4 +1,4 @@
-{# Which rows of fct_oee_job a change makes stale. docs/marts.md explains these macros. #}
+{# Which rows of fct_oee_job a change makes stale. docs/reference/marts.md explains these macros. #}
 
 {% macro fct_oee_job__rules() %}
     {{ return({

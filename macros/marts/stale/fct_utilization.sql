@@ -1,4 +1,4 @@
-{# Which rows of fct_utilization a change makes stale. docs/marts.md explains these macros. #}
+{# Which rows of fct_utilization a change makes stale. docs/reference/marts.md explains these macros. #}
 
 {% macro fct_utilization__rules() %}
     {{ return({

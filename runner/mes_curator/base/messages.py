@@ -57,7 +57,10 @@ CONNECTION_FIXES = (
         "Check that a domain controller can be reached, and that the profile's server is the "
         "server's full name. On Linux, renew the account's Kerberos ticket with kinit.",
     ),
-    (r"only supported by the pyodbc backend", "docs/sign-in.md lists what each driver can do."),
+    (
+        r"only supported by the pyodbc backend",
+        "docs/how-to/sign-in.md lists what each driver can do.",
+    ),
     (
         FILE_IN_USE,
         "A DuckDB file takes one process at a time: close the other one, or use a server.",

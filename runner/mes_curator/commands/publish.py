@@ -118,5 +118,7 @@ def _lines(tables: list["Comparison"], others: list[str], allow_pending: bool) -
         is_behind = not any(each.differs(allow_pending=True) for each in tables)
         advice = "Publish again." if is_behind else "`curator publish --repair` sends what differs."
         if any(each.only_in_lake > each.only_in_copy for each in tables):
-            advice += " It keeps curated rows and versions that the copy lacks: see docs/lake.md."
+            advice += (
+                " It keeps curated rows and versions that the copy lacks: see docs/how-to/lake.md."
+            )
         yield f"Tables that do not pass: {differing} of {len(tables)}. {advice}"

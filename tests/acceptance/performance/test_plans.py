@@ -13,7 +13,7 @@ from support.site import Site
 
 LARGE = ("item_prod", "util_history")
 LARGE_ROWS, LOST_ROWS, PURGED_ROWS = 100_000, 17, 4000
-PAGE = Path(__file__).parents[3] / "docs" / "performance.md"
+PAGE = Path(__file__).parents[3] / "docs/reference/performance.md"
 
 
 @pytest.fixture(scope="module")

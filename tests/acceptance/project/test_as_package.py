@@ -1,4 +1,4 @@
-"""A team's own dbt project, with the curator as a package, set up as docs/package.md says."""
+"""A team's own dbt project, with the curator as a package, set up as docs/how-to/package.md says."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from support.process import curator
 from support.site import Site, ago
 from support.small_project import write
 
-GUIDE = (Path(__file__).parents[3] / "docs" / "package.md").read_text(encoding="utf-8")
+GUIDE = (Path(__file__).parents[3] / "docs/how-to/package.md").read_text(encoding="utf-8")
 DUCKDB = {"type": "duckdb", "path": "plant.duckdb", "schema": "curated"}
 PROJECT = "name: analytics\nprofile: mes_curator\nmodels: {analytics: {marts: {+schema: own}}}\n"
 API = """

@@ -1,4 +1,4 @@
-"""A `curator init` copy, edited with the very lines that docs/editing.md gives."""
+"""A `curator init` copy, edited with the very lines that docs/how-to/editing.md gives."""
 
 import re
 import shutil
@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from mes_curator import cli
 from support.site import Site, ago
 
-GUIDE = (Path(__file__).parents[3] / "docs" / "editing.md").read_text(encoding="utf-8")
+GUIDE = (Path(__file__).parents[3] / "docs/how-to/editing.md").read_text(encoding="utf-8")
 LABOR = "create table mes.labor_usage (row_id int not null, hours int, last_edit_at timestamp)"
 TESTS_OF_WO = """
 models:

@@ -142,6 +142,6 @@ def test_the_alert_rules_pass_promtool_and_the_docs_have_every_metric():
         subprocess.run([promtool(), *command], cwd=folder, check=True)
 
     used = set(re.findall(r"mes_curator_(\w+)", (folder / "alerts.yml").read_text("utf-8")))
-    described = (ROOT / "docs" / "board.md").read_text("utf-8")
+    described = (ROOT / "docs/how-to/board.md").read_text("utf-8")
     assert used and used <= set(metrics.GAUGES)
     assert [name for name in metrics.GAUGES if f"`{name}`" not in described] == []

@@ -33,7 +33,9 @@ def test_the_macros_refuse_a_runner_of_another_version(site, monkeypatch, versio
 
 
 def test_the_defaults_in_the_docs_and_in_python_are_those_of_the_macros(site):
-    page = (Path(__file__).parents[3] / "docs" / "configuration.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/configuration.md").read_text(
+        encoding="utf-8"
+    )
     plan = site.session.plan
     documented = dict(re.findall(r"^\| `(\w+)` \| ([\d.]+) \|", page, re.MULTILINE))
     numbers = {name: str(v) for name, v in plan["settings"].items() if isinstance(v, int | float)}

@@ -1,4 +1,4 @@
-"""The full soak: `make soak`. docs/testing.md gives the method."""
+"""The full soak: `make soak`. docs/contributing.md gives the method."""
 
 import os
 import tempfile

@@ -51,7 +51,7 @@ def listen(host: str, port: int, allowed_hosts: Sequence[str] = ()) -> Iterator[
         if not is_loopback:
             log.warning(
                 "Whoever can reach this port can read the board and trace lots: the server signs "
-                "nobody in. docs/board.md says how to put it behind a proxy that does."
+                "nobody in. docs/how-to/board.md says how to put it behind a proxy that does."
             )
         own = ["localhost", "127.0.0.1", _in_url(address), _in_url(host.lower())]
         yield Listener(bound, [*own, *allowed_hosts] if is_loopback or allowed_hosts else None)

@@ -112,7 +112,7 @@ class Claim:
             raise SetupError(
                 f"This copy publishes as {own}, and the var plant_id is {self.plant_id}. Under "
                 "two names, head office would count it twice. Correct the var, or see "
-                "docs/lake.md for how to rename a plant."
+                "docs/how-to/lake.md for how to rename a plant."
             )
 
     def _refuse_twins(self) -> None:

@@ -43,7 +43,7 @@ class OnHand:
 
 @dataclass
 class TracedLot:
-    """docs/trace.md explains each field, since these are the names in the JSON."""
+    """docs/how-to/trace.md explains each field, since these are the names in the JSON."""
 
     depth: int
     lot_no: str

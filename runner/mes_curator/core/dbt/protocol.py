@@ -33,7 +33,7 @@ class Request(TypedDict, total=False):
 
 
 class Settings(TypedDict):
-    """The vars, checked and with their defaults. docs/configuration.md explains each."""
+    """The vars, checked and with their defaults. docs/reference/configuration.md explains each."""
 
     mes_database: str
     mes_schema: str

@@ -112,7 +112,7 @@ def _with_clashes(
             advice = (
                 f"You edited it, and this release has its macros in {files}. Move each macro that "
                 "you added to macros/site. If you changed a var's default, set that var in "
-                "dbt_project.yml. docs/upgrade.md covers other edits. Then delete this file."
+                "dbt_project.yml. docs/how-to/upgrade.md covers other edits. Then delete this file."
                 if change.reason == "retired"
                 else f"This release defines {', '.join(clashes)} too, in {files}. Rename yours."
             )

@@ -2,7 +2,8 @@
 
     python benchmarks/marts.py
 
-Exit 1 when the longer history takes 1.5 times as long. docs/reference/performance.md has the method.
+Exit 1 when the longer history takes 1.5 times as long.
+docs/reference/performance.md has the method.
 """
 
 import sys

@@ -2,7 +2,8 @@
 
     python benchmarks/recall.py
 
-Exit 1 when one takes 2 s where each lot has two inputs. docs/reference/performance.md has the method.
+Exit 1 when one takes 2 s where each lot has two inputs.
+docs/reference/performance.md has the method.
 """
 
 import json

@@ -11,7 +11,8 @@ from mes_curator.cli import main
 PAGE = Path(__file__).parents[2] / "docs" / "reference" / "commands.md"
 HEAD = """# Commands
 
-`curator COMMAND --help` prints the same. [Configuration](configuration.md) has the exit codes and the JSON.
+`curator COMMAND --help` prints the same.
+[Configuration](configuration.md) has the exit codes and the JSON.
 `make docs` writes this page from the code, so do not edit it.
 """
 SHARED = ("project_dir", "profiles_dir", "target", "variables", "log_format")
@@ -41,7 +42,7 @@ def text():
             parts.append(options_table(own, context))
         if name == "run":
             shared = options_table([each for each in options if each.name in SHARED], context)
-    title = "## Options of every command\n\nAll but `demo` and `init` take these.\n"
+    title = "## Options of every command\n"
     return "\n".join([HEAD, title, shared, *parts])
 
 

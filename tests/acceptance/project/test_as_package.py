@@ -1,4 +1,4 @@
-"""A team's own dbt project, with the curator as a package, set up as docs/how-to/package.md says."""
+"""The curator as a package of a team's own dbt project, as docs/how-to/package.md sets it up."""
 
 import json
 import re

@@ -33,6 +33,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/sqlfluff lint models fleet/models fleet/tests
+	$(BIN)/sqlfluff lint --ignore-local-config --config .ci/macros.sqlfluff macros fleet/macros
 
 docs: .venv/.dev
 	$(BIN)/python -P tests/support/command_reference.py

@@ -12,7 +12,8 @@
     {% if curator_settings is undefined %}{{ return(mes_curator.with_curator_macros('over_time', name)) }}{% endif %}
     {% set relation = ref(name) %}
     {% if execute and curator_settings().versions_days and not input_rules(name).keeps %}
-        {% do refuse('over_time() reads the versions of ' ~ name ~ ", and versions_days would trim them. Have the macro " ~ name ~ "__as_input() give 'keeps': every_version_kept.") %}
+        {% do refuse('over_time() reads the versions of ' ~ name ~ ", and versions_days would trim them. Have the macro " ~ name
+            ~ "__as_input() give 'keeps': every_version_kept.") %}
     {% endif %}
     {% set history = input_history(name) if execute else none %}
     {{ return(timed_rows(name, relation, every_version(history) if history and history.versioned else none) if execute else relation) }}

@@ -63,7 +63,8 @@
     {% set parts = [] %}
     {% for label, text in texts.items() %}{% do parts.append("coalesce('" ~ label ~ "' || length(" ~ text ~ ") || ':' || " ~ text ~ ", '')") %}{% endfor %}
     {% set joined = parts | join('\n        || ') %}
-    {% set hash = 'left(' ~ ("encode(sha256(convert_to(" ~ joined ~ ", 'UTF8')), 'hex')" if target.type == 'postgres' else 'sha256(' ~ joined ~ ')') ~ ', 32)' %}
+    {% set hash = 'left(' ~ ("encode(sha256(convert_to(" ~ joined ~ ", 'UTF8')), 'hex')" if target.type == 'postgres'
+        else 'sha256(' ~ joined ~ ')') ~ ', 32)' %}
     {{ return(hash ~ " || '-' || row_number() over (partition by " ~ hash ~ ')') }}
 {% endmacro %}
 

@@ -85,7 +85,8 @@
     {% set table, values, changes = build.type.table, [], [] %}
     {% for column in build.output.data %}
         {% set is_text = modules.re.fullmatch('text|character( varying)?(\\(\\d+\\))?', column.type) %}
-        {% if column.is_converted or not (is_text or is_time_type(column.type) or column.type in ('boolean', 'uuid') or type_capacity(column.type).kind in ('exact', 'float')) %}
+        {% if column.is_converted or not (is_text or is_time_type(column.type) or column.type in ('boolean', 'uuid')
+            or type_capacity(column.type).kind in ('exact', 'float')) %}
             {{ return(none) }}
         {% endif %}
         {% do values.append('cast(' ~ column.sql ~ ' as ' ~ column.type ~ ')' ~ (' collate "default"' if is_text else '') ~ ' as ' ~ column.sql) %}

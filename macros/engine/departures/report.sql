@@ -105,7 +105,7 @@
             ~ keys ~ '. The earlier rows still count. `curator history ' ~ type.name ~ ' KEY` shows them.') %}
     {% endif %}
     {% if found.missing and not type.deletes %}
-        {% do warnings.append(counted(found.missing, 'row has', 'rows have') ~ " left MES. This type's deletes are not curated, so the marts still count them.") %}
+        {% do warnings.append(counted(found.missing, 'row has', 'rows have') ~ " left MES. This type's deletes are not curated, so such rows still count.") %}
     {% endif %}
     {% if found.young %}
         {% do warnings.append(

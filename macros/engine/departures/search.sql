@@ -115,7 +115,8 @@
 
 {# They are sorted together. With `not exists`, a planner that expects one missing row reads the whole log for each. #}
 {% macro logged_or_compared_keys(type, logged, now) %}
-    {%- set columns = key_list(type) ~ ', departed_at_utc, delete_context, evidence, happened_at_utc, shape, successor_key, curator_model_says, curator_is_in_mes' %}
+    {%- set columns = key_list(type) ~ ', departed_at_utc, delete_context, evidence, happened_at_utc, shape, '
+        ~ 'successor_key, curator_model_says, curator_is_in_mes' %}
     select {{ columns }}
     from (
         select mixed.*, row_number() over (partition by {{ key_list(type) }} order by evidence) as curator_place

@@ -69,14 +69,14 @@
 
 {# False where find_purges() would find none, which spares its read of the whole table. `count` is that of the rows that may be one. #}
 {% macro may_find_purge(type, stamp, count) %}
-    {% set gone = scratch('left') ~ ' where curator_may_be_purge = 1' %}
+    {% set gone, edited = scratch('left') ~ ' where curator_may_be_purge = 1', stamp_column(type, type.columns) %}
     {% set older %}
         {{ kept_rows(type) }} and {{ dated_at(type) }} < (select min(curator_dated_at) from {{ gone }})
             and {{ dated_at(type) }} > coalesce((select max(curator_at) from ({{ earlier_purges(type, stamp) }}) as purges), {{ earliest_time() }})
     {% endset %}
-    {% set stamp, days = stamp_column(type, type.columns), 'select cast(curator_dated_at as date) as curator_day, count(*) as taken from ' ~ gone ~ ' group by cast(curator_dated_at as date)' %}
+    {% set days = 'select cast(curator_dated_at as date) as curator_day, count(*) as taken from ' ~ gone ~ ' group by cast(curator_dated_at as date)' %}
     {% set of_the_day %}
-        {{ kept_rows(type) }} and cast({{ dated_at(type) }} as date) = curator_day{{ ' and curated.' ~ stamp.sql ~ ' >= curator_day' if holds_times(stamp) }}
+        {{ kept_rows(type) }} and cast({{ dated_at(type) }} as date) = curator_day{{ ' and curated.' ~ edited.sql ~ ' >= curator_day' if holds_times(edited) }}
     {% endset %}
     {% set sql %}
         select case

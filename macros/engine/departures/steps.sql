@@ -5,7 +5,8 @@
 
 {# Goes before the curated rows change. Beside a record's columns, `left` has those that begin with curator_. #}
 {% macro open_left(type) %}
-    {%- set added = typed_null('timestamp', {}) ~ ' as curator_dated_at, cast(null as varchar(10)) as curator_model_says, 0 as curator_is_new, 0 as curator_may_be_purge' %}
+    {%- set added = typed_null('timestamp', {}) ~ ' as curator_dated_at, cast(null as varchar(10)) as curator_model_says, '
+        ~ '0 as curator_is_new, 0 as curator_may_be_purge' %}
     {{ join_freely() }}
     {{ create_scratch_table(scratch('left'), 'select noted.*, ' ~ added ~ ' from ' ~ type.departures ~ ' as noted where 1 = 0') }}
 {% endmacro %}

@@ -3,9 +3,7 @@
 {# Adds them to the scratch table `left`. #}
 {% macro find_missing_rows(build, stamp) %}
     {% set type, missing = build.type, scratch('missing') %}
-    {% if type.deletes == 'compare' or not (type.deletes or can_name_model(build.model_sql)) %}
-        {{ return(none) }}
-    {% endif %}
+    {% if type.deletes == 'compare' or not (type.deletes or can_name_model(build.model_sql)) %}{{ return(none) }}{% endif %}
     {% set search = end_records_of_returned_rows(type, stamp) ~ create_scratch_table(missing, missing_candidates(type, missing_since(build))) %}
     {% if query_rows(search ~ 'select count(*) as row_count from ' ~ missing)[0][0] %}
         {# A model may have made a key from another, so the keys that it still gives are put in again, as given. #}

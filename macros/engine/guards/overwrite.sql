@@ -58,7 +58,8 @@
             {% do owners.update({table_id(table.database, table.schema, table.identifier): node.name}) %}
         {% endfor %}
     {% endfor %}
-    {% for node in building_nodes() if node.alias.lower().endswith(('_versions', '_departures')) and table_id(node.database, node.schema, node.alias) in owners %}
+    {% for node in building_nodes() if node.alias.lower().endswith(('_versions', '_departures'))
+        and table_id(node.database, node.schema, node.alias) in owners %}
         {% do refuse(
             'Nothing was built: ' ~ node_label(node) ~ ' would build over ' ~ node.alias ~ ', which holds the history of the type '
             ~ owners[table_id(node.database, node.schema, node.alias)] ~ '. Give the ' ~ node.resource_type ~ ' another name.'

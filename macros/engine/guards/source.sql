@@ -76,7 +76,8 @@
         ) %}
     {% endfor %}
     {% if types and not readable %}
-        {% do refuse('The source was not accepted: ' ~ types[0].source ~ ' is missing, or this login may not read it. Check the vars mes_database and mes_schema.') %}
+        {% do refuse('The source was not accepted: ' ~ types[0].source
+            ~ ' is missing, or this login may not read it. Check the vars mes_database and mes_schema.') %}
     {% endif %}
     {% for change in changes %}{% do statements.append(write_record(change.wanted)) %}{% endfor %}
     {% if statements %}{% do adapter.execute(statements | join('\n')) %}{% endif %}

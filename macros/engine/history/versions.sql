@@ -20,7 +20,8 @@
     {% set type = build.type %}
     {% set oldest_kept = build.window.now - modules.datetime.timedelta(days=type.settings.versions_days) %}
     {% set keeps = input_rules(type.name).keeps %}
-    {% set may_go = 'curator_departure is null' ~ (' and case when ' ~ keeps(type, quote_name(type.versions.identifier)) ~ ' then 1 else 0 end = 0' if keeps else '') %}
+    {% set may_go = 'curator_departure is null'
+        ~ (' and case when ' ~ keeps(type, quote_name(type.versions.identifier)) ~ ' then 1 else 0 end = 0' if keeps else '') %}
     {% set sql %}
         select max(replaced_at_utc) as newest
         from (

@@ -40,7 +40,8 @@
     {% set conditions = [is_usable_time(columns[rules.start].sql)] if rules.start in columns else [] %}
     {% if 'is_deleted' in columns %}
         {# A version from before its type had flags has null. #}
-        {% do conditions.append(('coalesce(is_deleted, ' ~ boolean_literal(false) ~ ')' if may_lack_flags else 'is_deleted') ~ ' = ' ~ boolean_literal(false)) %}
+        {% do conditions.append(('coalesce(is_deleted, ' ~ boolean_literal(false) ~ ')' if may_lack_flags else 'is_deleted') ~ ' = '
+            ~ boolean_literal(false)) %}
     {% endif %}
     {% set rows = ' from ' ~ rows ~ ' as curated' ~ (' where ' ~ conditions | join(' and ') if conditions else '') if columns else ' where 1 = 0' %}
     {# reads_column() goes by the comments. #}
@@ -53,7 +54,8 @@
     {% set relations = {} %}
     {% for node in input_nodes() %}
         {% do relations.update({node.name: node_relation(node)}) %}
-        {% for kind, table in history_tables(node_relation(node)).items() if is_type(node) %}{% do relations.update({node.name ~ ' ' ~ kind: table}) %}{% endfor %}
+        {% for kind, table in history_tables(node_relation(node)).items()
+            if is_type(node) %}{% do relations.update({node.name ~ ' ' ~ kind: table}) %}{% endfor %}
     {% endfor %}
     {{ return(relations) }}
 {% endmacro %}

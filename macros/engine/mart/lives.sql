@@ -5,7 +5,8 @@
     versions have. None in a unit test, which has no history, and for a type that has no history tables yet.
 #}
 {% macro input_history(name) %}
-    {% for node in (input_nodes() if model.resource_type == 'model' else type_nodes() if model.resource_type != 'unit_test' else []) if node.name == name and is_type(node) %}
+    {% for node in (input_nodes() if model.resource_type == 'model' else type_nodes() if model.resource_type != 'unit_test' else [])
+        if node.name == name and is_type(node) %}
         {% set tables, columns, key = history_tables(node_relation(node)), input_columns(name), [] %}
         {% set records, versioned = input_columns(name ~ ' departures', tables.departures), input_columns(name ~ ' versions', tables.versions) %}
         {% for part in key_names(node) | map('lower') if part in columns and part in records %}{% do key.append(part) %}{% endfor %}
@@ -66,7 +67,8 @@
     {%- set names = version_columns(history.columns) | list -%}
     {%- for name, column in history.columns.items() -%}
         {%- set kept = history.versioned.get(names[loop.index0]) -%}
-        {{ 'cast(' ~ boolean_literal(false) ~ ' as ' ~ column.type ~ ')' if name == 'is_deleted' else 'earlier.' ~ kept.sql if kept else 'cast(null as ' ~ column.type ~ ')' }}
+        {{ 'cast(' ~ boolean_literal(false) ~ ' as ' ~ column.type ~ ')' if name == 'is_deleted' else 'earlier.' ~ kept.sql if kept
+            else 'cast(null as ' ~ column.type ~ ')' }}
         {{- ' as ' ~ column.sql ~ (', ' if not loop.last else '') }}
     {%- endfor -%}
 {%- endmacro %}
@@ -91,7 +93,8 @@
 {% macro every_version(history) -%}
     {%- set type = describe_type(history.node, curator_settings()) -%}
     {%- set order = 'over (partition by ' ~ key_list(history) ~ ' order by curated_at_utc' -%}
-    {%- set began = 'case when curator_edited_at > lag(curator_edited_at) ' ~ order ~ ') and curator_edited_at < curated_at_utc then curator_edited_at else curated_at_utc end' -%}
+    {%- set began = 'case when curator_edited_at > lag(curator_edited_at) ' ~ order
+        ~ ') and curator_edited_at < curated_at_utc then curator_edited_at else curated_at_utc end' -%}
     (/* live */
         select ended.*, lag(valid_until_utc) {{ order }}) as valid_from_utc
         from (

@@ -37,7 +37,8 @@
         {% set input = inputs[row['place'] | int] %}
         {% set since, noted = row['read_through_utc'], row['last_noted_at_utc'] if input.kind == 'type' else none %}
         {% set newest = [row['newest_utc'], noted] | max if row['newest_utc'] and noted else row['newest_utc'] %}
-        {% do input.update({'since': since, 'through': newest, 'has_notes': since and noted and noted > since, 'has_changes': row['has_backlog'] == 1 or newest != since}) %}
+        {% do input.update({'since': since, 'through': newest, 'has_notes': since and noted and noted > since,
+            'has_changes': row['has_backlog'] == 1 or newest != since}) %}
         {% if input.kind == 'type' %}{% do types.update({input.name: dict(row.items(), has_table=input.columns | length > 0)}) %}{% endif %}
         {% do mart.update({
             'now': row['now_utc'], 'built_at': row['built_at_utc'], 'has_readers': row['has_readers'] == 1, 'is_open': row['is_open'] == 1,

@@ -45,7 +45,8 @@
         {% if deletes not in ('log', 'compare') %}
             {% do refuse("delete_source is '" ~ deletes ~ "', and has to be log or compare.") %}
         {% elif deletes == 'log' and key | length > 1 %}
-            {% do refuse('The delete log holds one key column, and ' ~ node.name ~ ' has ' ~ key | length ~ '. Set meta.delete_source to compare in its YAML.') %}
+            {% do refuse('The delete log holds one key column, and ' ~ node.name ~ ' has ' ~ key | length
+                ~ '. Set meta.delete_source to compare in its YAML.') %}
         {% endif %}
     {% endif %}
 
@@ -53,7 +54,8 @@
     {% set change_column = settings.change_columns.get(node.name | lower) or (named or '') | string | trim %}
     {% set event_column = (meta.get('event_column') or '') | string | trim or none %}
     {% set is_whole = is_bag or not change_column %}
-    {% set delete_log = api.Relation.create(settings.delete_log_database, settings.delete_log_schema, settings.delete_log_table) if deletes == 'log' else none %}
+    {% set delete_log = api.Relation.create(settings.delete_log_database, settings.delete_log_schema, settings.delete_log_table)
+        if deletes == 'log' else none %}
     {% set reads = [delete_log] if delete_log else [] %}
     {% for each in sources %}{% do reads.append(api.Relation.create(each.database, each.schema, each.identifier)) %}{% endfor %}
     {% if node.alias | length > longest_table_name() %}

@@ -20,7 +20,10 @@
 {% endmacro %}
 
 
-{# Raise this when an older runner could no longer use the tables, or would lose what this one keeps. Format 2 has history tables, and format 3 the facts of each departure. #}
+{#
+    Raise this when an older runner could no longer use the tables, or would lose what this one keeps.
+    Format 2 has history tables, and format 3 the facts of each departure.
+#}
 {% macro state_format_version() %}
     {{ return(3) }}
 {% endmacro %}

@@ -108,7 +108,8 @@
         {% do problems.append('The MES table ' ~ type.source ~ ' has no key column ' ~ name ~ '. Correct unique_key in ' ~ type.name ~ '.yml.') %}
     {% endfor %}
     {# A model that leaves a column out names it in quotes. #}
-    {% for name, column in type.source_columns.items() if column.is_masked and not modules.re.search('[\'"]' ~ modules.re.escape(name) ~ '[\'"]', type.code | lower) %}
+    {% for name, column in type.source_columns.items()
+        if column.is_masked and not modules.re.search('[\'"]' ~ modules.re.escape(name) ~ '[\'"]', type.code | lower) %}
         {% do problems.append(
             'The column ' ~ column.name ~ ' of ' ~ type.source ~ ' is masked for this login. '
             ~ "Have a DBA grant it UNMASK, or leave the column out with mes_columns(except=['" ~ name ~ "'])."

@@ -40,14 +40,16 @@
     {% set columns = {} %}
     {% for name in adapter.execute(with_model(model_sql, 'select * from curator_model where 1 = 0'), fetch=true)[1].column_names %}
         {% set known = type.columns.get(name | lower, {}) %}
-        {% do columns.update({(twin_key(name) if name | lower in columns else name | lower): dict(known, name=name, sql=quote_name(name), is_converted=false)}) %}
+        {% do columns.update({(twin_key(name) if name | lower in columns
+            else name | lower): dict(known, name=name, sql=quote_name(name), is_converted=false)}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
 
 
 {% macro check_model_keys(build) %}
-    {% set query = make_room_for_all_rows() ~ with_model(build.model_sql, bad_keys_query(build, 'curator_model', '1 = 1' if build.type.is_bag else build.output.is_upsert)) %}
+    {% set query = make_room_for_all_rows() ~ with_model(build.model_sql,
+        bad_keys_query(build, 'curator_model', '1 = 1' if build.type.is_bag else build.output.is_upsert)) %}
     {% set count = query_rows(query)[0][0] | int %}
     {% do refuse_bad_keys(build.type, query_rows(query)[0][0] | int if count and can_read_a_row_twice() else count) %}
 {% endmacro %}

@@ -11,7 +11,8 @@ from support.plant import RUN, Plant, at, build, use_only
 from support.site import Site
 from support.small_project import write
 
-GUIDE = (Path(__file__).parents[3] / "docs/reference/marts.md").read_text(encoding="utf-8")
+PAGES = ("docs/how-to/editing.md", "docs/reference/marts.md")
+GUIDE = "".join((Path(__file__).parents[3] / page).read_text(encoding="utf-8") for page in PAGES)
 MADE_BY_ORDER = """
 {{ config(materialized='mart', meta={'replace_by': ['wo_id']}) }}
 select wo_id, sum(qty_prod) as qty from {{ live('item_prod') }} as made

@@ -9,7 +9,8 @@
     {% endif %}
     {% set type = this_build().type %}
     {% if not type.change_column %}
-        {% do refuse('The model ' ~ type.name ~ ' calls change_column(), and its meta.change_column is false. Take the `where` out of the model, or name the column.') %}
+        {% do refuse('The model ' ~ type.name ~ ' calls change_column(), and its meta.change_column is false. '
+            ~ 'Take the `where` out of the model, or name the column.') %}
     {% endif %}
     {% set column = type.source_columns.get(type.change_column | lower) %}
     {% set name = (alias ~ '.' if alias else '') ~ (column.sql if column else quote_name(type.change_column)) %}

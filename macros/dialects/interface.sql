@@ -74,8 +74,8 @@
 {% endmacro %}
 
 {#
-    
-    # Rows of (label, name, type, is_nullable, collation, is_converted, is_filtered, is_masked) for {label: relation}, in column order. One cell may hold them all, as JSON.
+    Rows of (label, name, type, is_nullable, collation, is_converted, is_filtered, is_masked) for {label: relation},
+    in column order. One cell may hold them all, as JSON.
 #}
 {% macro columns_query(relations) %}
     {{ return(adapter.dispatch('columns_query', 'mes_curator')(relations)) }}

@@ -124,8 +124,9 @@
                         select '"' || replace(attname, '"', '""') || '"' from pg_attribute
                         where attrelid = indrelid and attnum = any (indkey) order by attname::text collate "C"
                     ) = array[
-                        {%- for column in columns | sort(case_sensitive=true) %}{{ text_literal(column if column[0] == '"'
-                            else quote_name(column)) }}{{ ', ' if not loop.last }}{% endfor -%}
+                        {%- for column in columns | sort(case_sensitive=true) -%}
+                            {{ text_literal(column if column[0] == '"' else quote_name(column)) }}{{ ', ' if not loop.last }}
+                        {%- endfor -%}
                     ]
             ) then
                 create {{ 'unique ' if is_unique }}index on {{ table }} ({{ columns | join(', ') }});

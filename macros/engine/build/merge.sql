@@ -1,8 +1,9 @@
 {# The statements that write MES's rows of the scratch table `changes` to the curated one. None of them removes a row. #}
 {% macro merge_statements(build, counts) %}
     {% set stamp, statements = timestamp_literal(build.stamp), [] %}
-    {% if total_of(counts, ['update', 'reuse', 'revive']) %}{% do statements.append(keep_changed_versions(build, stamp)
-        ~ update_rows(build, stamp)) %}{% endif %}
+    {% if total_of(counts, ['update', 'reuse', 'revive']) %}
+        {% do statements.append(keep_changed_versions(build, stamp) ~ update_rows(build, stamp)) %}
+    {% endif %}
     {% if total_of(counts, ['insert']) %}{% do statements.append(insert_rows(build, stamp)) %}{% endif %}
     {% if counts.recorded.recent %}{% do statements.append(end_changed_records(build, stamp)) %}{% endif %}
     {{ return(statements) }}

@@ -64,8 +64,9 @@
 {# A query of each version `earlier` whose place another row took, by the signs that departures/reuse.sql goes by. #}
 {% macro displaced_versions(type) %}
     {%- set event, stamp, values = event_column(type, type.columns), stamp_column(type, type.columns), [] %}
-    {%- for column in own_values(type, type.columns.values())
-        if column.name | lower in version_columns(type.columns) %}{% do values.append(column) %}{% endfor %}
+    {%- for column in own_values(type, type.columns.values()) if column.name | lower in version_columns(type.columns) %}
+        {%- do values.append(column) %}
+    {%- endfor %}
     {%- set is_another = 'earlier.' ~ event.sql ~ ' <> newer.' ~ event.sql if event else '1 = 0' %}
     {%- set is_logged = type.deletes == 'log' %}
     select * from (

@@ -54,8 +54,9 @@
     {% set relations = {} %}
     {% for node in input_nodes() %}
         {% do relations.update({node.name: node_relation(node)}) %}
-        {% for kind, table in history_tables(node_relation(node)).items()
-            if is_type(node) %}{% do relations.update({node.name ~ ' ' ~ kind: table}) %}{% endfor %}
+        {% for kind, table in history_tables(node_relation(node)).items() if is_type(node) %}
+            {% do relations.update({node.name ~ ' ' ~ kind: table}) %}
+        {% endfor %}
     {% endfor %}
     {{ return(relations) }}
 {% endmacro %}

@@ -32,8 +32,8 @@
 {# Whether the row `mes` has the key whose columns are named by `prefix`, or else are `values`. #}
 {% macro mes_has_key(type, prefix, values=none) -%}
     {%- for column in key_columns(type) -%}
-        {{ ' and ' if not loop.first }}{{ converted_value(type.source_columns.get(column.name | lower, column),
-            'mes.') }} = {{ prefix }}{{ (values[loop.index0] if values else column).sql }}
+        {%- set in_mes = converted_value(type.source_columns.get(column.name | lower, column), 'mes.') %}
+        {{ ' and ' if not loop.first }}{{ in_mes }} = {{ prefix }}{{ (values[loop.index0] if values else column).sql }}
     {%- endfor -%}
 {%- endmacro %}
 

@@ -40,8 +40,8 @@
     {% set columns = {} %}
     {% for name in adapter.execute(with_model(model_sql, 'select * from curator_model where 1 = 0'), fetch=true)[1].column_names %}
         {% set known = type.columns.get(name | lower, {}) %}
-        {% do columns.update({(twin_key(name) if name | lower in columns
-            else name | lower): dict(known, name=name, sql=quote_name(name), is_converted=false)}) %}
+        {% set label = twin_key(name) if name | lower in columns else name | lower %}
+        {% do columns.update({label: dict(known, name=name, sql=quote_name(name), is_converted=false)}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}

@@ -159,17 +159,16 @@ class Marts:
 
 
 def mart_models(
-    nodes: dict[str, Any], types: Iterable[str], marts: Iterable[str] | None = None
+    nodes: dict[str, Any], types: Iterable[str], marts: Iterable[str]
 ) -> dict[str, Any]:
-    """The plan's `marts`, each after its inputs. By default, those under models/marts."""
+    """The plan's `marts`, each after its inputs."""
     models = {
         id_: node
         for id_, node in nodes.items()
         if node.resource_type == "model" and id_ not in types
         if node.config.materialized != "state"
     }
-    in_folder = (id_ for id_, node in models.items() if node.fqn[1] == "marts")
-    waiting = list(in_folder if marts is None else marts)
+    waiting = list(marts)
     parents: dict[str, list[str]] = {}
     while waiting:
         if (id_ := waiting.pop()) not in parents:

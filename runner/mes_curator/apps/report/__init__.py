@@ -1,1 +1,1 @@
-"""`curator report` and `curator docs`: the pages that people read."""
+"""`curator report`."""

@@ -43,7 +43,7 @@ class OnHand:
 
 @dataclass
 class TracedLot:
-    """docs/how-to/trace.md explains each field, since these are the names in the JSON."""
+    """docs/reference/output.md explains each field, since these are the names in the JSON."""
 
     depth: int
     lot_no: str

@@ -8,7 +8,7 @@ ARGS ?=
 
 PLAIN_BENCHMARKS := $(addprefix bench-,scaling patches verify marts redo versions large tables start fleet recall)
 
-.PHONY: demo docs test test-all test-trino lint soak bench bench-peers bench-publish $(PLAIN_BENCHMARKS) senzing-sdks
+.PHONY: demo docs test test-all test-slow test-trino lint soak bench bench-peers bench-publish $(PLAIN_BENCHMARKS) senzing-sdks
 
 demo: .venv/.run
 	$(BIN)/curator demo $(ARGS)
@@ -19,7 +19,11 @@ test: .venv/.dev senzing-sdks
 test-all: .venv/.dev senzing-sdks
 	$(PYTEST) $(ARGS)
 
-# CI has no time for these. They share one server, so they run in one process.
+# What CI leaves out: the longest stories, and most tests' repeats on a second database.
+test-slow: .venv/.dev senzing-sdks
+	$(PYTEST) -m slow $(ARGS)
+
+# CI has no time for these either. They share one server, so they run in one process.
 test-trino: .venv/.dev .tools/seaweedfs .tools/trino/bin/trino-server
 	$(BIN)/python -m pytest -m trino tests/acceptance/fleet $(ARGS)
 

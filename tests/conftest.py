@@ -14,6 +14,16 @@ from support.site import Site
 DATABASES = ["sqlserver"] if os.environ.get("CURATOR_TEST_SQLSERVER") else ["duckdb", "postgres"]
 # A file of the tests that have passed, one a line. A run leaves those out, and adds its own.
 PASSED = os.environ.get("CURATOR_TEST_PASSED")
+# What `make test` runs, on one database.
+QUICK = (
+    "unit/",
+    "integration/curation/",
+    "integration/history/test_departures.py",
+    "integration/history/test_past_figures.py",
+    "integration/marts/",
+    "integration/redo/test_drain.py",
+    "integration/trace/",
+)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -40,9 +50,11 @@ def pytest_collection_modifyitems(config, items):
         deselect(config, items, lambda item: item.nodeid in passed)
     is_postgres_installed = find_programs() is not None
     for item in items:
-        tier = item.path.relative_to(Path(__file__).parent).parts[0]
-        if tier == "unit" or (tier == "integration" and not is_repeat(item, is_postgres_installed)):
-            item.add_marker("quick")
+        if not is_repeat(item, is_postgres_installed):
+            if item.path.relative_to(Path(__file__).parent).as_posix().startswith(QUICK):
+                item.add_marker("quick")
+        elif not item.get_closest_marker("every_database"):
+            item.add_marker("slow")
 
 
 def deselect(config, items, is_left_out):
@@ -62,11 +74,9 @@ def databases_of(item):
 
 
 def is_repeat(item, is_postgres_installed):
-    """`make test` runs an integration test on one database: on PostgreSQL, if it is installed."""
+    """A test's first database is PostgreSQL, if that is installed."""
     backend = getattr(item, "callspec", None) and item.callspec.params.get("backend")
-    if not backend or item.get_closest_marker("every_database"):
-        return False
-    return backend != databases_of(item)[-1 if is_postgres_installed else 0]
+    return backend and backend != databases_of(item)[-1 if is_postgres_installed else 0]
 
 
 @pytest.hookimpl(wrapper=True)

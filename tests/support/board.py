@@ -10,6 +10,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
+from mes_curator.apps.pages.server import listen
 from mes_curator.apps.serve import health, server
 from mes_curator.apps.serve.source import Source
 
@@ -22,7 +23,7 @@ def serving(session, every=0.3, port=0, allowed_hosts=()):
         patch.setattr(server, "BOARD_EVERY_SECONDS", every)
         patch.setattr(health, "EVERY_SECONDS", every)
         with (
-            server.listen("127.0.0.1", port, allowed_hosts) as listener,
+            listen("127.0.0.1", port, allowed_hosts) as listener,
             server.serving(listener, source, stale_after=300),
         ):
             yield listener.url

@@ -8,6 +8,7 @@ from support.doctor import doctor, only_enable, problems, said
 from support.site import ago
 
 
+@pytest.mark.every_database
 def test_a_sound_set_up_has_no_problem_and_doctor_writes_nothing(site):
     site.configure(delete_source="compare", purge_age_days=90)
     site.insert("item_prod", row_id=1, created_at_utc=ago(hours=1))

@@ -41,6 +41,7 @@ def test_purges_uncurated_deletes_and_pending_changes_are_no_drift(site):
     assert (site.rows("curated.item_prod"), site.marks("item_prod")) == (rows, marks)
 
 
+@pytest.mark.every_database
 def test_each_kind_of_drift_is_found_and_repaired(site):
     load(site, {1: 30, 2: 9, 3: 9, 4: 9, 5: 400})
     site.delete("item_prod", 5, "purge")

@@ -12,6 +12,7 @@ from support.board import get, get_when
 from support.process import curator
 
 
+@pytest.mark.slow
 def test_the_plant_runs_on_behind_the_board_until_it_is_stopped(tmp_path):
     command = [sys.executable, "-m", "mes_curator", "demo", "--serve", "--port", "0"]
     shell = os.environ | {"SENZING_ENGINE_CONFIGURATION_JSON": "not JSON"}

@@ -9,7 +9,7 @@ from support.browser import visit
 from support.plant import FAULT, JAM, RUN, Plant, at, build, use_only
 from support.shared_site import shared_site
 
-pytestmark = pytest.mark.on("duckdb")
+pytestmark = [pytest.mark.on("duckdb"), pytest.mark.slow]
 
 CHARTS = ("oee", "availability", "performance", "quality", "downtime", "scrap")
 LONG_REASONS = range(10, 20)

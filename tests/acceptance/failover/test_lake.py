@@ -1,6 +1,10 @@
 """Publishers as processes, on a real S3 server."""
 
+import pytest
+
 from support.failover.lake_faults import run_lake_faults
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_lake_ends_equal_to_the_copy_after_kills_and_an_outage(fleet, s3):

@@ -21,6 +21,8 @@ from mes_curator.base import watchdog
 from mes_curator.base.errors import CuratorError, SetupError
 from support.failover.fleet import NOW, Fleet, wait_for
 
+pytestmark = pytest.mark.slow
+
 DEPLOY = Path(__file__).parents[3] / "deploy"
 LONGEST_STOP_SECONDS = watchdog.STOP_GRACE_SECONDS + watchdog.CLEAN_UP_SECONDS
 HOST = "Werk-Süd"

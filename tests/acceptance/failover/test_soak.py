@@ -1,8 +1,12 @@
 """A short round of the soak's faults and cycles."""
 
+import pytest
+
 from support.failover.endurance import SIZE_BOUNDS, out_of_bounds, run_cycles
 from support.failover.faults import run_faults
 from support.failover.stream import TYPES, Stream
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_tables_end_right_after_one_fault_of_each_kind(fleet):

@@ -160,6 +160,7 @@ def test_a_failed_data_test_is_named_and_holds_no_mart_back(office, lake):
     assert office.sql("select oee from fleet_oee_plant where plant_id = 'b'") == [(0.54,)]
 
 
+@pytest.mark.slow
 def test_a_lake_on_s3(office, s3, tmp_path):
     lake = f"s3://{BUCKET}/fleet/{office.schema}"
     write_plant(lake, "a")

@@ -14,6 +14,8 @@ from mes_curator.base.errors import SetupError
 from support.fleet import HeadOffice, rounded
 from support.process import curator
 
+pytestmark = pytest.mark.slow
+
 PLANTS = [site.plant_id for site in SITES]
 RATIOS = "availability, performance, quality, oee"
 DAY = f"ent_id, shift_day, shift_count, runtime_seconds, downtime_seconds, good_qty, {RATIOS}"

@@ -87,6 +87,7 @@ def stored_values(site):
 
 
 @pytest.mark.on("duckdb", "postgres")
+@pytest.mark.every_database
 def test_what_format_2_hid_or_displaced_counts_again(site):
     restore(site, "format_2.sql")
     values = stored_values(site)

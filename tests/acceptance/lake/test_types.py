@@ -14,6 +14,8 @@ from support.lake import PLANT, Published
 from support.plant import use_only
 from support.site import ago
 
+pytestmark = pytest.mark.every_database
+
 
 def load(site, *others, count=3):
     use_only(site, "item_prod", *others)

@@ -160,6 +160,7 @@ def test_the_teams_plain_build_passes_beside_a_model_that_has_the_name_of_ours(t
     assert team.sql("select runtime_seconds from curated_marts.fct_oee_day") == [(8 * 3600,)]
 
 
+@pytest.mark.slow
 def test_a_package_from_git_needs_no_lines_and_refuses_what_would_lose_rows(tmp_path):
     copy_project(source := tmp_path / "source")
     git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]

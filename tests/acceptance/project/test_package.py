@@ -40,7 +40,11 @@ def test_the_wheel_curates_in_an_empty_folder_and_writes_nothing_into_itself(tmp
         assert database.execute("select origin from curated.uom").fetchall() == [("wheel",)]
     assert set(installed.rglob("*")) == shipped
     assert sorted(os.listdir(home)) == ["plant.duckdb", "profiles.yml"]  # noqa: PTH208
-    for data in ("demo/mes_schema.sql", "report/report.html.jinja", "project/first_release.json"):
+    for data in (
+        "apps/demo/mes_schema.sql",
+        "apps/pages/parts.html.jinja",
+        "core/project/first_release.json",
+    ):
         assert installed / "mes_curator" / data in shipped
 
 

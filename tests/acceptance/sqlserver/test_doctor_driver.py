@@ -96,7 +96,7 @@ def test_a_connection_gives_the_odbc_drivers_exact_version(plant, server, use_py
     facts = {pyodbc.SQL_DRIVER_NAME: "msodbcsql18.dll", pyodbc.SQL_DRIVER_VER: "18.06.0002"}
     monkeypatch.setattr(recording.Connection, "getinfo", staticmethod(facts.get), raising=False)
     monkeypatch.setattr(recording.Connection, "add_output_converter", lambda *_: 0, raising=False)
-    monkeypatch.setattr("mes_curator.doctor._database", lambda _: [])
+    monkeypatch.setattr("mes_curator.ops.checks.doctor._database", lambda _: [])
 
     assert "ok driver: The ODBC driver is msodbcsql18.dll, version 18.06.0002." in doctor(plant)
 

@@ -91,7 +91,7 @@ def test_a_type_is_written_and_marked_in_one_transaction(plant, server):
     plant.curate("item_prod")
 
     steps = ("BEGIN TRANSACTION", "__model_", "curated_through_utc = cast", "COMMIT TRANSACTION")
-    first = next(n for n, sql in enumerate(server.batches) if "= last_mes_polled_at_utc" in sql)
+    first = next(n for n, sql in enumerate(server.batches) if " = last_mes_polled_at_utc" in sql)
     seen = [step for sql in server.batches[first - 1 :] for step in steps if step in sql]
     in_order = [step for n, step in enumerate(seen) if step != seen[n - 1] or n == 0]
     assert tuple(in_order[:4]) == steps

@@ -19,6 +19,8 @@ from support.process import curator
 from support.site import Site, ago
 from support.small_project import replace, write
 
+pytestmark = pytest.mark.slow
+
 OWN_FILES = {
     "macros/site/scrap.sql": "{% macro scrap(qty) %}"
     "case when good_prod then 0 else {{ qty }} end{% endmacro %}",

@@ -6,6 +6,8 @@ import pytest
 
 from support.site import ago
 
+pytestmark = pytest.mark.every_database
+
 
 def rebuild_uom(site, columns):
     """Each database has its own way to alter a column, and all can make the table again."""

@@ -95,6 +95,7 @@ def test_a_reclassification_does_not_excuse_the_purge_of_its_shift(site, either_
 
 
 @pytest.mark.parametrize("earlier", ["nightly purge", "another job"])
+@pytest.mark.every_database
 def test_rows_that_an_earlier_purge_passed_over_do_not_hide_the_next(site, earlier):
     load(site, oldest_days=400, rows=100)
     delete(site, range(1, 60, 2), earlier)

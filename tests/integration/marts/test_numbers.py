@@ -25,6 +25,8 @@ from support.plant import (
 )
 from support.site import Site
 
+pytestmark = pytest.mark.every_database
+
 # From P. Ntoas, OEE and Downtime Dataset from Heavy Clay Manufacturing Line,
 # doi:10.5281/zenodo.17855209, CC BY 4.0, with times in seconds:
 # day: (planned, runtime, expected, good, total), (availability, performance, quality, OEE).

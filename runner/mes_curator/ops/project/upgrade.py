@@ -4,6 +4,7 @@ No step touches a file that the site has edited, and each is whole. So an upgrad
 interrupted loses nothing, and the next one does what is left.
 """
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -88,7 +89,7 @@ def _apply(change: Change, folder: Path, given: str | None) -> None:
     elif change.action == "remove":
         path.unlink()
         with suppress(OSError):
-            path.parent.rmdir()
+            os.removedirs(path.parent)
     else:
         write_whole(path, source.read_bytes())
 

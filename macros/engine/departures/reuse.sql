@@ -23,8 +23,11 @@
             {%- if stamp %} and ({{ is_another_event(build, changes) }} or coalesce({{ changes }}.{{ stamp.sql }}, {{ end_of_time() }}) > curated.{{ stamp.sql }}){% endif %}
         )
         {%- if stamp and holds_times(event) and type.deletes != 'log' %}
-        {#- It left unseen: this event happened long after the row was last written. #}
-        or ({{ is_another_event(build, changes) }} and {{ is_older_than(first_time(type, 'curated', [stamp]), purge_ages().usual, first_time(type, changes, [event])) }})
+        {#- It left unseen: this event happened long after the row was last written, or after its event and with other values. #}
+        {%- set others, happened = own_values(type, build.output.data) | reject('eq', event) | list, first_time(type, changes, [event]) %}
+        or ({{ is_another_event(build, changes) }} and {{ is_older_than(first_time(type, 'curated', [stamp]), purge_ages().usual, happened) }})
+        or ({{ is_older_than(first_time(type, 'curated', [event]), purge_ages().usual, happened) }}
+            and {{ rows_differ(changes, 'curated', others) if others else '1 = 0' }})
         {%- endif %}
         {%- if has_counted_key(build) and stamp %}
         {#- It left unseen: the table was emptied, and its numbers have started again. #}

@@ -29,9 +29,7 @@
     {% set is_alike = 'not ' ~ rows_differ('newer', 'curated', others) if others else '1 = 0' %}
     {% set start, new_start = 'curated.' ~ event.sql, 'newer.' ~ event.sql %}
     {% set ways = [(new_start ~ ' = ' ~ start ~ ' and ' ~ (edits | join(' + ') ~ ' = 1' if event in key else is_alike), as_many_came)] %}
-    {% if event not in key or not same %}
-        {{ return(ways) }}
-    {% endif %}
+    {% if event not in key or not same %}{{ return(ways) }}{% endif %}
 
     {# The time itself may have been edited. No entity has one shift, or runs one job, twice at once. #}
     {% set end, is_same = type.columns.get(event.name | lower | replace('start', 'end')), same | join(' and ') %}

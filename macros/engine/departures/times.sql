@@ -9,8 +9,7 @@
 
 {# When the event of the row `alias` happened, else its last edit, else null. In UTC. #}
 {% macro happened_at(type, alias='curated', columns=none) %}
-    {% set columns = columns or type.columns %}
-    {{ return(first_time(type, alias, [event_column(type, columns), stamp_column(type, columns)])) }}
+    {{ return(first_time(type, alias, [event_column(type, columns or type.columns), stamp_column(type, columns or type.columns)])) }}
 {% endmacro %}
 
 

@@ -118,6 +118,17 @@ def test_a_row_whose_key_is_used_again_at_once_is_part_of_its_purge(site, either
     assert site.curate("item_prod") == (18, 0)
 
 
+def test_a_later_event_is_another_row_if_its_other_values_differ_too(site):
+    site.configure(delete_source="compare")
+    load(site, oldest_days=400, rows=9)
+    site.update("item_prod", "row_id = 3", shift_start_utc=ago())
+    site.update("item_prod", "row_id = 4", shift_start_utc=ago(), qty_prod=5)
+    site.curate("item_prod")
+
+    displaced = "select row_id from curated.item_prod_departures where displaced_at_utc is not null"
+    assert site.sql(displaced) == [(4,)]
+
+
 def test_a_held_row_whose_key_is_used_again_counts_until_an_operator_decides(site):
     load(site, oldest_days=400, rows=60)
     site.sql("update curated.item_prod set last_edit_at = shift_start_utc")

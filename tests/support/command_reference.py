@@ -12,7 +12,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "reference" / "commands.md"
 HEAD = """# Commands
 
 `curator COMMAND --help` prints the same.
-[Configuration](configuration.md) has the exit codes and the JSON.
+[Output](output.md) has the exit codes and the JSON.
 `make docs` writes this page from the code, so do not edit it.
 """
 SHARED = ("project_dir", "profiles_dir", "target", "variables", "log_format")

@@ -1,8 +1,8 @@
 {#
     The one rule for why a row left MES. docs/history.md has it as a table.
 
-    It gives the name of the first rule that fits the row `facts`, whose columns history/departures.sql explains.
-    Builds, mes_deletes(), `verify` and `doctor` all ask it. A verdict that is_final() is never asked for again.
+    It gives the name of the first rule that fits the row `facts`, whose columns ../history/departures.sql explains.
+    shape.sql sets `shape`. Builds, mes_deletes(), `verify` and `doctor` all ask this rule. A verdict that is_final() is never asked for again.
 #}
 {% macro deciding_rule(type) -%}
     case

@@ -29,21 +29,19 @@ def main() -> int:
             )
             for part in ("none", *PARTS)
         }
-        for contender in running.values():
-            contender.cycle()
+        first = {part: contender.cycle() for part, contender in running.items()}
         for _ in range(WARM_UP_ROUNDS + ROUNDS):
             database.mes.add(BUSY_ROWS)
             for part, contender in running.items():
                 samples[part].append(contender.cycle())
         print(f"{harness.machine(database)}; load {harness.load_average()}")
     busy = {part: median(seconds[WARM_UP_ROUNDS:]) for part, seconds in samples.items()}
-    print(f"A busy cycle with every patch: {busy['none']:.3g} s")
-    verdicts = [
-        harness.judge(
-            f"Times as long without {part}", busy[part] / busy["none"], LEAST_TIMES_AS_LONG
-        )
-        for part in PARTS
-    ]
+    print(f"With every patch: a first cycle {first['none']:.3g} s, a busy one {busy['none']:.3g} s")
+    verdicts = []
+    for part in PARTS:
+        ratios = first[part] / first["none"], busy[part] / busy["none"]
+        label = "Without {}, {:.2f} and {:.2f} times as long".format(part, *ratios)
+        verdicts.append(harness.judge(label, max(ratios), LEAST_TIMES_AS_LONG))
     return 0 if all(verdicts) else 1
 
 

@@ -14,7 +14,8 @@
 
 {# Leaves curator_may_be_purge on only where a shape could decide, and brings back the last day's batches. #}
 {% macro choose_rows_to_shape(build, stamp) %}
-    {%- set type, left = build.type, quote_name(scratch('left')) %}
+    {%- set type, left, recorded = build.type, quote_name(scratch('left')), '(recorded_at_utc) from ' ~ scratch('left') ~ ')' %}
+    {%- set arrived = arrived_rows(type) ~ ' and curated.curated_at_utc between (select min' ~ recorded ~ ' and (select max' ~ recorded %}
     update {{ scratch('left') }} set curator_may_be_purge = 1
     from {{ judged(type, 'select * from ' ~ scratch('left')) }} as judged
     where {{ same_life(type, 'judged', left) }} and judged.curator_is_new = 1
@@ -22,10 +23,11 @@
         {{ "and judged.evidence <> 'sweep'" if type.deletes == 'log' else "and judged.evidence = 'sweep'" if not type.deletes }}
         and (judged.curator_dated_at is null or {{ is_older_than('judged.curator_dated_at', purge_ages().least, 'judged.departed_at_utc') }})
         {#- A purge writes nothing. So as many new rows for the very same time show a correction, such as a reclassification. #}
-        and (
-            select count(*) from ({{ arrived_rows(type) }}) as curated
-            where curated.curated_at_utc = judged.recorded_at_utc and {{ dated_at(type) }} = judged.curator_dated_at
-        ) < (select count(*) from {{ scratch('left') }} as gone where gone.curator_dated_at = judged.curator_dated_at or judged.curator_dated_at is null)
+        and not exists (select 1 from (
+            select curated_at_utc, curator_at from (select curated.curated_at_utc, {{ dated_at(type) }} as curator_at from ({{ arrived }}) as curated) as came
+            inner join (select curator_dated_at, count(*) as taken from {{ scratch('left') }} group by curator_dated_at) as went on curator_dated_at = curator_at
+            group by curated_at_utc, curator_at having count(*) >= max(taken)
+        ) as replaced where replaced.curated_at_utc = judged.recorded_at_utc and replaced.curator_at = judged.curator_dated_at)
         and not exists (
             select 1 from {{ type.table }} as curated
             where judged.displaced_at_utc is not null and {{ same_key(type, 'curated', 'judged') }} and {{ dated_at(type) }} = judged.curator_dated_at

@@ -63,9 +63,7 @@
 
 
 {# Our triggers start a context with this when a row's key is edited. #}
-{% macro key_edit_context() %}
-    {{ return('key edited; ') }}
-{% endmacro %}
+{% macro key_edit_context() %}{{ return('key edited; ') }}{% endmacro %}
 
 
 {% macro is_key_edit(context) -%}

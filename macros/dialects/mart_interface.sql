@@ -29,10 +29,6 @@
     {{ return(adapter.dispatch('analyze_new_tables', 'mes_curator')(tables)) }}
 {% endmacro %}
 
-{% macro analyze_mart(table) %}
-    {{ return(adapter.dispatch('analyze_mart', 'mes_curator')(table)) }}
-{% endmacro %}
-
 {# A column as a value that equals only itself: letter case counts, and every type has an equality. #}
 {% macro comparable(column) %}
     {{ return(adapter.dispatch('comparable', 'mes_curator')(column)) }}
@@ -46,9 +42,9 @@
     {{ return(adapter.dispatch('table_fingerprint', 'mes_curator')(table, key)) }}
 {% endmacro %}
 
-{# Leaves on a rebuilt table what table_fingerprint() looks for. #}
-{% macro sign_mart(table) %}
-    {{ return(adapter.dispatch('sign_mart', 'mes_curator')(table)) }}
+{# Leaves on a rebuilt table its statistics, and what table_fingerprint() looks for. #}
+{% macro finish_rebuild(table) %}
+    {{ return(adapter.dispatch('finish_rebuild', 'mes_curator')(table)) }}
 {% endmacro %}
 
 {#

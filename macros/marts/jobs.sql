@@ -13,9 +13,10 @@
     {%- if curator_settings is undefined %}{{ return(mes_curator.with_curator_macros('rate_of_earlier_job', run)) }}{% endif %}
     {%- set jobs, runs = (input_history('job'), input_history('job_history')) if execute else (none, none) %}
     {%- if not (jobs and jobs.has_lives and runs) %}{{ return('cast(null as ' ~ column_type('double') ~ ')') }}{% endif %}
+    {%- set idle = idle_from(describe_type(jobs.node, curator_settings()), jobs.columns, 'earlier') %}
     {%- set versions -%}
         (/* live */
-            select {{ version_list(jobs) }}, earlier.replaced_at_utc as curator_replaced_at, {{ idle_from(jobs, 'earlier') }} as curator_idle_from, (
+            select {{ version_list(jobs) }}, earlier.replaced_at_utc as curator_replaced_at, {{ idle }} as curator_idle_from, (
                 select min(noted.departed_at_utc) from {{ jobs.departures }} as noted
                 where {{ same_key(jobs, 'noted', 'earlier') }} and noted.displaced_at_utc = earlier.replaced_at_utc
             ) as curator_left_at
@@ -39,13 +40,9 @@
 {%- endmacro %}
 
 
-{% macro idle_minutes() %}
-    {{ return(7 * 1440) }}
-{% endmacro %}
-
-
-{% macro idle_from(jobs, alias) %}
-    {{ return(add_minutes(edited_at(describe_type(jobs.node, curator_settings()), jobs.columns, alias), idle_minutes())) }}
+{# A week after the last edit of the job `alias`. #}
+{% macro idle_from(type, columns, alias) %}
+    {{ return(add_minutes(edited_at(type, columns, alias), 7 * 1440)) }}
 {% endmacro %}
 
 
@@ -65,5 +62,5 @@
 
 {# For job__as_input(): the versions that rate_of_earlier_job() may need. #}
 {% macro idle_versions_kept(type, alias) -%}
-    {{ add_minutes(edited_at(type, type.columns, alias), idle_minutes()) }} < {{ alias }}.replaced_at_utc
+    {{ idle_from(type, type.columns, alias) }} < {{ alias }}.replaced_at_utc
 {%- endmacro %}

@@ -18,13 +18,22 @@
 {% macro default__join_freely() %}{% endmacro %}
 
 
+{% macro default__index_mart(table, indexes) %}
+    {{ add_indexes(table, indexes) }}
+{% endmacro %}
+
+
 {% macro default__analyze_new_tables(tables) %}{% endmacro %}
 
 
-{% macro default__analyze_mart(table) %}{% endmacro %}
-
-
-{% macro default__sign_mart(table) %}{% endmacro %}
+{% macro default__finish_rebuild(table) %}{% endmacro %}
 
 
 {% macro default__recursive() %}{{ return('recursive') }}{% endmacro %}
+
+
+{# dbt's own view will do: DuckDB has no grants, and SQL Server's adapter alters a view, which keeps them. #}
+{% macro default__build_mart_view() %}
+    {% do refuse_faulty_inputs() %}
+    {{ return(dbt['materialization_view_' ~ target.type].call_macro()) }}
+{% endmacro %}

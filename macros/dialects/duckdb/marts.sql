@@ -2,9 +2,6 @@
 {% macro duckdb__lock_marts(locks) %}{% endmacro %}
 
 
-{% macro duckdb__index_mart(table, indexes) %}{% endmacro %}
-
-
 {% macro duckdb__comparable(column) %}{{ return(column.sql) }}{% endmacro %}
 
 
@@ -19,7 +16,7 @@
 {%- endmacro %}
 
 
-{% macro duckdb__sign_mart(table) %}
+{% macro duckdb__finish_rebuild(table) %}
     comment on table {{ table }} is 'Built by MES Curator.';
 {% endmacro %}
 
@@ -29,10 +26,4 @@
     drop table {{ table }};
     {{ create_mart_table(table, wanted) }}
     {{ fill }}
-{% endmacro %}
-
-
-{% macro duckdb__build_mart_view() %}
-    {% do refuse_faulty_inputs() %}
-    {{ return(dbt.materialization_view_duckdb.call_macro()) }}
 {% endmacro %}

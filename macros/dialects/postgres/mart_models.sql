@@ -8,7 +8,9 @@
     {% do run_hooks(pre_hooks) %}
 
     {% set status, id = state_table('staging_mart_status'), text_literal(model.name) %}
-    {% set signature = table_config_signature() %}
+    {# What dbt applies only when it creates a table. #}
+    {% set contract = [model.columns, model.constraints] if config.get('contract').enforced else none %}
+    {% set signature = local_md5([config.get('indexes'), config.get('unlogged'), contract] | string) %}
     {% set found_kind, is_reconfigured = query_rows(
         "select (select case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end"
         ~ ' from pg_class where oid = to_regclass(' ~ text_literal(relation | string) ~ ')) as kind,'
@@ -28,7 +30,7 @@
         {% endif %}
         {{ build }}
     {% endcall %}
-    {% if kind == 'table' and (found_kind != kind or is_reconfigured) and not config.get('contract').enforced %}
+    {% if kind == 'table' and (found_kind != kind or is_reconfigured) and not contract %}
         {% for column in read_columns({'table': relation}).table.values() if column.is_converted %}
             {% do adapter.execute(postgres_retype_columns(relation, [column]) | join('\n')) %}
         {% endfor %}
@@ -40,13 +42,6 @@
     {% do adapter.commit() %}
     {% do run_hooks(post_hooks, inside_transaction=false) %}
     {{ return({'relations': [relation]}) }}
-{% endmacro %}
-
-
-{# What dbt applies only when it creates a table. #}
-{% macro table_config_signature() %}
-    {% set contract = [model.columns, model.constraints] if config.get('contract').enforced else none %}
-    {{ return(local_md5([config.get('indexes'), config.get('unlogged'), contract] | string)) }}
 {% endmacro %}
 
 

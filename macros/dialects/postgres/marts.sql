@@ -21,13 +21,6 @@
 {% endmacro %}
 
 
-{% macro postgres__index_mart(table, indexes) %}
-    {%- for columns in indexes %}
-    {{ create_index_if_missing(table, none, columns) }}
-    {%- endfor %}
-{% endmacro %}
-
-
 {# A first load leaves this to autovacuum, which comes after the marts. One transaction a table, so that two marts cannot deadlock. #}
 {% macro postgres__analyze_new_tables(tables) %}
     {%- for table in tables %}
@@ -40,7 +33,7 @@
 {% endmacro %}
 
 
-{% macro postgres__analyze_mart(table) %}
+{% macro postgres__finish_rebuild(table) %}
     analyze {{ table }};
 {% endmacro %}
 

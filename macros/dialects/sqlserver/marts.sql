@@ -1,12 +1,6 @@
-{# Puts the table `filled` in the place of `table`, which has the `existing` columns if it exists. #}
-{% macro sqlserver_replace_table(table, filled, existing) %}
-    {% set rename = sqlserver_rename_table(filled, table) %}
-    {{ return(sqlserver_copy_grants(table, table, between=sqlserver_drop_mart(table) ~ rename) if existing else rename) }}
-{% endmacro %}
-
-
-{% macro sqlserver_drop_mart(table) %}
-    {{ return(adapter.dispatch('drop_mart_table', 'mes_curator')(table)) }}
+{# Drops `table`, and gives its grants to the one that the statement `make` puts in its place. #}
+{% macro sqlserver_replace_table(table, make) %}
+    {{ return(sqlserver_copy_grants(table, table, between=adapter.dispatch('drop_mart_table', 'mes_curator')(table) ~ make)) }}
 {% endmacro %}
 
 
@@ -86,13 +80,6 @@
 
 
 {% macro sqlserver__reshape_mart(table, existing, wanted, fill) %}
-    {% do adapter.execute(sqlserver_copy_grants(table, table, between=sqlserver_drop_mart(table) ~ create_mart_table(table, wanted))) %}
+    {% do adapter.execute(sqlserver_replace_table(table, create_mart_table(table, wanted))) %}
     {{ return(fill) }}
-{% endmacro %}
-
-
-{# The adapter alters a view, which keeps its grants. #}
-{% macro sqlserver__build_mart_view() %}
-    {% do refuse_faulty_inputs() %}
-    {{ return(dbt.materialization_view_sqlserver.call_macro()) }}
 {% endmacro %}

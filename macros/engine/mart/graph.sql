@@ -16,6 +16,16 @@
 {% endmacro %}
 
 
+{% macro is_type(node) %}
+    {{ return(node.config.get('incremental_strategy') == 'curate') }}
+{% endmacro %}
+
+
+{% macro is_view(node) %}
+    {{ return(node.config.materialized in ('view', 'mart_view')) }}
+{% endmacro %}
+
+
 {% macro is_mart_model() %}
     {{ return(model.unique_id in mart_nodes() | map(attribute='unique_id')) }}
 {% endmacro %}

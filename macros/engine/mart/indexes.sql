@@ -29,10 +29,10 @@
 {% endmacro %}
 
 
-{# Those of meta.indexes that were listed after the mart's table was made. #}
-{% macro add_indexes(mart) %}
-    {%- for columns in mart.meta.get('indexes', []) if target.type != 'duckdb' %}
-    {{ create_index_if_missing(mart.table, 'by_' ~ columns | join('_'), columns) }}
+{# Those that the table lacks, as when they were listed after it was made. #}
+{% macro add_indexes(table, indexes) %}
+    {%- for columns in indexes %}
+    {{ create_index_if_missing(table, 'by_' ~ columns | join('_'), columns) }}
     {%- endfor %}
 {% endmacro %}
 

@@ -47,7 +47,7 @@
     {% set tables, nodes = {}, input_nodes() %}
     {# An ephemeral model's SQL is part of this one's. The loop goes on to the nodes that it appends. #}
     {% for node in nodes %}
-        {% if node.config.get('incremental_strategy') == 'curate' %}
+        {% if is_type(node) %}
             {% do tables.update({node.name: node_relation(node)}) %}
         {% elif node.config.get('materialized') == 'ephemeral' %}
             {% do nodes.extend(input_nodes(node)) %}
@@ -61,7 +61,7 @@
             {{ 'union all' if not loop.first }}
             select
                 staging_type_id, {{ input_status_columns('types') }},
-                {{ newest_write(table) if found[name] else 'cast(null as ' ~ column_type('timestamp') ~ ')' }} as newest_utc
+                {{ newest_write(table) if found[name] else typed_null('timestamp', {}) }} as newest_utc
             from {{ state_table('staging_write_status') }} as types where staging_type_id = {{ text_literal(name) }}
             {%- endfor %}
         {% endset %}

@@ -1,7 +1,12 @@
 {# The subquery that live() gives. as_of() passes the `rows` that stand in for the table, and their `time`. #}
 {% macro live_input(name, rows, time=none) %}
     {% set history = input_history(name) %}
-    {{ return(live_rows(name, counting_rows(history, rows, time) if history else rows, may_lack_flags=time is not none)) }}
+    {% if history %}
+        {# A table of things, such as `job`, keeps one row for each key, so that joins do. #}
+        {% set earlier = ' union all ' ~ earlier_lives(history, time=time) if history.has_lives and history.is_events else '' %}
+        {% set rows = '(/* live */ ' ~ current_lives(history, rows, time=time) ~ earlier ~ ' /* end of live */)' %}
+    {% endif %}
+    {{ return(live_rows(name, rows, may_lack_flags=time is not none)) }}
 {% endmacro %}
 
 

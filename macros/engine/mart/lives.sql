@@ -22,18 +22,6 @@
 {% endmacro %}
 
 
-{% macro is_type(node) %}
-    {{ return(node.config.get('incremental_strategy') == 'curate') }}
-{% endmacro %}
-
-
-{# The rows that count: now, or at the literal `time`. A table of things, such as `job`, keeps one row for each key, so that joins do. #}
-{% macro counting_rows(history, rows, time=none) -%}
-    (/* live */ {{ current_lives(history, rows, time=time) }}
-    {%- if history.has_lives and history.is_events %} union all {{ earlier_lives(history, time=time) }}{% endif %} /* end of live */)
-{%- endmacro %}
-
-
 {# A type with no flags has only its records to say that a row has stopped counting. `more` ends the select list. #}
 {% macro current_lives(history, rows, more='', time=none) -%}
     select curated.{{ history.columns.values() | join(', curated.', attribute='sql') }}{{ more }} from {{ rows }} as curated

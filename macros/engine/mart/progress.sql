@@ -5,36 +5,17 @@
 #}
 
 {# Begins the transaction, and returns the mart with what has happened to each of its inputs. #}
-{% macro open_mart(table, meta, sql) %}
-    {% set key = meta.get('replace_by', []) %}
-    {% set inputs, relations, locks = [], dict(input_relations(), **{'this mart': table}), {} %}
-    {% for node in input_nodes() %}
-        {% set kind = 'type' if node.config.incremental_strategy == 'curate' else node.config.materialized %}
-        {% do inputs.append({'name': node.name, 'kind': kind, 'node': node, 'table': node_relation(node)}) %}
-        {% if kind == 'mart' %}{% do locks.update({node.name: false}) %}{% endif %}
-    {% endfor %}
+{% macro open_mart() %}
+    {% set locks = {} %}
+    {% for node in input_nodes() if node.config.materialized == 'mart' %}{% do locks.update({node.name: false}) %}{% endfor %}
     {% do locks.update({model.name: true}) %}
     {% set lock = session_settings(curator_settings()) ~ lock_marts(dict(locks | dictsort)) %}
     {% do begin_with(lock) %}
 
-    {% set found = read_columns(relations) %}
-    {% do store_result('input_columns', response=found) %}
-    {% set shapes = [] %}
-    {% for input in inputs %}
-        {% do input.update({'columns': found[input.name]}) %}
-        {% set reads_all = selects_star(sql) and modules.re.search('ref\\(\\W*' ~ modules.re.escape(input.name) ~ '\\b', model.raw_code) %}
-        {% for name, column in input.columns.items() if reads_all or mentions(sql, name) %}
-            {% do shapes.append([name, column.type]) %}
-        {% endfor %}
-    {% endfor %}
-    {% set mart = {
-        'id': text_literal(model.name), 'table': table, 'columns': found['this mart'], 'meta': meta, 'sql': sql,
-        'key': key, 'inputs': inputs, 'lock': lock, 'signature': local_md5(sql ~ shapes ~ key ~ meta.get('indexes', [])),
-    } %}
-
-    {% set reasons, types = [not mart.columns, has_type_of_mes(mart.columns), not inputs, invocation_args_dict.get('full_refresh')], {} %}
-    {% for row in (query_rows(progress_query(mart)) if inputs else []) %}
-        {% set input = inputs[row['place'] | int] %}
+    {% set mart, types = describe_mart(lock), {} %}
+    {% set reasons = [not mart.columns, has_type_of_mes(mart.columns), not mart.inputs, invocation_args_dict.get('full_refresh')] %}
+    {% for row in (query_rows(progress_query(mart)) if mart.inputs else []) %}
+        {% set input = mart.inputs[row['place'] | int] %}
         {% set since, noted = row['read_through_utc'], row['last_noted_at_utc'] if input.kind == 'type' else none %}
         {% set newest = [row['newest_utc'], noted] | max if row['newest_utc'] and noted else row['newest_utc'] %}
         {% do input.update({'since': since, 'through': newest, 'has_notes': since and noted and noted > since,
@@ -51,9 +32,29 @@
             input.has_changes and not knows_stale_keys(mart, input),
         ]) %}
     {% endfor %}
-    {% do refuse_faulty_inputs(none if 'ephemeral' in inputs | map(attribute='kind') else types) %}
-    {% do mart.update({'must_rebuild': reasons | select | list | length > 0, 'is_open': mart.get('is_open', false)}) %}
-    {{ return(mart) }}
+    {% do refuse_faulty_inputs(none if 'ephemeral' in mart.inputs | map(attribute='kind') else types) %}
+    {{ return(dict(mart, must_rebuild=reasons | select | list | length > 0)) }}
+{% endmacro %}
+
+
+{# What the model and the catalog say of the mart. Its signature takes in the type of each column that it reads. #}
+{% macro describe_mart(lock) %}
+    {% set table, meta, inputs, shapes = this.incorporate(type='table'), model.config.meta, [], [] %}
+    {% set found = read_columns(dict(input_relations(), **{'this mart': table})) %}
+    {% do store_result('input_columns', response=found) %}
+    {% for node in input_nodes() %}
+        {% set kind = 'type' if is_type(node) else node.config.materialized %}
+        {% do inputs.append({'name': node.name, 'kind': kind, 'node': node, 'table': node_relation(node), 'columns': found[node.name]}) %}
+        {% set reads_all = selects_star(sql) and modules.re.search('ref\\(\\W*' ~ modules.re.escape(node.name) ~ '\\b', model.raw_code) %}
+        {% for name, column in found[node.name].items() if reads_all or mentions(sql, name) %}
+            {% do shapes.append([name, column.type]) %}
+        {% endfor %}
+    {% endfor %}
+    {% set key = meta.get('replace_by', []) %}
+    {{ return({
+        'id': text_literal(model.name), 'table': table, 'columns': found['this mart'], 'meta': meta, 'key': key, 'inputs': inputs,
+        'lock': lock, 'signature': local_md5(sql ~ shapes ~ key ~ meta.get('indexes', [])), 'is_open': false, 'load_table': none,
+    }) }}
 {% endmacro %}
 
 
@@ -82,11 +83,7 @@
         select
             {{ loop.index0 }} as place,
             {{ text_literal(input.name) }} as input_id,
-            {%- if input.kind == 'type' and input.columns %}
-            (select max(curated_at_utc) from {{ input.table }}) as newest_utc
-            {%- else %}
-            cast(null as {{ column_type('timestamp') }}) as newest_utc
-            {%- endif %}
+            {{ newest_write(input.table) if input.kind == 'type' and input.columns else typed_null('timestamp', {}) }} as newest_utc
         {%- endfor %}
     ) as inputs
     cross join (select {{ utc_now() }} as now_utc) as clock

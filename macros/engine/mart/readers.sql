@@ -44,11 +44,11 @@
         {% if not skips_nulls %}
             {% set has_null = [] %}
             {% for name in key %}{% do has_null.append(mart.columns[name].sql ~ ' is null') %}{% endfor %}
-            {% do statements.append(ask_for_rebuild(mart, is_reader, rows ~ ' as changes where ' ~ has_null | join(' or '))) %}
+            {% do statements.append(ask_readers_to_rebuild(mart, is_reader, rows ~ ' as changes where ' ~ has_null | join(' or '))) %}
         {% endif %}
     {% endfor %}
     {% set is_other = 'mart_id not in (' ~ told | join(', ') ~ ')' if told else '1 = 1' %}
-    {% do statements.append(ask_for_rebuild(mart, is_other, differing_rows(mart, fresh, []) ~ ' as changes')) %}
+    {% do statements.append(ask_readers_to_rebuild(mart, is_other, differing_rows(mart, fresh, []) ~ ' as changes')) %}
     {{ return(statements | join('\n')) }}
 {% endmacro %}
 
@@ -89,12 +89,8 @@
 {% endmacro %}
 
 
-{% macro ask_for_rebuild(mart, is_reader, changes) %}
+{# All of them, or those for which `is_reader` holds, if there are `changes`. #}
+{% macro ask_readers_to_rebuild(mart, is_reader=none, changes=none) %}
     update {{ state_table('staging_mart_status') }} set signature = null
-    where input_id = {{ mart.id }} and {{ is_reader }} and exists (select 1 from {{ changes }});
-{% endmacro %}
-
-
-{% macro ask_readers_to_rebuild(mart) %}
-    update {{ state_table('staging_mart_status') }} set signature = null where input_id = {{ mart.id }};
+    where input_id = {{ mart.id }}{% if changes %} and {{ is_reader }} and exists (select 1 from {{ changes }}){% endif %};
 {% endmacro %}

@@ -1,3 +1,42 @@
+{# Replaces those rows of a mart whose keys are stale. #}
+
+{% macro replace_stale_rows(mart) %}
+    {% set searches = stale_searches(mart) if mart.key else [] %}
+    {% if not searches %}
+        {{ return({'rows': 0}) }}
+    {% endif %}
+    {% set table, stale, fresh = mart.table, scratch('batch'), scratch('changes') %}
+    {% set narrowed = modules.re.sub('1 = 1 /\\* is_stale\\((\\w+)\\) \\*/', among_stale('\\1', mart.key), sql) %}
+    {% set make_scratch = create_scratch_table(stale, 'select ' ~ mart.key | join(', ') ~ ' from ' ~ table ~ ' where 1 = 0')
+        ~ create_scratch_table(fresh, 'select * from ' ~ table ~ ' where 1 = 0') %}
+    {% set find %}
+        {{ join_by_index() }}
+        insert into {{ stale }} select distinct * from ({{ searches | join('\n union all \n') }}) as found;
+        {{ insert_query(fresh, narrowed) }}
+        {{ announce_changes(mart, fresh) if mart.has_readers }}
+    {% endset %}
+    {% set replace %}
+        {{ identify_rows(table) }}
+        delete from {{ table }} where {{ among_stale(quote_name(table.identifier), mart.key) }};
+        insert into {{ table }} select * from {{ fresh }};
+    {% endset %}
+    {% set clean_up = 'drop table ' ~ stale ~ '; drop table ' ~ fresh ~ ';' %}
+    {% do write_mart_script(mart, 'It replaces the rows that are stale.', [make_scratch, find, replace, clean_up]) %}
+    {% do adapter.execute(make_scratch) %}
+    {% set rows = query_rows(find ~ log_changes(mart, fresh) ~ replace ~ 'select count(*) as row_count from ' ~ fresh)[0][0] | int %}
+    {% do adapter.execute(clean_up) %}
+    {{ return({'rows': rows}) }}
+{% endmacro %}
+
+
+{% macro among_stale(alias, key) -%}
+    exists (
+        select 1 from {{ scratch('batch') }} as stale
+        where {% for column in key %}{{ ' and ' if not loop.first }}stale.{{ column }} = {{ alias }}.{{ column }}{% endfor %}
+    )
+{%- endmacro %}
+
+
 {#
     Which keys of a mart are stale. `changes` is a subquery: a type's rows that were written since
     the mart last read it, deleted ones too, or the shifts or keys in which another mart has changed.

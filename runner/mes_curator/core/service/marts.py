@@ -30,7 +30,10 @@ class Version(NamedTuple):
     # Its retired and unfilled columns, and whether it lacks its history tables.
     gaps: tuple[object, ...]
     # When live() last began or ceased to pass over one of its rows.
-    noted_at: datetime | None = None
+    noted_at: datetime | None
+
+
+Versions = dict[str, Version]
 
 
 class Marts:
@@ -42,7 +45,7 @@ class Marts:
         self._types = {model["id"]: name for name, model in session.plan["types"].items()}
         self._models = mart_models(nodes, self._types, session.plan["marts"])
         # The version of each type before the last good build. None until there is one.
-        self._seen: dict[str, Version] | None = None
+        self._seen: Versions | None = None
         self._with_open_shifts: set[str] = set()
         self._waiting: set[str] = set()
         # For each mart, SQL that gives 1 while its table is as its last build left it.
@@ -63,15 +66,9 @@ class Marts:
         waiting = readers(self._models, {id_ for id_, n in self._types.items() if n in loading})
         # What has waited is built as soon as it can be, even if its load changed no row.
         waited, self._waiting = self._waiting, waiting
-        wanted = list(self._models)
-        if seen is not None and versions is not None:
-            changed = {id_ for id_, version in versions.items() if version != seen[id_]}
-            # A view is built only here, and has to refuse such a column too.
-            if all(versions[id_].gaps == seen[id_].gaps for id_ in changed):
-                changed |= damaged | waited | self._with_open_shifts
-                wanted = stale_models(self._models, self._types, changed)
+        stale = self._stale(seen, versions, damaged | waited | self._with_open_shifts)
         ready = [id_ for id_ in self._models if id_ not in waiting]
-        wanted = [id_ for id_ in ready if id_ in wanted or id_ in waited]
+        wanted = [id_ for id_ in ready if id_ in stale or id_ in waited]
         runs, failure = self._run(wanted, request)
         is_partial = len(wanted) < len(ready)
         if is_partial and any(mart_outcome(run).get("is_reshaped") for run in runs):
@@ -97,7 +94,7 @@ class Marts:
             waiting=tuple(node.name for id_, node in self._models.items() if id_ in waiting),
         )
 
-    def _look(self, rows: dict[str, Any]) -> tuple[dict[str, Version] | None, set[str]]:
+    def _look(self, rows: dict[str, Any]) -> tuple[Versions | None, set[str]]:
         """The version of each type that a mart reads, and the marts that need a rebuild.
 
         Asks the database, since another process may have curated a type. There are no versions
@@ -136,6 +133,28 @@ class Marts:
             for id_, row in types.items()
         }
         return versions, {id_ for id_ in self._is_intact_sql if not answers[id_]}
+
+    def _stale(self, seen: Versions | None, versions: Versions | None, due: set[str]) -> set[str]:
+        """What to build for the types that differ from `seen`, and for the marts that are `due`."""
+        if seen is None or versions is None:
+            return set(self._models)
+        # A view is built only here, and has to refuse a column with a gap too.
+        if any(version.gaps != seen[id_].gaps for id_, version in versions.items()):
+            return set(self._models)
+        changed = due | {id_ for id_, version in versions.items() if version != seen[id_]}
+        stale: set[str] = set()
+        replaced: set[str] = set()
+        for id_, node in self._models.items():
+            parents, kind = set(node.depends_on.nodes), node.config.materialized
+            is_traceable = parents and parents <= {*self._models, *self._types}
+            if not is_traceable or node.config.meta.get("every_cycle") or changed & parents:
+                changed.add(id_)
+            # A view is always current, but has to follow the columns of a table that dbt builds.
+            if replaced & parents if kind in VIEWS else id_ in changed:
+                stale.add(id_)
+                if kind != IN_PLACE:
+                    replaced.add(id_)
+        return stale
 
     def _run(self, ids: list[str], request: Request) -> tuple[list[Any], Any]:
         if not ids:
@@ -184,20 +203,3 @@ def readers(models: dict[str, Any], types: set[str]) -> set[str]:
         if (types | found).intersection(node.depends_on.nodes):
             found.add(id_)
     return found
-
-
-def stale_models(models: dict[str, Any], types: Iterable[str], changed: set[str]) -> list[str]:
-    """What to build when the types and models in `changed` have new rows to give."""
-    changed, stale = set(changed), []
-    replaced: set[str] = set()
-    for id_, node in models.items():
-        parents, kind = node.depends_on.nodes, node.config.materialized
-        is_traceable = parents and all(each in models or each in types for each in parents)
-        if not is_traceable or node.config.meta.get("every_cycle") or changed.intersection(parents):
-            changed.add(id_)
-        # A view is always current, but has to follow the columns of a table that dbt builds.
-        if replaced.intersection(parents) if kind in VIEWS else id_ in changed:
-            stale.append(id_)
-            if kind != IN_PLACE:
-                replaced.add(id_)
-    return stale

@@ -8,7 +8,7 @@
         {{ mes_curator.with_curator_macros('test_valid_key', model) }}
     {% elif execute %}
         {% for node in type_nodes() if node.relation_name in model | string %}
-            {% set type = dict(describe_type(node, curator_settings()), columns=read_columns({'table': node_relation(node)}).table) %}
+            {% set type = read_types([describe_type(node, curator_settings())], ['table'])[0] %}
             {{ invalid_keys(model, key_columns(type) | map(attribute='sql') | list) }}
         {% else %}
             {% do refuse('The test valid_key is for types, and ' ~ model ~ ' is not one.') %}

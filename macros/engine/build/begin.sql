@@ -24,15 +24,13 @@
 
 {# What later cycles need not look at again. This goes before the model is read, which then sees all that this does. #}
 {% macro record_what_is_seen(build) %}
-    {%- set type, window, values = build.type, build.window, [] %}
-    {%- if type.deletes == 'log' %}
-        {%- do values.append('last_judged_entry = ' ~ ('null' if window.is_load else last_of_many_entries(type, timestamp_literal(window.lookback)))) %}
-    {%- endif %}
-    {%- set snapshot = snapshot_of(type.source) if type.scan else none %}
-    {%- if snapshot %}{% do values.append('last_snapshot = ' ~ snapshot) %}{% endif %}
-    {%- if values and window.part != 'batch' %}
-    update {{ state_table('staging_write_status') }} set {{ values | join(', ') }} where staging_type_id = {{ text_literal(type.name) }};
-    {%- endif %}
+    {% set type, window = build.type, build.window %}
+    {% set snapshot = snapshot_of(type.source) if type.scan else none %}
+    {% set seen = [
+        type.deletes == 'log' and 'last_judged_entry = ' ~ ('null' if window.is_load else last_of_many_entries(type, timestamp_literal(window.lookback))),
+        snapshot and 'last_snapshot = ' ~ snapshot,
+    ] %}
+    {{ return(update_status(type.name, seen) if seen | select | list and window.part != 'batch' else '') }}
 {% endmacro %}
 
 
@@ -59,7 +57,7 @@
     {% if found.status and has_marks %}
         {{ return(new_build(type, read_status(type, found.status | list + found.records | list), goes_on)) }}
     {% endif %}
-    {{ return(new_build(type, type_status(database_now()))) }}
+    {{ return(new_build(type, type_status({'now_utc': database_now()}))) }}
 {% endmacro %}
 
 
@@ -100,11 +98,11 @@
     {{ session_settings(type.settings) }}
     insert into {{ status }} (staging_type_id)
     select {{ name }} where not exists (select 1 from {{ status }} where staging_type_id = {{ name }});
-    update {{ status }} set last_mes_polled_at_utc = last_mes_polled_at_utc where staging_type_id = {{ name }};
+    {{ update_status(type.name, ['last_mes_polled_at_utc = last_mes_polled_at_utc']) }}
 {% endmacro %}
 
 
 {# The model as a first load compiles it, so that no window hides a row. #}
 {% macro model_over_all_of_mes(build) %}
-    {{ return(compile_model(new_build(dict(build.type, columns={}), type_status(build.window.now)))) }}
+    {{ return(compile_model(new_build(dict(build.type, columns={}), type_status({'now_utc': build.window.now})))) }}
 {% endmacro %}

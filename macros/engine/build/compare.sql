@@ -104,7 +104,7 @@
 {#
     Runs the model into the scratch table `batch`, and its changes into `changes`. A long window is
     compared straight from the model, since a copy of it could fill the room for temporary tables.
-    Returns what counts_by_action() does.
+    Returns what count_changes() does.
 #}
 {% macro find_changes(build, is_late) %}
     {% do write_merge_script(build, is_late) %}
@@ -116,19 +116,19 @@
     {% set may_return = type.deletes and not window.reads_all and window.part != 'batch' %}
 
     {% set found = count_changes(build, rows, is_late, read_model, may_return) %}
-    {% if can_read_a_row_twice() and count_of('bad key', found) %}
+    {% if can_read_a_row_twice() and total_of(found, ['bad key']) %}
         {% do drop_scratch_tables(['batch', 'changes']) %}
         {% set found = count_changes(build, rows, is_late, read_model, may_return) %}
     {% endif %}
-    {% do refuse_bad_keys(type, count_of('bad key', found)) %}
+    {% do refuse_bad_keys(type, total_of(found, ['bad key'])) %}
 
-    {% if count_of('returned', found) %}
+    {% if total_of(found, ['returned']) %}
         {% do drop_scratch_tables(['changes']) %}
         {% do fetch_returned_rows(build, rows) %}
         {% set found = count_changes(build, with_returned_rows(build, rows), is_late) %}
-        {% do refuse_bad_keys(type, count_of('bad key', found)) %}
+        {% do refuse_bad_keys(type, total_of(found, ['bad key'])) %}
     {% endif %}
-    {{ return(counts_by_action(found)) }}
+    {{ return(found) }}
 {% endmacro %}
 
 

@@ -16,26 +16,6 @@
 {% endmacro %}
 
 
-{% macro count_of(action, rows) %}
-    {{ return(rows | selectattr(0, 'eq', action) | map(attribute=2) | first | default(0) | int) }}
-{% endmacro %}
-
-
-{# Rows that begin with (action, is_late, count), as {action: {'recent': count, 'late': count}}. #}
-{% macro counts_by_action(rows) %}
-    {% set counts = {} %}
-    {% for action in differing_actions() + ['return', 'purge', 'recorded'] %}
-        {% do counts.update({action: {'recent': 0, 'late': 0}}) %}
-    {% endfor %}
-    {% for row in rows if row[0] in counts %}
-        {% do counts[row[0]].update({'late' if row[1] == 1 else 'recent': row[2] | int}) %}
-    {% endfor %}
-    {{ return(counts) }}
-{% endmacro %}
-
-
-{% macro total_of(counts, actions, ages=['recent', 'late']) %}
-    {% set numbers = [] %}
-    {% for action in actions %}{% for age in ages %}{% do numbers.append(counts[action][age]) %}{% endfor %}{% endfor %}
-    {{ return(numbers | sum) }}
+{% macro total_of(counts, actions, is_late=[0, 1]) %}
+    {{ return(counts | selectattr(0, 'in', actions) | selectattr(1, 'in', is_late) | sum(attribute=2) | int) }}
 {% endmacro %}

@@ -60,7 +60,6 @@
     {{ return(
         '`curator verify --repair --select ' ~ type_name ~ '` fills the rows that MES has. If purged rows have the value under another name, '
         ~ 'first copy it in the curated table: set ' ~ column ~ ' = that column where ' ~ column ~ ' is null. '
-        ~ 'If those that stay null had no value, run: update ' ~ state_table('staging_write_status')
-        ~ ' set unfilled_columns = null where staging_type_id = ' ~ text_literal(type_name)
+        ~ 'If those that stay null had no value, run: ' ~ update_status(type_name, ['unfilled_columns = null'])
     ) }}
 {% endmacro %}

@@ -5,7 +5,7 @@
         {% do statements.append(keep_changed_versions(build, stamp) ~ update_rows(build, stamp)) %}
     {% endif %}
     {% if total_of(counts, ['insert']) %}{% do statements.append(insert_rows(build, stamp)) %}{% endif %}
-    {% if counts.recorded.recent %}{% do statements.append(end_changed_records(build, stamp)) %}{% endif %}
+    {% if total_of(counts, ['recorded']) %}{% do statements.append(end_changed_records(build, stamp)) %}{% endif %}
     {{ return(statements) }}
 {% endmacro %}
 

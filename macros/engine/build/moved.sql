@@ -14,7 +14,7 @@
         inner join {{ type.table }} as curated on {{ same_key(type, 'curated', 'gone') }}
         where curated.{{ stamp.sql }} < {{ window_start(build.window) }} and (gone.evidence <> 'log' or {{ is_key_edit('gone.delete_context') }})
     {% endset %}
-    {% if not query_rows('select count(*) as row_count from (' ~ old_stamps ~ ') as stamps')[0][0] %}
+    {% if not count_rows('(' ~ old_stamps ~ ') as stamps') %}
         {{ return(0) }}
     {% endif %}
 
@@ -24,10 +24,8 @@
             and not exists (select 1 from {{ type.table }} as curated where {{ is_row_of_model(build, 'again') }})
     {% endset %}
     {% do adapter.execute(create_scratch_table(moved, 'select * from ' ~ scratch('model') ~ ' where 1 = 0')) %}
-    {% set count = query_rows(
-        insert_query(moved, with_model(model_over_all_of_mes(build), query))
-        ~ insert_rows(build, timestamp_literal(build.stamp), moved, '1 = 1') ~ 'select count(*) as row_count from ' ~ moved
-    )[0][0] | int %}
+    {% set fetch = insert_query(moved, with_model(model_over_all_of_mes(build), query)) %}
+    {% set count = count_rows(moved, before=fetch ~ insert_rows(build, timestamp_literal(build.stamp), moved, '1 = 1')) %}
     {% do drop_scratch_tables(['moved']) %}
     {{ return(count) }}
 {% endmacro %}

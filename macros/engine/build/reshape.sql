@@ -2,8 +2,7 @@
 {% macro reshape_table(build) %}
     {% set type, statements = build.type, reshape_statements(build) %}
     {% if statements %}
-        {% set columns = read_columns({'table': type.table}, before=statements | join('\n')).table %}
-        {% set build = dict(build, type=dict(type, columns=columns), added=missing_columns(build), is_reshaped=true) %}
+        {% set build = dict(build, type=read_types([type], ['table'], statements | join('\n'))[0], added=missing_columns(build), is_reshaped=true) %}
     {% endif %}
     {% set build = reshape_history(build) %}
     {% if build.is_reshaped or build.window.is_sweep %}
@@ -18,9 +17,8 @@
     {% if not statements and build.status.versions_from %}
         {{ return(build) }}
     {% endif %}
-    {% set found = read_columns({'versions': type.versions, 'departures': type.departures}, before=statements | join('\n')) %}
     {{ return(dict(
-        build, type=dict(type, version_columns=found.versions, departure_columns=found.departures), is_reshaped=true,
+        build, type=read_types([type], ['versions', 'departures'], statements | join('\n'))[0], is_reshaped=true,
         starts_history=not (build.status.versions_from and type.version_columns and type.departure_columns)
     )) }}
 {% endmacro %}

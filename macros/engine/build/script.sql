@@ -31,8 +31,7 @@
         choose_rows_to_shape(build, stamp) ~ find_purges(type, stamp) if type.purge_by_age else '',
         find_accident(type, stamp) ~ record_verdicts(type, stamp) ~ set_flags(type, stamp, of_all_rows=false),
         '-- The next build tells the marts and the operator what was judged.',
-        'update ' ~ state_table('staging_write_status') ~ " set judged_under = 'script', last_noted_at_utc = " ~ stamp
-            ~ ' where staging_type_id = ' ~ text_literal(type.name) ~ ';',
+        update_status(type.name, ["judged_under = 'script'", 'last_noted_at_utc = ' ~ stamp]),
         drop_statements(['clock', 'changes', 'left', 'followed']),
     ]) %}
 {% endmacro %}

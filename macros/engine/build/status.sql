@@ -15,13 +15,15 @@
     judged_entry        the number of the delete log that departures/delete_log.sql explains, or none
     load                the load in batches that is under way, as load/progress.sql describes it, or none
 #}
-{% macro type_status(now, polled=none, through=none, is_sweep_due=1, written=none, newest=none, record=none, retired=none, unfilled=none,
-    versions_from=none, noted=none, judged_under=none, advice=none, judged_entry=none, load=none) %}
+{% macro type_status(row) %}
+    {% set entry, load = row.get('last_judged_entry'), row.get('load_progress') %}
     {{ return({
-        'now': now, 'polled': polled, 'through': through, 'is_sweep_due': is_sweep_due == 1, 'written': written, 'newest': newest,
-        'record': record, 'retired': fromjson(retired or '[]'), 'unfilled': fromjson(unfilled or '{}'),
-        'versions_from': versions_from, 'noted': noted, 'judged_under': judged_under, 'advice': advice,
-        'judged_entry': none if judged_entry is none else judged_entry | int, 'load': fromjson(load) if load else none,
+        'now': row['now_utc'], 'polled': row.get('last_mes_polled_at_utc'), 'through': row.get('curated_through_utc'),
+        'is_sweep_due': row.get('is_sweep_due') != 0, 'written': row.get('last_written_at_utc'), 'newest': row.get('newest_write_utc'),
+        'record': dict(zip(record_columns(), row[-(record_columns() | length):])) if row.get('table_name') else none,
+        'retired': fromjson(row.get('retired_columns') or '[]'), 'unfilled': fromjson(row.get('unfilled_columns') or '{}'),
+        'versions_from': row.get('versions_from_utc'), 'noted': row.get('last_noted_at_utc'), 'judged_under': row.get('judged_under'),
+        'advice': row.get('held_deletes'), 'judged_entry': none if entry is none else entry | int, 'load': fromjson(load) if load else none,
     }) }}
 {% endmacro %}
 
@@ -29,18 +31,15 @@
 {# `state_columns` are those that the state tables have: `verify` and `doctor` also read a copy from an earlier release. #}
 {% macro read_status(type, state_columns) %}
     {% set has_records = 'key_columns' in state_columns %}
-    {% set later_columns = (
-        'retired_columns', 'unfilled_columns', 'versions_from_utc', 'last_noted_at_utc', 'judged_under', 'held_deletes', 'last_judged_entry', 'load_progress'
-    ) %}
-    {% set no_time = 'cast(null as ' ~ column_type('timestamp') ~ ')' %}
     {% set sql %}
         select
-            clock.now_utc, status.last_mes_polled_at_utc, status.curated_through_utc,
-            {{ sweep_is_due(type.settings, 'clock.now_utc') }} as is_sweep_due,
-            {{ 'status.last_written_at_utc' if 'last_written_at_utc' in state_columns else no_time }} as last_written_at_utc,
-            {{ newest_write(type.table) if 'curated_at_utc' in type.columns else no_time }} as newest_write_utc
+            clock.now_utc, {{ sweep_is_due(type.settings, 'clock.now_utc') }} as is_sweep_due
+            {%- if 'curated_at_utc' in type.columns %}, {{ newest_write(type.table) }} as newest_write_utc{% endif %}
+            {%- for column in (
+                'last_mes_polled_at_utc', 'curated_through_utc', 'last_written_at_utc', 'retired_columns', 'unfilled_columns',
+                'versions_from_utc', 'last_noted_at_utc', 'judged_under', 'held_deletes', 'last_judged_entry', 'load_progress'
+            ) if column in state_columns %}, status.{{ column }}{% endfor %}
             {%- for column in record_columns() if has_records %}, record.{{ column }}{% endfor %}
-            {%- for column in later_columns if column in state_columns %}, status.{{ column }}{% endfor %}
         from (select {{ utc_now() }} as now_utc) as clock
         left join {{ state_table('staging_write_status') }} as status
             on status.staging_type_id = {{ text_literal(type.name) }}
@@ -48,20 +47,14 @@
         left join {{ state_table('staging_curated_table') }} as record on {{ is_record_of(record_of(type)) }}
         {%- endif %}
     {% endset %}
-    {% set row = query_rows(sql)[0] %}
-    {{ return(type_status(
-        *row[:6],
-        record=dict(zip(record_columns(), row[6:])) if row.get('table_name') else none,
-        retired=row.get('retired_columns'),
-        unfilled=row.get('unfilled_columns'),
-        versions_from=row.get('versions_from_utc'),
-        noted=row.get('last_noted_at_utc'),
-        judged_under=row.get('judged_under'),
-        advice=row.get('held_deletes'),
-        judged_entry=row.get('last_judged_entry'),
-        load=row.get('load_progress')
-    )) }}
+    {{ return(type_status(query_rows(sql)[0])) }}
 {% endmacro %}
+
+
+{# `assignments` are SQL. #}
+{% macro update_status(type_name, assignments) -%}
+    update {{ state_table('staging_write_status') }} set {{ assignments | select | join(', ') }} where staging_type_id = {{ text_literal(type_name) }};
+{%- endmacro %}
 
 
 {% macro newest_write(table) -%}

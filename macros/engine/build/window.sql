@@ -13,16 +13,19 @@
     that has many rows goes in batches: see load/steps.sql. `goes_on` asks for the next step of one that is under way.
 #}
 {% macro choose_window(type, status, goes_on=false) %}
-    {% set mark, is_verify = mark_of(type, status), runner_request().verify %}
+    {# The earlier of the two marks. One that is ahead of the clock would hide rows, so it counts as now. #}
+    {% set polled = status.through if is_loading(type, status) else status.polled %}
+    {% set mark = [polled, status.through, status.now] | min if polled and status.through and polled.year > 1900 else none %}
     {% set lookback = minutes_before(mark, type.settings.lookback_minutes) if mark else none %}
-    {% set is_restored = lacks_last_write(status.written, status.newest) %}
+    {% set is_restored, is_verify = lacks_last_write(status.written, status.newest), runner_request().verify %}
     {% set takes_step = goes_on and is_loading(type, status) and not is_restored %}
+    {% set loaded = load_window(type, status, is_verify) if takes_step else none %}
 
     {# A load has batches left. #}
-    {% if takes_step and not status.load.is_read %}{{ return(batch_window(type, status, is_verify)) }}{% endif %}
+    {% if takes_step and not status.load.is_read %}{{ return(dict(loaded, part='batch', is_long=true, is_sweep=false)) }}{% endif %}
 
     {# It has read them all, and catches up with what MES did meanwhile. #}
-    {% if takes_step and mark %}{{ return(closing_window(type, window_from_mark(type, status), status.load, is_verify)) }}{% endif %}
+    {% if takes_step and mark %}{{ return(closing_window(window_from_mark(type, status, mark), loaded)) }}{% endif %}
 
     {# `curator verify` compares everything. #}
     {% if is_verify %}{{ return(window_from('verify', none, lookback, type, status.now, true)) }}{% endif %}
@@ -33,12 +36,12 @@
     {# The mark is ahead of the table. #}
     {% if is_restored %}{{ return(window_from('restore', none, lookback, type, status.now, true)) }}{% endif %}
 
-    {{ return(window_from_mark(type, status)) }}
+    {{ return(window_from_mark(type, status, mark)) }}
 {% endmacro %}
 
 
-{% macro window_from_mark(type, status) %}
-    {% set settings, mark, now = type.settings, mark_of(type, status), status.now %}
+{% macro window_from_mark(type, status, mark) %}
+    {% set settings, now = type.settings, status.now %}
     {% set lookback = minutes_before(mark, settings.lookback_minutes) %}
     {% set starts = [lookback, minutes_before(mark, settings.sweep_lookback_hours * 60)] if status.is_sweep_due else [lookback] %}
     {% if status.newest and not status.written and status.newest.year > 1900 %}
@@ -61,15 +64,11 @@
 {% endmacro %}
 
 
-{# The earlier of the type's two marks, or none. One that is ahead of the clock would hide rows, so it counts as now. #}
-{% macro mark_of(type, status) %}
-    {% set polled = status.through if is_loading(type, status) else status.polled %}
-    {{ return([polled, status.through, status.now] | min if polled and status.through and polled.year > 1900 else none) }}
-{% endmacro %}
-
-
+{# A load has begun, and no operator has since cleared the mark or set it further back. #}
 {% macro is_loading(type, status) %}
-    {{ return(status.load and type.columns and status.through and not is_set_back_again(status)) }}
+    {% set before = stored_time(status.load.polled) if status.load else none %}
+    {% set is_set_back = before and (status.polled is none or status.polled < before) %}
+    {{ return(status.load and type.columns and status.through and not is_set_back) }}
 {% endmacro %}
 
 

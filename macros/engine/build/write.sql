@@ -3,17 +3,17 @@
     are left for finish_build(): a usual build sends them all in that one round trip.
 #}
 {% macro write_changes(build, counts) %}
-    {% set type, stamp = build.type, timestamp_literal(build.stamp) %}
-    {% if total_of(counts, ['update', 'revive']) and type.can_reuse_keys and (counts.recorded.recent or has_counted_key(build) or type.event_column) %}
-        {% set counts = counts_by_action(query_rows(mark_reused_keys(build) ~ count_actions())) %}
+    {% set type, stamp, has_records = build.type, timestamp_literal(build.stamp), total_of(counts, ['recorded']) %}
+    {% if total_of(counts, ['update', 'revive']) and type.can_reuse_keys and (has_records or has_counted_key(build) or type.event_column) %}
+        {% set counts = query_rows(mark_reused_keys(build) ~ count_actions()) %}
     {% endif %}
     {% set statements = merge_statements(build, counts) %}
     {% set outcome = {'upserted': total_of(counts, ['insert', 'update', 'reuse', 'revive']), 'deleted': 0, 'is_reshaped': build.is_reshaped} %}
-    {% if build.window.kind == 'sweep' %}{% do outcome.update({'swept': total_of(counts, differing_actions(), ['late'])}) %}{% endif %}
+    {% if build.window.kind == 'sweep' %}{% do outcome.update({'swept': total_of(counts, differing_actions(), is_late=[1])}) %}{% endif %}
 
     {% if total_of(counts, ['delete', 'purge', 'unlogged', 'restore', 'reuse']) %}
         {% set writes = [open_left(type), gather_changes(build, stamp)] + statements %}
-    {% elif counts.recorded.recent or build.window.is_sweep or must_judge_again(build) %}
+    {% elif has_records or build.window.is_sweep or must_judge_again(build) %}
         {% set writes = [open_left(type)] + statements %}
     {% elif type.is_bag or not total_of(counts, ['insert']) or not may_have_successors(type) %}
         {{ return({'statements': statements, 'outcome': outcome}) }}
@@ -41,7 +41,7 @@
     {% set type = build.type %}
     {% set index = create_index_if_missing(type.table, type.table.identifier ~ '__happened_at', type_indexes(build).happened_at) %}
     {% set followed = followed_rows(type, timestamp_literal(build.stamp), false) %}
-    {{ return(query_rows(index ~ writes | join('\n') ~ 'select count(*) as row_count from (' ~ followed ~ ') as followed')[0][0] > 0) }}
+    {{ return(count_rows('(' ~ followed ~ ') as followed', before=index ~ writes | join('\n')) > 0) }}
 {% endmacro %}
 
 

@@ -5,7 +5,7 @@
     {% set type, missing = build.type, scratch('missing') %}
     {% if type.deletes == 'compare' or not (type.deletes or can_name_model(build.model_sql)) %}{{ return(none) }}{% endif %}
     {% set search = end_records_of_returned_rows(type, stamp) ~ create_scratch_table(missing, missing_candidates(type, missing_since(build))) %}
-    {% if query_rows(search ~ 'select count(*) as row_count from ' ~ missing)[0][0] %}
+    {% if count_rows(missing, before=search) %}
         {# A model may have made a key from another, so the keys that it still gives are put in again, as given. #}
         {% set given = 'select ' ~ key_list(type) ~ ', 1 as curator_is_given from ' ~ missing
             ~ ' as curated where exists (select 1 from curator_model as again where ' ~ is_row_of_model(build, 'again') ~ ')' %}

@@ -9,8 +9,7 @@
     {% endfor %}
     {{ return(
         'The table ' ~ type.table ~ ' is gone, though it has been curated. Restore it from a backup, since MES may have purged its history. '
-        ~ 'To load what MES still has instead, run: update ' ~ state_table('staging_write_status')
-        ~ ' set last_mes_polled_at_utc = null where staging_type_id = ' ~ text_literal(type.name)
+        ~ 'To load what MES still has instead, run: ' ~ update_status(type.name, ['last_mes_polled_at_utc = null'])
     ) }}
 {% endmacro %}
 
@@ -26,8 +25,7 @@
         {% elif not columns and status.polled and status.versions_from and type.columns %}
             {% do problems.append(
                 'The table ' ~ type[kind] ~ ' is gone, or this login may not see it. Restore it from a backup. If you have renamed ' ~ type.table.identifier
-                ~ ', rename this table to match. To go on without the ' ~ kind ~ ' so far, run: update ' ~ state_table('staging_write_status')
-                ~ ' set last_mes_polled_at_utc = null where staging_type_id = ' ~ text_literal(type.name)
+                ~ ', rename this table to match. To go on without the ' ~ kind ~ ' so far, run: ' ~ update_status(type.name, ['last_mes_polled_at_utc = null'])
             ) %}
         {% endif %}
     {% endfor %}

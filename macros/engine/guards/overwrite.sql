@@ -32,8 +32,7 @@
 
 {# The faults that the project's files alone show. Reads nothing from the database. #}
 {% macro check_materializations() %}
-    {% set state_ids, safe = [], ['curate'] if is_used_as_package() else ['incremental', 'curate'] %}
-    {% for name in state_table_names() %}{% do state_ids.append(table_id(target.database, target.schema, name)) %}{% endfor %}
+    {% set safe = ['curate'] if is_used_as_package() else ['incremental', 'curate'] %}
     {% for node in graph.nodes.values() if node.config.get('incremental_strategy') == 'curate' and node.config.materialized not in safe %}
         {% do refuse(
             'Nothing was built: ' ~ node_label(node) ~ " has the strategy curate, but is materialized as '" ~ node.config.materialized
@@ -41,29 +40,23 @@
             ~ 'Move a model that is not a type out of the folders of the types.'
         ) %}
     {% endfor %}
-    {% for node in building_nodes() if node.config.materialized != 'state' and table_id(node.database, node.schema, node.alias) in state_ids %}
-        {% do refuse(
-            'Nothing was built: ' ~ node_label(node) ~ ' would build over the state table ' ~ node.alias
-            ~ '. The models in models/state have to be materialized as state, and nothing else may have their names.'
-        ) %}
-    {% endfor %}
 {% endmacro %}
 
 
-{# No node may have the name of a type's history table, even before that is made. #}
-{% macro check_history_names() %}
-    {% set owners = {} %}
-    {% for node in type_nodes() %}
-        {% for table in history_tables(node_relation(node)).values() %}
-            {% do owners.update({table_id(table.database, table.schema, table.identifier): node.name}) %}
+{# No other node may have the name of a state table, or of a type's history table, even before that is made. #}
+{% macro check_reserved_names(types) %}
+    {% set reserved = {} %}
+    {% for name in state_table_names() %}
+        {% do reserved.update({table_id(target.database, target.schema, name):
+            'the state table ' ~ name ~ '. The models in models/state have to be materialized as state, and nothing else may have their names.'}) %}
+    {% endfor %}
+    {% for type in types %}
+        {% for table in (type.versions, type.departures) %}
+            {% do reserved.update({id_of(table): table.identifier ~ ', which holds the history of the type ' ~ type.name ~ '. Give it another name.'}) %}
         {% endfor %}
     {% endfor %}
-    {% for node in building_nodes() if node.alias.lower().endswith(('_versions', '_departures'))
-        and table_id(node.database, node.schema, node.alias) in owners %}
-        {% do refuse(
-            'Nothing was built: ' ~ node_label(node) ~ ' would build over ' ~ node.alias ~ ', which holds the history of the type '
-            ~ owners[table_id(node.database, node.schema, node.alias)] ~ '. Give the ' ~ node.resource_type ~ ' another name.'
-        ) %}
+    {% for node in building_nodes() if id_of(node) in reserved and (node.config.materialized != 'state' or node.alias not in state_table_names()) %}
+        {% do refuse('Nothing was built: ' ~ node_label(node) ~ ' would build over ' ~ reserved[id_of(node)]) %}
     {% endfor %}
 {% endmacro %}
 
@@ -77,7 +70,7 @@
     {% for id, record in copy.records.items() %}
         {% set table = recorded_table(record) %}
         {% for each in history_tables(table).values() | list + [table] %}
-            {% do curated.update({table_id(each.database, each.schema, each.identifier): (record.staging_type_id, each)}) %}
+            {% do curated.update({id_of(each): (record.staging_type_id, each)}) %}
         {% endfor %}
     {% endfor %}
     {# Without a record, the table is where a type's is by default, or where the model of that name is now. #}
@@ -86,16 +79,14 @@
         {% do guessed.update({table_id(none, copy.schema, name): (name, api.Relation.create(target.database, copy.schema, name))}) %}
     {% endfor %}
     {% for node in building_nodes() if node.name in copy.unrecorded and copy.schema == target.schema %}
-        {% do guessed.update({
-            table_id(node.database, node.schema, node.alias): (node.name, api.Relation.create(node.database, node.schema, node.alias))
-        }) %}
+        {% do guessed.update({id_of(node): (node.name, api.Relation.create(node.database, node.schema, node.alias))}) %}
     {% endfor %}
 
     {% set claims = [] %}
     {# Another copy's tables are not for this project's types either. #}
     {% set own_types = type_nodes() | map(attribute='unique_id') | list if copy.schema == target.schema else [] %}
     {% for node in building_nodes() if node.unique_id not in own_types %}
-        {% set id = table_id(node.database, node.schema, node.alias) %}
+        {% set id = id_of(node) %}
         {% if id in curated or id in guessed %}
             {% set type_name, table = curated.get(id) or guessed[id] %}
             {% set columns = read_columns({'table': table}).table %}

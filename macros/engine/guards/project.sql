@@ -23,17 +23,13 @@
         {% do refuse('The name in ' ~ name ~ ' has a quote or a bracket. Give the bare name, as in dbo.') %}
     {% endfor %}
 
-    {% if settings.mes_time_zone %}
-        {% do mes_time_zone(settings) %}
-    {% endif %}
+    {% if settings.mes_time_zone %}{% do mes_time_zone(settings) %}{% endif %}
     {% do check_materializations() %}
-    {% do check_history_names() %}
+    {% set types = described_types() %}
+    {% do check_reserved_names(types) %}
     {% if is_used_as_package() %}{% do check_model_names() %}{% endif %}
 
-    {% set names = [] %}
-    {% for node in type_nodes() %}
-        {% do names.append(describe_type(node, settings).name | lower) %}
-    {% endfor %}
+    {% set names = types | map(attribute='name') | map('lower') | list %}
     {% for setting in ('change_columns', 'accept_deletes') %}
         {% for name in settings[setting] if name not in names %}
             {% do refuse('The var ' ~ setting ~ " names '" ~ name ~ "', which is not a type. The types: " ~ names | sort | join(', ') ~ '.') %}

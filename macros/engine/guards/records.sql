@@ -41,6 +41,12 @@
 {% endmacro %}
 
 
+{# That of a relation or a node. #}
+{% macro id_of(table) %}
+    {{ return(table_id(table.database, table.schema, table.get('alias') or table.identifier)) }}
+{% endmacro %}
+
+
 {#
     What the state tables in `schema` know: `records` by table_id(), and `unrecorded`, the types that
     have been built and have no record, as in a copy from before there were records.

@@ -3,11 +3,6 @@
     ours. So would MES's own rows under another key.
 #}
 
-{% macro accept_source_advice() %}
-    {{ return('If the change is meant, run `curator run --accept-source` once (plain dbt: `dbt run-operation accept_source`).') }}
-{% endmacro %}
-
-
 {% macro is_same_name(one, other) %}
     {{ return(one == other if target.type == 'postgres' else one | lower == other | lower) }}
 {% endmacro %}
@@ -16,23 +11,20 @@
 {# Why the table of `record` may not be written as the record `wanted` says, or none. #}
 {% macro source_change(record, wanted) %}
     {% if not is_same_name(record.mes, wanted.mes) %}
-        {{ return(
-            "This copy was made from the MES in '" ~ record.mes ~ "', and the vars mes_database and mes_schema now name '" ~ wanted.mes
-            ~ "'. Its rows would overwrite ours, so nothing was written. " ~ accept_source_advice()
-        ) }}
+        {% set change = "This copy was made from the MES in '" ~ record.mes ~ "', and the vars mes_database and mes_schema now name '" ~ wanted.mes
+            ~ "'. Its rows would overwrite ours" %}
     {% elif not is_same_name(record.source_table, wanted.source_table) %}
-        {{ return(
-            'The curated table ' ~ record.table_name ~ " was made from '" ~ record.source_table ~ "', and " ~ wanted.staging_type_id ~ " now reads '"
-            ~ wanted.source_table ~ "'. Its rows would overwrite ours, so nothing was written. " ~ accept_source_advice()
-        ) }}
+        {% set change = 'The curated table ' ~ record.table_name ~ " was made from '" ~ record.source_table ~ "', and " ~ wanted.staging_type_id
+            ~ " now reads '" ~ wanted.source_table ~ "'. Its rows would overwrite ours" %}
     {% elif record.key_columns.split(', ') | reject('in', wanted.key_columns.split(', ')) | list %}
         {# A key that only gains columns tells apart all the rows that it did. #}
-        {{ return(
-            'The curated table ' ~ record.table_name ~ ' has the key (' ~ record.key_columns ~ '), and the unique_key of ' ~ wanted.staging_type_id ~ ' is now ('
-            ~ wanted.key_columns ~ '). One row could overwrite another, so nothing was written. ' ~ accept_source_advice()
-        ) }}
+        {% set change = 'The curated table ' ~ record.table_name ~ ' has the key (' ~ record.key_columns ~ '), and the unique_key of ' ~ wanted.staging_type_id
+            ~ ' is now (' ~ wanted.key_columns ~ '). One row could overwrite another' %}
+    {% else %}
+        {{ return(none) }}
     {% endif %}
-    {{ return(none) }}
+    {{ return(change ~ ', so nothing was written. '
+        ~ 'If the change is meant, run `curator run --accept-source` once (plain dbt: `dbt run-operation accept_source`).') }}
 {% endmacro %}
 
 
@@ -40,9 +32,7 @@
 {% macro source_changes(copy) %}
     {% set settings = curator_settings() %}
     {% set types, changes = {}, [] %}
-    {% for node in type_nodes() %}
-        {% do types.update({table_id(node.database, node.schema, node.alias): describe_type(node, settings)}) %}
-    {% endfor %}
+    {% for type in described_types() %}{% do types.update({id_of(type.table): type}) %}{% endfor %}
     {% for id, record in copy.records.items() %}
         {% set wanted = record_of(types[id]) if id in types else dict(record, mes=place_name(settings.mes_database, settings.mes_schema)) %}
         {% set message = source_change(record, wanted) %}
@@ -65,17 +55,12 @@
     {% do create_state() %}
     {% do begin_with(session_settings(curator_settings()) ~ lock_state()) %}
     {% set changes = source_changes(read_records()) %}
-    {% set types = changes | map(attribute='type') | select | list %}
-    {% set readable, statements = [], [] %}
+    {% set types, statements = read_types(changes | map(attribute='type') | select | list, ['source', 'table']), [] %}
     {% for type in types %}
-        {% set found = read_columns({'source': type.source, 'table': type.table}) %}
-        {% if found.source %}{% do readable.append(type) %}{% endif %}
-        {% if found.table %}{% do check_key_fits(type, found.table) %}{% endif %}
-        {% do statements.append(
-            'update ' ~ state_table('staging_write_status') ~ ' set curated_through_utc = null where staging_type_id = ' ~ text_literal(type.name) ~ ';'
-        ) %}
+        {% if type.columns %}{% do check_key_fits(type) %}{% endif %}
+        {% do statements.append(update_status(type.name, ['curated_through_utc = null'])) %}
     {% endfor %}
-    {% if types and not readable %}
+    {% if types and not types | selectattr('source_columns') | list %}
         {% do refuse('The source was not accepted: ' ~ types[0].source
             ~ ' is missing, or this login may not read it. Check the vars mes_database and mes_schema.') %}
     {% endif %}
@@ -87,10 +72,9 @@
 {% endmacro %}
 
 
-{% macro check_key_fits(type, columns) %}
-    {% set key = [] %}
-    {% for name in type.key | map('lower') if name in columns %}{% do key.append(columns[name].sql) %}{% endfor %}
-    {% if key | length < type.key | length or query_rows('select count(*) as row_count from (' ~ invalid_keys(type.table, key) ~ ') as bad')[0][0] %}
+{% macro check_key_fits(type) %}
+    {% set key = key_columns(type) | map(attribute='sql') | list %}
+    {% if type.key | map('lower') | reject('in', type.columns) | list or count_rows('(' ~ invalid_keys(type.table, key) ~ ') as bad') %}
         {% do refuse(
             'The source was not accepted: the key (' ~ type.key | join(', ') ~ ') is missing, null or repeated in ' ~ type.table
             ~ ', so one row would overwrite another. Correct unique_key in ' ~ type.name ~ '.yml. To start the type again under this key, '
@@ -102,15 +86,9 @@
 
 {# The records of a copy from before there were any: it adopts the first source that has its tables. #}
 {% macro adopted_records(copy) %}
-    {% set settings = curator_settings() %}
-    {% set types, relations, records = [], {}, [] %}
-    {% for node in type_nodes() if node.name in copy.unrecorded and table_id(node.database, node.schema, node.alias) not in copy.records %}
-        {% do types.append(describe_type(node, settings)) %}
-        {% do relations.update({'source' ~ loop.index: types[-1].source, 'table' ~ loop.index: types[-1].table}) %}
-    {% endfor %}
-    {% set found = read_columns(relations) if types else {} %}
-    {% for type in types %}
-        {% if found['source' ~ loop.index] and found['table' ~ loop.index] %}{% do records.append(record_of(type)) %}{% endif %}
+    {% set types, records = described_types() | selectattr('name', 'in', copy.unrecorded) | list if copy.unrecorded else [], [] %}
+    {% for type in read_types(types, ['source', 'table']) if type.source_columns and type.columns and id_of(type.table) not in copy.records %}
+        {% do records.append(record_of(type)) %}
     {% endfor %}
     {{ return(records) }}
 {% endmacro %}

@@ -42,11 +42,9 @@
 
 {# For `curator history`: a type's key, and the queries of its versions and its departures. None if it has no table. #}
 {% macro history_queries(name) %}
-    {% set settings = curator_settings() %}
-    {% set type = describe_type(type_nodes() | selectattr('name', 'eq', name) | first, settings) %}
-    {% set found = read_columns({'table': type.table, 'versions': type.versions, 'departures': type.departures}, before=session_settings(settings)) %}
-    {% set type = dict(type, columns=found.table, version_columns=found.versions, departure_columns=found.departures) %}
-    {% if not found.table %}
+    {% set types = described_types() | selectattr('name', 'eq', name) | list %}
+    {% set type = read_types(types, ['table', 'versions', 'departures'], session_settings(curator_settings()))[0] %}
+    {% if not type.columns %}
         {{ return(answer_runner(none)) }}
     {% endif %}
     {% set key = [] %}
@@ -58,9 +56,9 @@
     {% endfor %}
     {% do answer_runner({
         'key': key,
-        'columns': version_columns(found.table).values() | map(attribute='name') | list,
-        'has_versions': found.versions | length > 0,
-        'versions': all_versions(type.table, found.table, found.versions),
+        'columns': version_columns(type.columns).values() | map(attribute='name') | list,
+        'has_versions': type.version_columns | length > 0,
+        'versions': all_versions(type.table, type.columns, type.version_columns),
         'departures': 'select * from ' ~ departure_records(type) ~ ' as noted',
     }) %}
 {% endmacro %}

@@ -24,7 +24,7 @@
         {{ return(dict(build, load=none)) }}
     {% endif %}
     {% do refuse_null_keys(build) %}
-    {% set load = dict(load, end=end, total=rows_to_load(build, load)) %}
+    {% set load = dict(load, end=end, total=count_rows(keys_to_load(build, load))) %}
     {{ return(dict(build, load=load, window=window if build.type.columns else dict(window, part='batch'))) }}
 {% endmacro %}
 
@@ -55,13 +55,6 @@
     {% set order = [] %}
     {% for column in build.output.key %}{% do order.append([column.name, column.type, column.collation]) %}{% endfor %}
     {{ return(order) }}
-{% endmacro %}
-
-
-{# Whether an operator has cleared the mark, or set it further back, since the load began. #}
-{% macro is_set_back_again(status) %}
-    {% set before = stored_time(status.load.polled) %}
-    {{ return(before is not none and (status.polled is none or status.polled < before)) }}
 {% endmacro %}
 
 

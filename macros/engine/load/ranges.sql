@@ -47,7 +47,7 @@
     {% set sql %}
         select {% for column in key %}{{ value_as_text(column.sql, column) }} as part_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
         from (
-            select {{ key | join(', ', attribute='sql') }} {{ keys_to_load(build, load) }}
+            select {{ key | join(', ', attribute='sql') }} from {{ keys_to_load(build, load) }}
                 {%- if load.start %} and {{ key_sorts(load, '', '>=', load.start) }}
                 {%- elif is_numbered %}
                 {#- Numbers that lie close together need not be counted. #}
@@ -64,15 +64,10 @@
 {% endmacro %}
 
 
-{% macro rows_to_load(build, load) %}
-    {{ return(query_rows('select count(*) as row_count ' ~ keys_to_load(build, load))[0][0] | int) }}
-{% endmacro %}
-
-
-{# The `from` and `where` of the load's keys. The MES table has them in an index, unless the model computes them. #}
+{# The table and the `where` of the load's keys. The MES table has them in an index, unless the model computes them. #}
 {% macro keys_to_load(build, load) -%}
     {%- set type, is_in_mes = build.type, has_key_of_mes(build) -%}
-    from {{ type.source if is_in_mes else scratch('model') }} as loaded
+    {{ type.source if is_in_mes else scratch('model') }} as loaded
     where {{ build.output.key | join(' is not null and ', attribute='sql') }} is not null
     {%- if load.since and is_in_mes %}
         and {{ stamp_column(type, type.source_columns).sql }} >= {{ timestamp_literal(earliest_stamp(type, stored_time(load.since))) }}
@@ -92,9 +87,7 @@
 {# A null is in no range, so a row that has one in its key would be passed over. This reads the whole model. #}
 {% macro refuse_null_keys(build) %}
     {% if may_have_null_key(build) %}
-        {% do refuse_bad_keys(build.type, query_rows(
-            'select count(*) as row_count from ' ~ scratch('model') ~ ' as batch where ' ~ build.output.is_upsert
-            ~ ' and (' ~ build.output.key | join(' is null or ', attribute='sql') ~ ' is null)'
-        )[0][0] | int) %}
+        {% set has_null = build.output.is_upsert ~ ' and (' ~ build.output.key | join(' is null or ', attribute='sql') ~ ' is null)' %}
+        {% do refuse_bad_keys(build.type, count_rows(scratch('model') ~ ' as batch where ' ~ has_null)) %}
     {% endif %}
 {% endmacro %}

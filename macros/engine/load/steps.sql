@@ -38,25 +38,19 @@
 {% endmacro %}
 
 
-{# A process that goes on with a repair that another began has not been asked to judge recorded purges again. #}
-{% macro step_kind(load, is_verify) %}
-    {{ return('reload' if load.kind == 'verify' and not is_verify else load.kind) }}
-{% endmacro %}
-
-
-{% macro batch_window(type, status, is_verify) %}
+{# The window that began the load. A process that goes on with another's repair has not been asked to judge recorded purges again. #}
+{% macro load_window(type, status, is_verify) %}
     {% set load = status.load %}
-    {% set window = window_from(step_kind(load, is_verify), stored_time(load.since), stored_time(load.lookback), type, status.now) %}
-    {{ return(dict(window, part='batch', is_long=true, is_sweep=false)) }}
+    {% set kind = 'reload' if load.kind == 'verify' and not is_verify else load.kind %}
+    {{ return(window_from(kind, stored_time(load.since), stored_time(load.lookback), type, status.now)) }}
 {% endmacro %}
 
 
-{# `window` is the usual one. No row can have left a first load unseen by it. #}
-{% macro closing_window(type, window, load, is_verify) %}
-    {% if load.kind == 'first_load' %}
+{# `window` is the usual one, and `loaded` the load's. No row can have left a first load unseen by the usual one. #}
+{% macro closing_window(window, loaded) %}
+    {% if loaded.kind == 'first_load' %}
         {{ return(dict(window, part='closing')) }}
     {% endif %}
-    {% set loaded = window_from(step_kind(load, is_verify), stored_time(load.since), stored_time(load.lookback), type, window.now) %}
     {{ return(dict(
         window, part='closing', is_sweep=true, kind=loaded.kind if loaded.reads_all else window.kind,
         judged_since=[window.since, loaded.since] | min, judges_all=window.reads_all or loaded.reads_all,
@@ -89,9 +83,7 @@
 {# Returns the outcome. The key's index refuses a repeated key. #}
 {% macro insert_batch(build) %}
     {% set stamp = timestamp_literal(build.stamp) %}
-    {% set count = query_rows(
-        insert_rows(build, stamp, model_rows(build, scratch('model')), '1 = 1')
-        ~ 'select count(*) as row_count from ' ~ build.type.table ~ ' where curated_at_utc = ' ~ stamp
-    )[0][0] | int %}
+    {% set insert = insert_rows(build, stamp, model_rows(build, scratch('model')), '1 = 1') %}
+    {% set count = count_rows(build.type.table ~ ' where curated_at_utc = ' ~ stamp, before=insert) %}
     {{ return({'upserted': count, 'deleted': 0, 'is_reshaped': build.is_reshaped}) }}
 {% endmacro %}

@@ -71,3 +71,9 @@
 {% macro query_rows(sql) %}
     {{ return(adapter.execute(sql, auto_begin=false, fetch=true)[1].rows) }}
 {% endmacro %}
+
+
+{# `rows` is what follows `from`. #}
+{% macro count_rows(rows, before='') %}
+    {{ return(query_rows(before ~ 'select count(*) as row_count from ' ~ rows)[0][0] | int) }}
+{% endmacro %}

@@ -9,9 +9,16 @@
 {% endmacro %}
 
 
+{% macro described_types() %}
+    {% set settings, types = curator_settings(), [] %}
+    {% for node in type_nodes() %}{% do types.append(describe_type(node, settings)) %}{% endfor %}
+    {{ return(types) }}
+{% endmacro %}
+
+
 {#
     What a type's SQL, its YAML and the vars say about it. Reads nothing from the database, so the fields
-    that end in `columns` are empty. with_columns() gives the same type with those filled in.
+    that end in `columns` are empty. read_types() fills those in.
 
     change_column   empty for a table that has none
     is_bag          its table has no key: see departures/bag.sql
@@ -21,9 +28,9 @@
 {% macro describe_type(node, settings) %}
     {% set meta = node.config.meta %}
     {% set inputs, sources = [], [] %}
-    {% for id in node.depends_on.nodes if not id.endswith('.mes.staging_db_deleted_log') %}{% do inputs.append(id) %}{% endfor %}
-    {% for id in inputs if id in graph.sources %}
-        {% do sources.append(graph.sources[id]) %}
+    {% for id in node.depends_on.nodes if not id.endswith('.mes.staging_db_deleted_log') %}
+        {% do inputs.append(id) %}
+        {% if id in graph.sources %}{% do sources.append(graph.sources[id]) %}{% endif %}
     {% endfor %}
     {% if not sources %}
         {% do refuse('The type ' ~ node.name ~ " reads no source. Select from source('mes', '" ~ node.name ~ "').") %}
@@ -114,6 +121,22 @@
 {# `type`, with the columns of its MES table, its curated table, its delete log and its departures, as read_columns() gives them. #}
 {% macro with_columns(type, source_columns, columns, log_columns={}, departure_columns={}) %}
     {{ return(dict(type, source_columns=source_columns, columns=columns, log_columns=log_columns, departure_columns=departure_columns)) }}
+{% endmacro %}
+
+
+{# The `types`, each with the columns of those of its tables that `parts` names, from one round trip. #}
+{% macro read_types(types, parts, before='') %}
+    {% set fields = {'source': 'source_columns', 'table': 'columns', 'log': 'log_columns', 'versions': 'version_columns', 'departures': 'departure_columns'} %}
+    {% set relations, read = {}, [] %}
+    {% for n in range(types | length) %}
+        {% for part in parts %}{% do relations.update({part ~ n: types[n][part]}) %}{% endfor %}
+    {% endfor %}
+    {% set found = read_columns(relations, before) if types else {} %}
+    {% for n in range(types | length) %}
+        {% do read.append(dict(types[n])) %}
+        {% for part in parts %}{% do read[n].update({fields[part]: found[part ~ n]}) %}{% endfor %}
+    {% endfor %}
+    {{ return(read) }}
 {% endmacro %}
 
 

@@ -9,21 +9,15 @@
 
     {% set state = {} %}
     {% for node in state_nodes() %}
-        {% set columns = {} %}
-        {% for name, column in node.columns.items() %}
-            {% do columns.update({name: column.data_type}) %}
-        {% endfor %}
+        {% set columns = dict(zip(node.columns, node.columns.values() | map(attribute='data_type'))) %}
         {% do state.update({node.name: {'columns': columns, 'key': node.config.get('unique_key') or []}}) %}
     {% endfor %}
 
-    {% set types, described, scanned = {}, [], [] %}
-    {% for node in type_nodes() %}
-        {% set type = describe_type(node, settings) %}
-        {% do described.append(type) %}
-        {% if type.scan %}{% do scanned.extend(type.reads) %}{% endif %}
+    {% set types, described = {}, described_types() %}
+    {% for type in described %}
         {% do types.update({type.name: {
-            'id': type.id, 'table': type.table | string, 'key': type.key, 'deletes': type.deletes, 'checksum': node.checksum.checksum,
-            'is_whole': type.is_whole,
+            'id': type.id, 'table': type.table | string, 'key': type.key, 'deletes': type.deletes, 'is_whole': type.is_whole,
+            'checksum': graph.nodes[type.id].checksum.checksum,
         }}) %}
     {% endfor %}
 
@@ -42,7 +36,7 @@
             'utc_now': utc_now(),
             'lease_age': seconds_between('service_last_ran_utc', utc_now()),
             'session': session_settings(settings),
-            'see_all_rows': see_all_rows(scanned),
+            'see_all_rows': see_all_rows(described | selectattr('scan') | sum(attribute='reads', start=[])),
             'one_off': one_off_hint(),
             'drop_leftovers': sqlserver_drop_leftovers() if target.type == 'sqlserver' else none,
             'blockers': blockers_query(described),

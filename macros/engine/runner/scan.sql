@@ -7,16 +7,7 @@
 #}
 {% macro runner_scans(through, polled, judged_entry) %}
     {% set settings = curator_settings() %}
-    {% set types, relations = [], {} %}
-    {% for node in type_nodes() %}
-        {% set type = describe_type(node, settings) %}
-        {% if type.scan %}
-            {% do types.append(type) %}
-            {% set n = types | length %}
-            {% do relations.update({'source' ~ n: type.source, 'table' ~ n: type.table, 'log' ~ n: type.log, 'departures' ~ n: type.departures}) %}
-        {% endif %}
-    {% endfor %}
-    {% set found = read_columns(relations, before=session_settings(settings)) if types else {} %}
+    {% set types = read_types(described_types() | selectattr('scan') | list, ['source', 'table', 'log', 'departures'], session_settings(settings)) %}
 
     {% set now = modules.datetime.datetime.utcnow() %}
     {% set seasons = [] %}
@@ -28,26 +19,21 @@
     {% set logged_after = 'case when ' ~ built_utc ~ ' >= ' ~ logged_utc ~ ' then ' ~ judged_entry ~ ' else ' ~ (1 - 2 ** 63) ~ ' end' %}
 
     {% set scans, is_unseen = {}, unseen_row_tests(types) if types else {} %}
-    {% for described in types %}
-        {% set type = with_columns(described, found['source' ~ loop.index], found['table' ~ loop.index], found['log' ~ loop.index],
-            found['departures' ~ loop.index]) %}
-        {% if 'curated_at_utc' in type.columns and type.departure_columns and not source_problems(type)
-            and (not type.deletes or 'is_deleted' in type.columns) %}
-            {% set shift = stamp_offset_minutes(type, seasons) - (stamp_step_seconds(type) / 60) | round(0, 'ceil') | int %}
-            {% set condition = is_out_of_step(type) ~ ' then 1 when '
-                ~ has_new_edit(type, add_minutes(since_utc, shift) if shift else since_utc, is_unseen.get(type.name)) %}
-            {% set entries = '(select count(*) from ' ~ type.log ~ ' where deleted_time_utc >= ' ~ logged_utc ~ ' and row_id > ' ~ logged_after ~ ')' %}
-            {% do scans.update({type.name:
-                'case when ' ~ column_count(type.source) ~ ' <> ' ~ type.source_columns | length ~ ' then 2 when ' ~ condition ~ ' then 1'
-                ~ (' when ' ~ entries ~ ' > 0 then 3' if type.deletes == 'log' else '') ~ ' else 0 end'
+    {% for type in types if 'curated_at_utc' in type.columns and type.departure_columns and not source_problems(type)
+        and (not type.deletes or 'is_deleted' in type.columns) %}
+        {% set shift = stamp_offset_minutes(type, seasons) - (stamp_step_seconds(type) / 60) | round(0, 'ceil') | int %}
+        {% set condition = is_out_of_step(type) ~ ' then 1 when '
+            ~ has_new_edit(type, add_minutes(since_utc, shift) if shift else since_utc, is_unseen.get(type.name)) %}
+        {% set entries = '(select count(*) from ' ~ type.log ~ ' where deleted_time_utc >= ' ~ logged_utc ~ ' and row_id > ' ~ logged_after ~ ')' %}
+        {% do scans.update({type.name:
+            'case when ' ~ column_count(type.source) ~ ' <> ' ~ type.source_columns | length ~ ' then 2 when ' ~ condition ~ ' then 1'
+            ~ (' when ' ~ entries ~ ' > 0 then 3' if type.deletes == 'log' else '') ~ ' else 0 end'
+        }) %}
+        {% if type.deletes == 'log' %}
+            {% set has_later_number = 'case when ' ~ entries ~ ' > ' ~ many_entries() ~ ' then ' ~ last_of_many_entries(type, logged_utc) ~ ' end is not null' %}
+            {% do scans.update({type.name ~ ' log':
+                'case when ' ~ has_later_number ~ ' then 1 when ' ~ has_new_delete(type, logged_utc, logged_after) ~ ' then 1 else 0 end'
             }) %}
-            {% if type.deletes == 'log' %}
-                {% set has_later_number = 'case when ' ~ entries ~ ' > ' ~ many_entries() ~ ' then '
-                    ~ last_of_many_entries(type, logged_utc) ~ ' end is not null' %}
-                {% do scans.update({type.name ~ ' log':
-                    'case when ' ~ has_later_number ~ ' then 1 when ' ~ has_new_delete(type, logged_utc, logged_after) ~ ' then 1 else 0 end'
-                }) %}
-            {% endif %}
         {% endif %}
     {% endfor %}
     {% do answer_runner(scans) %}

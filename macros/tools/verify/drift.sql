@@ -25,10 +25,10 @@
 {% endmacro %}
 
 
-{# For each action and lateness of `changes`, its first five keys: rows of (action, is_late, count, key parts), by key. #}
+{# For each action and lateness of `changes`, its first five keys: rows of (action, is_late, count, key parts), by key. Only the first has the count. #}
 {% macro samples_query(build, changes) %}
     {%- set key = row_key(build, '') %}
-    select curator_action, curator_is_late, row_count{% for value in key %}, part_{{ loop.index }}{% endfor %}
+    select curator_action, curator_is_late, case when place = 1 then row_count else 0 end as row_count{% for value in key %}, part_{{ loop.index }}{% endfor %}
     from (
         select
             curator_action, curator_is_late,
@@ -44,13 +44,7 @@
 
 {# `samples` are the rows of samples_query(). No cycle takes deletes that the brake stops, so they are drift, however recent. #}
 {% macro drift_summary(build, samples, is_braked) %}
-    {% set counts = counts_by_action(samples) %}
-    {% set deletes = total_of(counts, ['delete']) %}
-    {% set is_braked = is_braked and deletes > 0 %}
-    {% if is_braked %}
-        {% set counts = dict(counts, delete={'recent': 0, 'late': deletes}) %}
-    {% endif %}
-    {% set drift = {} %}
+    {% set is_braked, drift = is_braked and total_of(samples, ['delete']) > 0, {} %}
     {% for kind, actions in {
         'missing': ['insert'],
         'different': ['update', 'reuse'],
@@ -58,14 +52,13 @@
         'wrongly_deleted': ['revive', 'restore'],
         'unlogged': ['unlogged'],
     }.items() %}
-        {% set lateness = [0, 1] if is_braked and kind == 'wrongly_live' else [1] %}
-        {% do drift.update({kind: {'rows': total_of(counts, actions, ['late']), 'sample': sample_keys(samples, actions, lateness)}}) %}
+        {% do drift.update({kind: sampled_keys(samples, actions, [0, 1] if is_braked and kind == 'wrongly_live' else [1])}) %}
     {% endfor %}
-    {% set waiting, held = counts['delete'].recent, recorded_keys(build.type, "departure = 'held'") %}
+    {% set waiting, held = [] if is_braked else ['delete'], recorded_keys(build.type, "departure = 'held'") %}
     {{ return({
         'drift': dict(drift, held=held),
-        'pending': total_of(counts, differing_actions(), ['recent']),
-        'pending_deletes': {'rows': waiting, 'sample': sample_keys(samples, ['delete'], [0]) if waiting else []},
+        'pending': total_of(samples, differing_actions() | reject('eq', 'delete') | list + waiting, is_late=[0]),
+        'pending_deletes': sampled_keys(samples, waiting, [0]),
         'is_braked': is_braked or (held.rows > 0 and recorded_keys(build.type, "departure = 'held' and shape = 'accident'").rows > 0),
     }) }}
 {% endmacro %}
@@ -97,10 +90,8 @@
 {% endmacro %}
 
 
-{% macro sample_keys(samples, actions, lateness) %}
+{% macro sampled_keys(samples, actions, is_late) %}
     {% set keys = [] %}
-    {% for row in samples if row[0] in actions and row[1] in lateness %}
-        {% do keys.append((row | list)[3:] | join('/')) %}
-    {% endfor %}
-    {{ return(keys[:5]) }}
+    {% for row in samples if row[0] in actions and row[1] in is_late %}{% do keys.append((row | list)[3:] | join('/')) %}{% endfor %}
+    {{ return({'rows': total_of(samples, actions, is_late), 'sample': keys[:5]}) }}
 {% endmacro %}

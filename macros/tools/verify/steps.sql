@@ -5,7 +5,7 @@
 {% macro verify_type() %}
     {% set type = describe_type(model, curator_settings()) %}
     {% set build = open_build(type, session_settings(type.settings)) %}
-    {% do refuse_any(history_problems(dict(build.type, version_columns=read_columns({'versions': type.versions}).versions), build.status)) %}
+    {% do refuse_any(history_problems(read_types([build.type], ['versions'])[0], build.status)) %}
     {% set model_sql = model_for(build) %}
     {% set build = dict(build, model_sql=model_sql, output=model_output(build.type, reported_columns(build.type, model_sql))) %}
 
@@ -15,7 +15,7 @@
     {% elif build.type.columns and build.status.polled and build.status.through %}
         {% do check_model_keys(build) %}
         {% set samples = read_drift(build) %}
-        {% set drift = drift_summary(build, samples, not type.accepts_deletes and would_brake(build, counts_by_action(samples))) %}
+        {% set drift = drift_summary(build, samples, not type.accepts_deletes and would_brake(build, samples)) %}
         {% set outcome = dict(outcome, missing_columns=missing_columns(build), **drift) %}
     {% endif %}
     {% do adapter.commit() %}

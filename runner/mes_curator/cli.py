@@ -47,10 +47,8 @@ class LazyCommands(UserDict[str, Any]):
 
 class Curator(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        names = self.list_commands(ctx)
-        lines = [COMMANDS.get(name) or self.commands[name].get_short_help_str() for name in names]
         with formatter.section("Commands"):
-            formatter.write_dl(list(zip(names, lines, strict=True)))
+            formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> None:
         output = protect_streams()

@@ -11,13 +11,12 @@ from click.testing import CliRunner
 from mes_curator import cli
 from mes_curator.base.errors import SetupError
 from mes_curator.core.project.location import packaged_project
-from mes_curator.ops.adding import plan
 from mes_curator.ops.adding.catalog import Catalog, Column, Table, UniqueIndex
 from mes_curator.ops.adding.choices import Overrides
 from mes_curator.ops.adding.files import new_files
 from mes_curator.ops.adding.inventory import Inventory, Node, Place, Source
 from mes_curator.ops.adding.lookup import find_table
-from mes_curator.ops.adding.names import Names
+from mes_curator.ops.adding.plan import Additions
 from mes_curator.ops.adding.texts import model_text, yaml_text
 
 ID, CODE, LINE = Column("id", "int"), Column("Code", "text"), Column("line", "int")
@@ -56,11 +55,8 @@ PROJECT = Inventory((node("uom", UOM), node("dim_shift"), node("lot_versions")),
 
 
 def planned(*tables, typed=(), project=PROJECT, catalog=CATALOG, **given):
-    catalog = replace(catalog, tables=tables)
-    chosen, additions = plan.select_tables(catalog, project, typed)
-    names = Names(project, ["schema"], catalog.longest_name)
-    additions.types, refused = plan.plan_types(chosen, catalog, project, names, Overrides(**given))
-    additions.refused |= refused
+    additions = Additions(replace(catalog, tables=tables), project, ["schema"])
+    additions.plan(additions.select(typed), Overrides(**given))
     return additions
 
 
@@ -242,11 +238,13 @@ def test_all_passes_over_what_is_curated_and_what_is_not_a_table_of_its_own():
 
     additions = planned(*tables, project=Inventory(types, (UOM, old, joined)))
 
-    assert {name: each.name for name, each in additions.curated.items()} == {
-        "uom": "uom",
-        "legacy": "renamed",
+    assert additions.passed_over == {
+        "already curated": ["uom"],
+        "already read by the type renamed, which is disabled": ["legacy"],
+        "the delete log": ["own_log"],
+        "a partition of whole": ["part"],
+        "a view, which is added only by name": ["seen"],
     }
-    assert list(additions.passed_over) == ["own_log", "part", "seen"]
     assert list(additions.refused) == ['a"b']
     (new,) = additions.types
     assert "source('plant', 'lots')" in model_text(new, PROJECT)

@@ -29,12 +29,14 @@
 
 
 {#
-    For each type that has a curated table, a query that gives 1 if the type has a stamp from the last
-    quiet_hours, and 0 if not. The query is none for a type whose change column cannot be found, or
+    `queries` has, for each type that has a curated table, a query that gives 1 if the type has a stamp from the
+    last quiet_hours, and 0 if not. The query is none for a type whose change column cannot be found, or
     that `stamped` does not name. `retired` lists by type the columns that its model has stopped giving.
     A type that is `versioned` is left out if its versions are gone.
+
+    `restored` has those of the types `written` whose table lacks the newest rows that a build wrote to it.
 #}
-{% macro status_types(stamped, retired, versioned=[]) %}
+{% macro status_types(stamped, retired, versioned, written) %}
     {% set settings = curator_settings() %}
     {% set types, tables = [], {} %}
     {% for node in type_nodes() %}
@@ -44,7 +46,7 @@
     {% set curated = read_columns(tables, before=session_settings(settings)) if types else {} %}
     {% set now = database_now() %}
 
-    {% set queries = {} %}
+    {% set queries, last_writes, restored = {}, [], [] %}
     {% for type in types if curated[type.name] and (type.name not in versioned or curated[type.name ~ ' versions']) %}
         {% set name = type.change_column | lower %}
         {% if type.name not in stamped %}
@@ -59,25 +61,18 @@
             {% set query = recent_stamp_query(type, in_mes, now, is_curated=false) if holds_times(in_mes) else none %}
         {% endif %}
         {% do queries.update({type.name: query}) %}
+        {% if type.name in written %}
+            {% do last_writes.append(
+                'select staging_type_id, last_written_at_utc, ' ~ newest_write(type.table) ~ ' as newest_utc from '
+                ~ state_table('staging_write_status') ~ ' where staging_type_id = ' ~ text_literal(type.name)
+            ) %}
+        {% endif %}
     {% endfor %}
-    {% do answer_runner(queries) %}
-{% endmacro %}
-
-
-{# Those of the types `names` whose table lacks the newest rows that a build wrote to it. #}
-{% macro status_restored(names) %}
-    {% set queries, restored = [], [] %}
-    {% for node in type_nodes() if node.name in names %}
-        {% do queries.append(
-            'select staging_type_id, last_written_at_utc, ' ~ newest_write(node_relation(node)) ~ ' as newest_utc from '
-            ~ state_table('staging_write_status') ~ ' where staging_type_id = ' ~ text_literal(node.name)
-        ) %}
-    {% endfor %}
-    {% do adapter.execute(session_settings(curator_settings())) %}
-    {% for name, written, newest in query_rows(queries | join('\nunion all\n')) if lacks_last_write(written, newest) %}
+    {% set rows = query_rows(last_writes | join('\nunion all\n')) if last_writes else [] %}
+    {% for name, last, newest in rows if lacks_last_write(last, newest) %}
         {% do restored.append(name) %}
     {% endfor %}
-    {% do answer_runner(restored | sort) %}
+    {% do answer_runner({'queries': queries, 'restored': restored | sort}) %}
 {% endmacro %}
 
 

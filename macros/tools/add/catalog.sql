@@ -7,6 +7,7 @@
     {% set place = [in_database or settings.mes_database, in_schema or settings.mes_schema] %}
     {% set tables = catalog_rows(session_settings(settings) ~ catalog_tables_query(*place)) %}
     {% set columns = catalog_rows(catalog_columns_query(*place)) %}
+    {% set keys = catalog_rows(catalog_keys_query(*place)) %}
     {% set time_types = [] %}
     {% for data_type in columns | map(attribute=2) | unique(case_sensitive=true) if is_time_type(data_type) %}
         {% do time_types.append(data_type) %}
@@ -14,10 +15,7 @@
     {% do answer_runner({
         'database': place[0],
         'schema': place[1],
-        'tables': tables,
-        'columns': columns,
-        'keys': catalog_rows(catalog_keys_query(*place)),
-        'time_types': time_types,
+        'found': {'tables': tables, 'columns': columns, 'keys': keys, 'time_types': time_types},
         'delete_log': [settings.delete_log_database, settings.delete_log_schema, settings.delete_log_table],
         'change_columns': settings.change_columns,
         'renamed_columns': reserved_columns(),

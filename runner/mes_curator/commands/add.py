@@ -1,6 +1,5 @@
 import logging
 import sys
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,13 +14,6 @@ from mes_curator.ops.adding.plan import Additions, NewType
 from mes_curator.ops.adding.steps import add_types
 
 log = logging.getLogger(__name__)
-
-NEXT_STEPS = (
-    "Next:",
-    "  1. On a real server, have a DBA run the script of `curator setup-sql` again, for the new "
-    "grants and indexes.",
-    "  2. Restart the runners. The next cycle loads each new type.",
-)
 
 
 @click.command()
@@ -62,7 +54,7 @@ def add(
     overrides = Overrides(**given)
     _check_usage(tables, is_all, overrides)
     additions, models_dir = add_types(project, tables, overrides, dry_run)
-    click.echo("\n".join(map(printable, _lines(additions, models_dir, dry_run, is_all))))
+    click.echo("\n".join(map(printable, _lines(additions, models_dir, dry_run))))
     for table, why in additions.refused.items():
         log.error("%s", printable(f"Cannot add {table}. {why}"))
     sys.exit(1 if additions.refused else 0)
@@ -84,11 +76,12 @@ def _check_usage(tables: tuple[str, ...], is_all: bool, given: Overrides) -> Non
         )
 
 
-def _lines(additions: Additions, models_dir: Path, dry_run: bool, is_all: bool) -> Iterator[str]:
+def _lines(additions: Additions, models_dir: Path, dry_run: bool) -> Iterator[str]:
     for new in additions.types:
         yield from _choices(new, models_dir.name)
         yield ""
-    yield from _passed_over(additions, is_all)
+    for reason, tables in additions.passed_over.items():
+        yield f"Passed over ({reason}): {', '.join(tables)}"
     count = len(additions.types)
     types = f"{count} type{'' if count == 1 else 's'}"
     if not count:
@@ -97,7 +90,12 @@ def _lines(additions: Additions, models_dir: Path, dry_run: bool, is_all: bool) 
         yield f"Would add {types} in {models_dir}. Nothing was written."
     else:
         yield f"Added {types} in {models_dir}."
-        yield from NEXT_STEPS
+        yield "Next:"
+        yield (
+            "  1. On a real server, have a DBA run the script of `curator setup-sql` again, for "
+            "the new grants and indexes."
+        )
+        yield "  2. Restart the runners. The next cycle loads each new type."
 
 
 def _choices(new: NewType, models: str) -> Iterator[str]:
@@ -116,17 +114,3 @@ def _choices(new: NewType, models: str) -> Iterator[str]:
         yield f"  event column   {new.event_column.name} (--event-column)"
     yield f"  folder         {new.folder.value} ({new.folder.reason})"
     yield f"  frequency      {how_often(new.frequency.value)} ({new.frequency.reason})"
-
-
-def _passed_over(additions: Additions, is_all: bool) -> Iterator[str]:
-    by_reason = defaultdict(list)
-    for table, node in additions.curated.items():
-        state = "" if node.is_enabled else ", which is disabled"
-        if is_all and node.name == table and node.is_enabled:
-            by_reason["already curated"].append(table)
-        else:
-            by_reason[f"already read by the type {node.name}{state}"].append(table)
-    for table, reason in additions.passed_over.items():
-        by_reason[reason].append(table)
-    for reason, tables in by_reason.items():
-        yield f"Passed over ({reason}): {', '.join(tables)}"

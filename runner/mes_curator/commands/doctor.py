@@ -16,13 +16,14 @@ LEVELS = ("ok", "warning", "problem")
 @options.project_options
 def doctor(project: ProjectOptions, as_json: bool) -> None:
     """Check the set-up, and name each cause and its fix. Changes nothing. Exits 1 on a problem."""
-    findings = sorted(examine(project), key=lambda each: LEVELS.index(each["level"]))
-    levels = [each["level"] for each in findings]
+    findings = sorted(examine(project), key=lambda each: LEVELS.index(each.level))
+    levels = [each.level for each in findings]
     if as_json:
-        click.echo(json.dumps({"ok": "problem" not in levels, "findings": findings}))
+        listed = [each._asdict() for each in findings]
+        click.echo(json.dumps({"ok": "problem" not in levels, "findings": listed}))
     else:
         for each in findings:
-            for line in f"{each['level']:8} {each['subject']}: {each['message']}".splitlines():
+            for line in f"{each.level:8} {each.subject}: {each.message}".splitlines():
                 click.echo(printable(line))
         click.echo(f"Problems: {levels.count('problem')}. Warnings: {levels.count('warning')}.")
     sys.exit(1 if "problem" in levels else 0)

@@ -17,6 +17,7 @@ from mes_curator.base.watchdog import Watchdog
 from mes_curator.core.dbt.file_problems import QUOTE_IT
 from mes_curator.core.project.location import ProjectOptions
 from mes_curator.core.service.run_options import RunOptions
+from mes_curator.redo.settings import RedoSettings
 
 Command = Callable[..., Any]
 DEFAULTS = RunOptions()
@@ -100,31 +101,33 @@ def project_options(command: Command) -> Command:
     return with_project
 
 
-def lease_options(command: Command) -> Command:
-    for option in (
-        click.option(
-            "--build-timeout",
-            type=Seconds(1),
-            default=DEFAULTS.build_timeout,
-            help="Give up and exit when one dbt call or redo block takes longer.",
-        ),
-        click.option(
-            "--lease-timeout",
-            type=Seconds(0.5),
-            default=DEFAULTS.lease_timeout,
-            help="Take over from a holder that has been silent for longer.",
-        ),
-        click.option(
-            "--host",
-            default=DEFAULTS.host,
-            callback=_check_host,
-            help="This runner's name in the lease.",
-        ),
-    ):
-        command = option(command)
-    return command
-
-
+host_option = click.option(
+    "--host", default=DEFAULTS.host, callback=_check_host, help="This runner's name in the lease."
+)
+lease_timeout_option = click.option(
+    "--lease-timeout",
+    type=Seconds(0.5),
+    default=DEFAULTS.lease_timeout,
+    help="Take over from a holder that has been silent for longer.",
+)
+build_timeout_option = click.option(
+    "--build-timeout",
+    type=Seconds(1),
+    default=DEFAULTS.build_timeout,
+    help="Give up and exit when one dbt call or redo block takes longer.",
+)
+redo_block_size_option = click.option(
+    "--redo-block-size",
+    type=click.IntRange(1),
+    default=RedoSettings.block_size,
+    help="Redo rows that are read and processed together.",
+)
+redo_threads_option = click.option(
+    "--redo-threads",
+    type=click.IntRange(1),
+    default=RedoSettings.threads,
+    help="Redo messages in Senzing's engine at once.",
+)
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, help="The board's. 0 takes a free one."
 )
@@ -139,8 +142,11 @@ accept_deletes_option = click.option(
 )
 
 
-def become_service(run_options: RunOptions) -> Watchdog:
-    return run_as_service(Watchdog(run_options.build_timeout))
+def runner_settings(given: dict[str, Any]) -> tuple[RunOptions, RedoSettings]:
+    """The options that start with --redo- size a drain, and the others are the runner's."""
+    redo = {name.removeprefix("redo_"): given[name] for name in given if name.startswith("redo_")}
+    others = {name: given[name] for name in given if not name.startswith("redo_")}
+    return RunOptions(**others), RedoSettings(**redo)
 
 
 def run_as_service(watchdog: Watchdog) -> Watchdog:

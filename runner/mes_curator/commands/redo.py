@@ -9,16 +9,14 @@ from click.core import ParameterSource
 
 from mes_curator.base.errors import SetupError
 from mes_curator.base.printing import printable
+from mes_curator.base.watchdog import Watchdog
 from mes_curator.commands import options
-from mes_curator.commands.redo_options import redo_options
 from mes_curator.core.project.location import ProjectOptions
 from mes_curator.core.service.loop import on_duty
-from mes_curator.core.service.run_options import RunOptions
 from mes_curator.core.store.session import open_session
 from mes_curator.redo import drainer
 from mes_curator.redo.failures import FailureLog
 from mes_curator.redo.opening import is_redo_on, open_redo
-from mes_curator.redo.settings import RedoSettings
 
 log = logging.getLogger(__name__)
 
@@ -37,25 +35,28 @@ log = logging.getLogger(__name__)
 )
 @click.option("--retry", multiple=True, metavar="ID", help="Retry this failed row. Repeatable.")
 @click.option("--retry-all", is_flag=True, help="Retry every failed row.")
-@options.lease_options
+@options.host_option
+@options.lease_timeout_option
+@options.build_timeout_option
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one line of JSON.")
 @options.project_options
-@redo_options("block_size", "threads")
+@options.redo_block_size_option
+@options.redo_threads_option
 def redo(
     project: ProjectOptions,
-    redo_settings: RedoSettings,
     follow: bool,
     failed: bool,
     limit: int,
     retry: tuple[str, ...],
     retry_all: bool,
     as_json: bool,
-    **settings: Any,
+    **given: Any,
 ) -> None:
     """Take the lease, and drain Senzing's redo queue.
 
     It exits when nothing is ready, unless --follow is given.
     """
+    run_options, redo_settings = options.runner_settings(given)
     if sum([follow, failed, bool(retry), retry_all]) > 1:
         raise SetupError("Give only one of --follow, --failed, --retry and --retry-all.")
     context = click.get_current_context()
@@ -63,9 +64,9 @@ def redo(
         raise SetupError("--interval needs --follow.")
     if not (is_redo_on() or failed or retry or retry_all):
         raise SetupError(drainer.REDO_IS_OFF)
-    run_options = RunOptions(**settings)
     if follow:
-        watchdog, on_news = options.become_service(run_options), options.json_printer(as_json)
+        watchdog = options.run_as_service(Watchdog(run_options.build_timeout))
+        on_news = options.json_printer(as_json)
         sys.exit(drainer.follow(project, run_options, redo_settings, watchdog, on_news))
 
     with open_session(project) as session:

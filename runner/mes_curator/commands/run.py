@@ -1,17 +1,13 @@
-import logging
 import sys
 from typing import Any
 
 import click
 
 from mes_curator.base.errors import SetupError
+from mes_curator.base.watchdog import Watchdog
 from mes_curator.commands import options
-from mes_curator.commands.redo_options import SETTINGS, redo_options
 from mes_curator.core.project.location import ProjectOptions
-from mes_curator.core.service.run_options import RunOptions
 from mes_curator.redo.settings import RedoSettings
-
-log = logging.getLogger(__name__)
 
 
 @click.command()
@@ -25,7 +21,9 @@ log = logging.getLogger(__name__)
     default=options.DEFAULTS.interval,
     help="From the start of one cycle to the start of the next.",
 )
-@options.lease_options
+@options.host_option
+@options.lease_timeout_option
+@options.build_timeout_option
 @options.accept_deletes_option
 @click.option(
     "--accept-source",
@@ -34,19 +32,27 @@ log = logging.getLogger(__name__)
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each cycle.")
 @options.project_options
-@redo_options(*SETTINGS)
-def run(
-    project: ProjectOptions,
-    redo_settings: RedoSettings,
-    accept_source: bool,
-    as_json: bool,
-    **settings: Any,
-) -> None:
+@options.redo_block_size_option
+@options.redo_threads_option
+@click.option(
+    "--redo-after-rows",
+    type=click.IntRange(1),
+    default=RedoSettings.after_rows,
+    help="Drain between types once this many rows have been curated.",
+)
+@click.option(
+    "--redo-blocks-between-types",
+    type=click.IntRange(0),
+    default=RedoSettings.blocks_between_types,
+    help="The most redo blocks in a drain between types.",
+)
+def run(project: ProjectOptions, accept_source: bool, as_json: bool, **given: Any) -> None:
     """Keep the curated tables current, a cycle a minute."""
-    typed = RunOptions(**settings)
+    typed, redo_settings = options.runner_settings(given)
     if typed.accept_deletes and not typed.once:
         raise SetupError("--accept-deletes needs --once: a service would have no brake.")
-    watchdog, on_cycle = options.become_service(typed), options.json_printer(as_json)
+    watchdog = options.run_as_service(Watchdog(typed.build_timeout))
+    on_cycle = options.json_printer(as_json)
     # dbt takes seconds to import, and a stop signal has to be clean meanwhile.
     from mes_curator.start import run_curator
 

@@ -1,4 +1,5 @@
 from contextlib import closing
+from typing import Any
 
 import click
 
@@ -21,20 +22,13 @@ from mes_curator.core.project.location import ProjectOptions
     help="Print the script that drops only the indexes, as before an upgrade of MES.",
 )
 @options.project_options
-def setup_sql(
-    project: ProjectOptions,
-    login: str | None,
-    existing_log: bool,
-    remove: bool,
-    remove_indexes: bool,
-) -> None:
+def setup_sql(project: ProjectOptions, **given: Any) -> None:
     """Print the delete-log, trigger, index and grant script for a DBA.
 
     It connects to nothing. The profile's target says which database's SQL to write.
     """
-    if remove and remove_indexes:
+    if given["remove"] and given["remove_indexes"]:
         raise click.UsageError("--remove drops the delete log too. Give it or --remove-indexes.")
-    removal = {"remove": remove, "remove_indexes": remove_indexes}
     with closing(client.Dbt(project)) as dbt:
         dbt.check_release()
-        click.echo(dbt.render("setup_sql", login=login, existing_log=existing_log, **removal))
+        click.echo(dbt.render("setup_sql", **given))

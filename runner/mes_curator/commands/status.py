@@ -52,11 +52,8 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
         yield printable(f"The marts failed in the last 10 minutes: {found['marts_error']}")
         yield "They may have been built since. `status --strict` fails only if they have not."
     for lake in found["lakes"]:
-        lag = (
-            "not whole yet"
-            if lake["lag_seconds"] is None
-            else f"lag {duration(lake['lag_seconds'])}"
-        )
+        seconds = lake["lag_seconds"]
+        lag = "not whole yet" if seconds is None else f"lag {duration(seconds)}"
         yield printable(f"Lake {lake['uri']}: {lag}. {lake['error'] or ''}".rstrip())
     redo = found["redo"] or {"backlog": None, "error": None}
     if redo["backlog"] is not None:

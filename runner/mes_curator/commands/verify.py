@@ -9,10 +9,9 @@ from mes_curator.base.errors import SetupError
 from mes_curator.base.printing import printable, table
 from mes_curator.commands import options
 from mes_curator.core.project.location import ProjectOptions
-from mes_curator.core.service.journal import Journal
 from mes_curator.core.service.results import how_far
 from mes_curator.core.store.session import open_session
-from mes_curator.ops.checks.verify import verdict, verify_types
+from mes_curator.ops.checks.verify import verify_types
 
 KINDS = {
     "missing": "in MES and not curated",
@@ -45,24 +44,7 @@ def verify(
         raise SetupError("--accept-deletes needs --repair.")
     with open_session(project, create_state=repair) as opened:
         session = opened if repair else opened.with_state_as_found()
-        session.check_source()
-        session.accept_deletes(accept_deletes)
-        settings = session.plan["settings"]
-        accepted = {*session.chosen_types(accept_deletes), *settings["accept_deletes"]}
-        results = verify_types(session, session.chosen_types(select), repair)
-        if repair:
-            journal = Journal(session.state, options.DEFAULTS.host, settings["run_log_days"])
-            journal.record_repairs(results)
-        last_errors = {
-            type_.name: type_.last_error
-            for type_ in session.state.types()
-            if type_.last_status == "failed"
-        }
-    types = [
-        verdict(result, repair, result.name in accepted, last_errors.get(result.name))
-        | {"is_compared_whole": session.plan["types"][result.name]["is_whole"]}
-        for result in results
-    ]
+        types = verify_types(session, select, repair, accept_deletes)
     is_ok = bool(types) and all(each["status"] in ("ok", "loaded", "repaired") for each in types)
     if as_json:
         click.echo(json.dumps({"ok": is_ok, "types": types}))

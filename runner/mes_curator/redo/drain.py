@@ -4,8 +4,9 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import sqlalchemy as sa
 
@@ -16,7 +17,7 @@ from mes_curator.redo.connection import parse_connection
 from mes_curator.redo.copies import Copies
 from mes_curator.redo.engine import RedoEngine, start_engine
 from mes_curator.redo.failures import FailureLog
-from mes_curator.redo.procedures import Block, InPlace, Procedure, TakenOut
+from mes_curator.redo.procedures import Block, InPlace, TakenOut
 from mes_curator.redo.queue import TIMEOUT_SECONDS, QueueUnusable, RedoQueue
 from mes_curator.redo.secrets import Secrets
 from mes_curator.redo.settings import RedoSettings
@@ -70,12 +71,10 @@ class Redo:
         self._configuration = configuration
         self._secrets = Secrets(configuration)
         self._failures = FailureLog(failures, database)
-        self._copies = Copies(failures, database)
         self.settings = settings
         self._start = start
-        self._open_queue: RedoQueue | None = None
+        self._opened = ExitStack()
         self._started_workers: Workers | None = None
-        self._chosen_procedure: Procedure | None = None
 
     def drain(
         self, max_blocks: int | None, keep_going: Callable[[], bool], deadline: float = math.inf
@@ -95,7 +94,7 @@ class Redo:
             return True
 
         try:
-            for block in self._procedure().blocks(may_read):
+            for block in self._procedure.blocks(may_read):
                 if block.due:
                     self._work(block, tally)
                 else:
@@ -109,21 +108,25 @@ class Redo:
             return DrainResult(tally.processed, tally.failed, remaining, error, stopped=True)
         return DrainResult(tally.processed, tally.failed, self._remaining(), tally.error())
 
-    def backlog(self) -> int:
+    def backlog(self, seconds: int = TIMEOUT_SECONDS) -> int:
         """The number of requests in the queue, and taken out of it. This needs no engine."""
         try:
-            return self._procedure().backlog(TIMEOUT_SECONDS)
+            # In this order, a row that moves meanwhile is counted twice, and is never missed.
+            return self._queue.count(seconds) + (self._copies.count() if self._copies else 0)
         except CuratorError as problem:
             raise CuratorError(self._secrets.hide(str(problem))) from None
 
     def check(self) -> list[str]:
         """Each problem with the set-up, with its fix. No message is processed or deleted."""
-        problems = []
+        problems, queue = [], None
         try:
-            self._procedure().check_access()
+            queue = self._queue
+            queue.check_access()
+            if self._copies:
+                self._copies.check_access()
         except CuratorError as problem:
             problems.append(str(problem))
-        if self._open_queue:  # Otherwise the JSON is at fault, and the engine would only agree.
+        if queue:  # Otherwise the JSON is at fault, and the engine would only agree.
             try:
                 self._workers()
             except CuratorError as problem:
@@ -133,9 +136,7 @@ class Redo:
     def close(self) -> None:
         # The engine first: closing a SQLite file drops every lock that this process has on it.
         self._stop_engine()
-        if self._open_queue:
-            self._open_queue.close()
-            self._open_queue = self._chosen_procedure = None
+        self._opened.close()
 
     def _work(self, block: Block, tally: _Tally) -> None:
         failed = [
@@ -151,27 +152,32 @@ class Redo:
             tally.failed += len(failed)
             tally.retryable += sum(verdict.kind is Kind.RETRYABLE for _, verdict in failed)
             tally.last_error = failed[-1][1].text[:200]
-            self._failures.record(failed, self._failures.find([row for row, _ in failed]))
+            self._failures.record(failed)
 
     def _remaining(self) -> int | None:
         with suppress(CuratorError):
-            return self._procedure().backlog(COUNT_SECONDS)
+            return self.backlog(COUNT_SECONDS)
         return None
 
-    def _procedure(self) -> Procedure:
-        if not self._chosen_procedure:
-            queue, size = self._queue(), self.settings.block_size
-            self._chosen_procedure = (
-                TakenOut(queue, self._failures, self._copies, size)
-                if queue.is_schema_4
-                else InPlace(queue, self._failures, size)
-            )
-        return self._chosen_procedure
-
+    @cached_property
     def _queue(self) -> RedoQueue:
-        if not self._open_queue:
-            self._open_queue = RedoQueue(parse_connection(queue_connection(self._configuration)))
-        return self._open_queue
+        address = parse_connection(queue_connection(self._configuration))
+        return self._opened.enter_context(closing(RedoQueue(address)))
+
+    @cached_property
+    def _copies(self) -> Copies | None:
+        """Only schema 4 has any. `status` can meet a database that is older than their table."""
+        beside = {table.name: table for table in self._failures.table.metadata.tables.values()}
+        if self._queue.is_schema_4 and "staging_redo_message" in beside:
+            return Copies(beside["staging_redo_message"], self._failures.database)
+        return None
+
+    @cached_property
+    def _procedure(self) -> InPlace | TakenOut:
+        if not self._queue.is_schema_4:
+            return InPlace(self._queue, self._failures, self.settings.block_size)
+        assert self._copies, "Whoever drains has made the state tables."
+        return TakenOut(self._queue, self._failures, self._copies, self.settings.block_size)
 
     def _workers(self) -> Workers:
         if not self._started_workers:

@@ -1,9 +1,11 @@
-"""The two ways to work off a queue: with each row left in place, or taken out first."""
+"""The two ways to work off a queue: with each row left in place, or taken out first.
+
+`blocks` is one drain. A row that fails during it is not due again before the next.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
 
 from mes_curator.core.store.clock import utc_now
 from mes_curator.redo.copies import Copies, Copy
@@ -16,17 +18,6 @@ class Block:
     due: Sequence[Row]
     # Called with the rows that the engine accepted.
     finish: Callable[[Sequence[Row]], None]
-
-
-class Procedure(Protocol):
-    def blocks(self, may_read: Callable[[], bool]) -> Iterator[Block]:
-        """One drain. A row that fails during it is not due again before the next."""
-
-    def backlog(self, seconds: int) -> int:
-        """Every request that waits. The count of the queue fails after `seconds`."""
-
-    def check_access(self) -> None:
-        """Fail unless every table can be used. No row is touched."""
 
 
 class InPlace:
@@ -50,8 +41,8 @@ class InPlace:
 
         while may_read():
             rows = self._queue.read(self._position, self._size)
-            known = self._failures.find(rows)
-            waiting |= {key for key, failure in known.items() if not failure.is_due(started_at)}
+            known = self._failures.find(rows, started_at)
+            waiting |= {redo_id for redo_id, waits in known.items() if waits}
             due = [row for row in rows if row.redo_id not in waiting]
             if any(row.redo_id in undeleted for row in due):
                 raise DeleteIgnored
@@ -64,12 +55,6 @@ class InPlace:
                     self._failures.forget(self._failures.ids() - waiting)
                     return
                 from_the_top, found_work, waiting = True, False, set()
-
-    def backlog(self, seconds: int) -> int:
-        return self._queue.count(seconds)
-
-    def check_access(self) -> None:
-        self._queue.check_access()
 
 
 class TakenOut:
@@ -107,7 +92,6 @@ class TakenOut:
             self._copies.drop([row for row in done if isinstance(row, Copy)])
 
         while may_read():
-            self._copies.create()
             if copies_may_be_due and (self._is_turn_of_copies or queue_is_empty):
                 if due := self._next_copies(started_at):
                     yield block(due)
@@ -123,19 +107,11 @@ class TakenOut:
             self._last_row = rows[-1] if len(rows) == self._size else None
             if queue_is_empty and not copies_may_be_due:
                 # Records of requests that an operator has deleted.
-                self._failures.forget(self._copies.failures_without_a_copy())
+                self._failures.forget(self._copies.failures_without_a_copy(self._failures))
                 return
 
-    def backlog(self, seconds: int) -> int:
-        # In this order, a row that moves meanwhile is counted twice, and is never missed.
-        return self._queue.count(seconds) + self._copies.count()
-
-    def check_access(self) -> None:
-        self._queue.check_access()
-        self._copies.check_access()
-
     def _next_copies(self, now: datetime) -> list[Copy]:
-        due = self._copies.due(now, self._last_redo_id, self._size)
+        due = self._copies.due(self._failures, now, self._last_redo_id, self._size)
         if not due and self._last_redo_id:
             self._last_redo_id = ""
             return self._next_copies(now)
@@ -160,6 +136,5 @@ class TakenOut:
             # asks again for what it has just refused must not keep the drain going for ever.
             self._failures.release({copy.redo_id for copy in earlier} - refused)
         self._copies.drop(earlier)
-        known = self._failures.find(copies)
-        waiting = {key for key, failure in known.items() if not failure.is_due(started_at)}
-        return [copy for copy in copies if copy.redo_id not in waiting]
+        known = self._failures.find(copies, started_at)
+        return [copy for copy in copies if not known.get(copy.redo_id)]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -26,20 +26,9 @@ TIMEOUT_SECONDS = 15
 STATEMENT_SECONDS = 60
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
-T = TypeVar("T")
-
 
 class QueueUnusable(CuratorError):
-    """The queue's database is down, locked, or refuses the account."""
-
-
-class DriverMissing(QueueUnusable):
-    """This machine lacks SQL Server's driver, or one of its libraries."""
-
-    def __init__(self, address: Address, cause: object, fix: str) -> None:
-        super().__init__(
-            f"The driver for Senzing's queue at {address.label} cannot be loaded ({cause}). {fix}"
-        )
+    """The queue's database is down, locked or refuses the account, or its driver is missing."""
 
 
 class DeleteIgnored(CuratorError):
@@ -61,11 +50,6 @@ class Row:
         return hashlib.sha256(ascii(sorted(self.values.items())).encode()).hexdigest()[:16]
 
 
-def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    """A hundred rows of twelve values stay under SQL Server's 2,100 parameters."""
-    return (items[start : start + 100] for start in range(0, len(items), 100))
-
-
 def first_line(error: Exception) -> str:
     """Of the driver's own error. Its later lines, and SQLAlchemy's, can quote a message."""
     return str(getattr(error, "orig", error)).strip().partition("\n")[0]
@@ -79,12 +63,9 @@ class RedoQueue:
         try:
             self._database = create_engine(address.url, connect_args={timeout: TIMEOUT_SECONDS})
         except ImportError as error:
-            if self._backend == "mssql":
-                raise DriverMissing(address, error, import_fix(error)) from None
-            raise CuratorError(
-                f"The driver for Senzing's queue at {address.label} cannot be loaded ({error}). "
-                "Install mes-curator[postgres]."
-            ) from None
+            is_mssql = self._backend == "mssql"
+            fix = import_fix(error) if is_mssql else "Install mes-curator[postgres]."
+            raise self._no_driver(error, fix) from None
         except sa.exc.ArgumentError as error:
             raise CuratorError(
                 f"The queue's connection string in {VARIABLE} has an option that cannot be used "
@@ -95,7 +76,7 @@ class RedoQueue:
 
     @property
     def is_schema_4(self) -> bool:
-        return not {"lens_code", "etype_code"} & set(self._key)
+        return "lens_code" not in self._table.c and "etype_code" not in self._table.c
 
     def read(self, after: Row | None, limit: int) -> list[Row]:
         """The rows that follow `after` in index order, which is not their order of arrival."""
@@ -136,7 +117,7 @@ class RedoQueue:
                     raise DeleteIgnored
             yield taken
 
-    def count(self, seconds: int = TIMEOUT_SECONDS) -> int:
+    def count(self, seconds: int) -> int:
         query = sa.select(sa.func.count()).select_from(self._table)
         with self._transaction(seconds) as connection, self._interrupting(connection, seconds):
             return connection.execute(query).scalar_one()
@@ -152,14 +133,12 @@ class RedoQueue:
         self._database.dispose()
 
     @property
-    def _key(self) -> list[str]:
-        return [name for name in KEY if name in self._table.c]
-
-    @property
     def _order(self) -> list[sa.Column[Any]]:
         """The columns of a unique index."""
         columns = self._table.c
-        return [columns[name] for name in (["msg_id"] if "msg_id" in columns else self._key)]
+        if "msg_id" in columns:
+            return [columns.msg_id]
+        return [columns[name] for name in KEY if name in columns]
 
     def _delete(self, connection: sa.Connection, row: Row) -> bool:
         in_sql = _unbindable(row)
@@ -217,13 +196,19 @@ class RedoQueue:
         except Exception as error:  # Drivers also raise outside their own classes.
             cause = first_line(error)
             if fix := library_fix(cause):
-                raise DriverMissing(self._address, cause, fix) from None
+                raise self._no_driver(cause, fix) from None
             raise QueueUnusable(
                 f"Senzing's redo queue at {self._address.label} cannot be used ({cause}). "
                 f"Check that the database is up and answers within {seconds} seconds, that its "
                 f"connection string in {VARIABLE} is right, and that the account may select from "
                 "and delete from SYS_EVAL_QUEUE."
             ) from None
+
+    def _no_driver(self, cause: object, fix: str) -> QueueUnusable:
+        return QueueUnusable(
+            f"The driver for Senzing's queue at {self._address.label} cannot be loaded ({cause}). "
+            f"{fix}"
+        )
 
     def _prepare(self, connection: sa.Connection, seconds: int) -> None:
         """Limit each wait for a lock, and on a server each statement to `seconds`."""

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from mes_curator import cli
 from mes_curator.core.project.location import packaged_project
-from mes_curator.ops.adding.catalog import count_rows, read_catalog
+from mes_curator.ops.adding.catalog import Table, read_catalog, with_counted_rows
 from support.backend import MES_SCHEMA
 from support.site import Site, ago
 from support.small_project import replace, site_of, write, write_project
@@ -132,4 +132,5 @@ def test_only_an_index_that_holds_for_every_row_is_a_key(site):
     keys = {n: [[c.name for c in i.columns] for i in t.indexes] for n, t in tables.items()}
     assert (keys["odd"], keys["whole"], keys["elder"]) == ([["c", "b"]], [["id"]], [])
     assert (tables["part"].parent, tables["heir"].parent) == ("whole", "elder")
-    assert count_rows(site.dbt, catalog, ["whole", "odd"], most=2) == {"whole": 2, "odd": 0}
+    uncounted = [Table("whole", ()), Table("odd", ())]
+    assert [each.rows for each in with_counted_rows(site.dbt, catalog, uncounted, most=2)] == [2, 0]

@@ -1,6 +1,6 @@
 """The T-SQL of `curator add`."""
 
-from mes_curator.ops.adding.catalog import count_rows, read_catalog
+from mes_curator.ops.adding.catalog import Table, read_catalog, with_counted_rows
 
 
 def test_the_catalog_is_read_from_the_database_of_mes(plant, server, check):
@@ -16,5 +16,6 @@ def test_the_catalog_is_read_from_the_database_of_mes(plant, server, check):
     (table,) = catalog.tables
     assert table.rows == 12 and [index.name for index in table.indexes] == ["pk"]
     check("set lock_timeout", '"MES".sys.partitions', '"MES".sys.index_columns')
-    assert count_rows(plant.dbt, catalog, ["it's", "a b"], most=9) == {"it's": 5, "a b": 0}
+    uncounted = [Table("it's", ()), Table("a b", ())]
+    assert [x.rows for x in with_counted_rows(plant.dbt, catalog, uncounted, most=9)] == [5, 0]
     check('select top (9) 1 as one from "MES"."dbo"."a b" with (nolock)')

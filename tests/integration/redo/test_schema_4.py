@@ -225,7 +225,7 @@ def test_an_engine_that_stops_is_given_one_block_however_often_it_is_tried(queue
 def test_a_row_that_the_first_release_set_aside_moves_with_its_record(queue, curated, engine):
     queue.add([BAD], ENT_SRC_KEY="7")
     row = Row({"msg_id": 1, "ent_src_key": "7", "dsrc_code": "SUPPLIERS", "msg": BAD})
-    curated.failures.record([(row, Verdict(Kind.BAD_INPUT, 2207, "No such source"))], {})
+    curated.failures.record([(row, Verdict(Kind.BAD_INPUT, 2207, "No such source"))])
     redo = curated.runner(queue)
     assert drain(redo) == DrainResult(remaining=1)
     assert (queue.messages(), engine.received, curated.failed()) == ([], [], [("7", 1, True)])

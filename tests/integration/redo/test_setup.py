@@ -139,7 +139,7 @@ def test_senzings_own_options_for_sql_server_get_past_the_driver(closed_port, mo
     options = "TrustServerCertificate=True&Encrypt=False&AutoTranslate=No"
     queue = RedoQueue(parse_connection(f"mssql://g2:pw@127.0.0.1:{closed_port}:G2/?{options}"))
     with pytest.raises(CuratorError, match="TCP Provider"):
-        queue.count()
+        queue.count(seconds=1)
     assert "mssql-python lacks: autotranslate." in caplog.text
 
 

@@ -1,4 +1,4 @@
-"""Senzing's queue table in each schema, and the curator's table of failures."""
+"""Senzing's queue table in each schema, and the curator's two tables for redo."""
 
 import hashlib
 import json
@@ -87,18 +87,23 @@ class Queue:
 
 
 def failure_table(database):
-    """Create staging_redo_failure from its model's YAML, without the cost of starting dbt."""
-    path = Path(__file__).parents[3] / "models/state/staging_redo_failure.yml"
+    """Create staging_redo_failure and staging_redo_message, without the cost of starting dbt."""
+    metadata = sa.MetaData()
+    failures, _ = (_declare(f"staging_redo_{name}", metadata) for name in ("failure", "message"))
+    metadata.create_all(database)
+    return failures
+
+
+def _declare(name, metadata):
+    path = Path(__file__).parents[3] / f"models/state/{name}.yml"
     (model,) = yaml.safe_load(path.read_text("utf-8"))["models"]
-    types = {"int": sa.Integer(), "boolean": sa.Boolean(), "timestamp": sa.DateTime()}
+    types = {"int": sa.Integer, "boolean": sa.Boolean, "timestamp": sa.DateTime, "text": sa.Unicode}
     columns = [
         sa.Column(
             column["name"],
             types.get(column["data_type"]) or sa.Unicode(int(column["data_type"][8:-1])),
-            primary_key=column["name"] == "redo_id",
+            primary_key=column["name"] in model["config"]["unique_key"],
         )
         for column in model["columns"]
     ]
-    table = sa.Table(model["name"], sa.MetaData(), *columns)
-    table.create(database, checkfirst=True)
-    return table
+    return sa.Table(name, metadata, *columns)

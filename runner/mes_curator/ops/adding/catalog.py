@@ -2,8 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mes_curator.base.errors import CuratorError, SetupError
@@ -59,9 +59,9 @@ class Catalog:
     # The var of that name.
     change_columns: Mapping[str, str] = field(default_factory=dict)
     # The curator's own names. A MES column that has one is curated as mes_<name>.
-    renamed_columns: frozenset[str] = frozenset()
+    renamed_columns: Collection[str] = ()
     # The columns that stand beside the key in a table of departures.
-    departure_columns: frozenset[str] = frozenset()
+    departure_columns: Collection[str] = ()
 
     def curated_name(self, column: Column, is_bag: bool) -> str:
         lower = column.name.lower()
@@ -86,41 +86,31 @@ def read_catalog(dbt: Dbt, beside: Source | None) -> Catalog:
         answer = dbt.ask("mes_catalog", **place)
     except CuratorError as error:
         raise SetupError(f"Cannot read MES's catalog. {error}") from error
-    return Catalog(
-        database=answer["database"],
-        schema=answer["schema"],
-        tables=_tables(answer),
-        delete_log=Place(*answer["delete_log"]),
-        longest_name=answer["longest_name"],
-        is_case_sensitive=answer["is_case_sensitive"],
-        hides_tables=answer["hides_tables"],
-        change_columns=answer["change_columns"],
-        renamed_columns=frozenset(answer["renamed_columns"]),
-        departure_columns=frozenset(answer["departure_columns"]),
-    )
+    tables = _tables(answer.pop("found"))
+    return Catalog(tables=tables, delete_log=Place(*answer.pop("delete_log")), **answer)
 
 
-def count_rows(dbt: Dbt, catalog: Catalog, names: Sequence[str], most: int) -> dict[str, int]:
-    """The size only sets a default, so a count that fails stops nothing."""
-    if not names:
-        return {}
+def with_counted_rows(dbt: Dbt, catalog: Catalog, tables: list[Table], most: int) -> list[Table]:
+    """Count those that have no statistics. A size only sets a default, so a count may fail."""
+    names = [table.name for table in tables if table.rows is None and table.can_read]
     place = {"in_database": catalog.database, "in_schema": catalog.schema}
     try:
-        counts = dbt.ask("count_mes_rows", names=list(names), most=most, **place)
+        counts = dbt.ask("count_mes_rows", names=names, most=most, **place) if names else []
     except CuratorError as error:
         log.warning("Cannot count the rows of the tables that have no statistics: %s", error)
-        return {}
-    return dict(zip(names, counts, strict=True))
+        return tables
+    counted = dict(zip(names, counts, strict=True))
+    return [replace(table, rows=counted.get(table.name, table.rows)) for table in tables]
 
 
-def _tables(answer: dict[str, Any]) -> tuple[Table, ...]:
+def _tables(found: dict[str, Any]) -> tuple[Table, ...]:
     columns: dict[str, list[Column]] = defaultdict(list)
-    for table, name, data_type, is_nullable, comment in answer["columns"]:
-        is_time = data_type in answer["time_types"]
+    for table, name, data_type, is_nullable, comment in found["columns"]:
+        is_time = data_type in found["time_types"]
         columns[table].append(Column(name, data_type, is_time, bool(is_nullable), comment))
 
     parts: dict[tuple[str, str, bool], list[Column | None]] = defaultdict(list)
-    for table, index, is_primary, name in answer["keys"]:
+    for table, index, is_primary, name in found["keys"]:
         parts[table, index, bool(is_primary)].append(_indexed_column(columns[table], name))
     indexes: dict[str, list[UniqueIndex]] = defaultdict(list)
     for (table, index, is_primary), key in parts.items():
@@ -138,7 +128,7 @@ def _tables(answer: dict[str, Any]) -> tuple[Table, ...]:
             comment=comment,
             parent=parent,
         )
-        for name, kind, rows, can_read, comment, parent in sorted(answer["tables"])
+        for name, kind, rows, can_read, comment, parent in sorted(found["tables"])
     )
 
 

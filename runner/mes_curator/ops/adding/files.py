@@ -1,34 +1,10 @@
-"""Where a new type's files go, and writing them without touching any other."""
+"""Writes a new type's files without touching any other."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
 from mes_curator.base.errors import SetupError
-from mes_curator.ops.adding.choices import FOLDER_FREQUENCIES
-
-
-@dataclass(frozen=True)
-class Layout:
-    project_name: str
-    models_dir: Path
-
-    def path(self, folder: str, file_name: str) -> Path:
-        return self.models_dir / folder / file_name
-
-    def file_stems(self) -> set[str]:
-        """Those of files that dbt does not read count too, since none may be overwritten."""
-        folders = (self.models_dir / folder for folder in FOLDER_FREQUENCIES)
-        return {path.stem for folder in folders for path in folder.glob("*")}
-
-
-def read_layout(project_dir: Path) -> Layout:
-    project = yaml.safe_load((project_dir / "dbt_project.yml").read_bytes())
-    paths = project.get("model-paths") or ["models"]
-    return Layout(project["name"], project_dir / ("models" if "models" in paths else paths[0]))
 
 
 @contextmanager

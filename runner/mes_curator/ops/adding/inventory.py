@@ -1,9 +1,11 @@
 """What a parsed project holds, as plain values. A macro sees nothing that is disabled."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 BUILT_KINDS = ("model", "seed", "snapshot")
+SOURCE = "mes"
 
 
 class Place(NamedTuple):
@@ -46,8 +48,15 @@ class Inventory:
     # The curator's package, where the project is not a copy of it.
     package: str | None = None
 
+    @property
+    def mes_source(self) -> Source | None:
+        """An entry in the schema where most of the source `mes` is. New ones are like it."""
+        entries = [each for each in self.sources if each.source_name == SOURCE]
+        schemas = Counter(each.place[:2] for each in entries)
+        return max(entries, key=lambda each: schemas[each.place[:2]], default=None)
 
-def take_inventory(manifest: Any, project_name: str) -> Inventory:
+
+def take_inventory(manifest: Any) -> Inventory:
     disabled = [each for versions in manifest.disabled.values() for each in versions]
     everything = [*manifest.nodes.values(), *manifest.sources.values(), *disabled]
     sources = tuple(_source(each) for each in everything if each.resource_type == "source")
@@ -58,7 +67,7 @@ def take_inventory(manifest: Any, project_name: str) -> Inventory:
         sources=sources,
         described=frozenset(str(m["name"]) for each in documents for m in each.get("models") or ()),
         docs=frozenset(d.name for d in manifest.docs.values() if d.package_name == package),
-        package=None if package == project_name else package,
+        package=None if package == manifest.metadata.project_name else package,
     )
 
 

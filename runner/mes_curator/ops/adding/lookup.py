@@ -3,18 +3,19 @@
 import difflib
 import re
 from collections.abc import Sequence
+from typing import TypeVar
 
 from mes_curator.base.errors import SetupError
 from mes_curator.ops.adding.catalog import Catalog, Column, Table
 
+Named = TypeVar("Named", Table, Column)
 PART = r'\[(?:[^\]]|\]\])+\]|"(?:[^"]|"")+"|[^.\["]+'
 
 
 def find_table(catalog: Catalog, typed: str) -> Table:
     """Takes `orders`, `dbo.orders`, `MES.dbo.orders` and `[Order Line]`, in any letter case."""
-    tables = {table.name: table for table in catalog.tables}
-    if found := _matches(list(tables), typed):
-        return tables[_only(found, typed)]
+    if table := _find(catalog.tables, typed):
+        return table
     *place, name = _parts(typed)
     expected = [catalog.database.lower(), catalog.schema.lower()]
     if place and [part.lower() for part in place] != expected[-len(place) :]:
@@ -22,11 +23,14 @@ def find_table(catalog: Catalog, typed: str) -> Table:
             f"'{typed}' is not in {catalog.database}.{catalog.schema}, the only schema that "
             "`curator add` reads. The vars mes_database and mes_schema say where MES is."
         )
-    if found := _matches(list(tables), name):
-        return tables[_only(found, typed)]
+    if table := _find(catalog.tables, name):
+        return table
+    by_lower = {table.name.lower(): table.name for table in catalog.tables}
+    close = difflib.get_close_matches(name.lower(), by_lower, 1, 0.7)
+    guess = f"Did you mean '{by_lower[close[0]]}'? " if close else ""
     raise SetupError(
         f"MES has no table '{name}' in {catalog.database}.{catalog.schema}. "
-        f"{_suggestion(list(tables), name)}{where_to_look(catalog)}"
+        f"{guess}{where_to_look(catalog)}"
     )
 
 
@@ -40,35 +44,29 @@ def where_to_look(catalog: Catalog) -> str:
 
 
 def find_column(table: Table, typed: str, option: str) -> Column:
-    columns = {column.name: column for column in table.columns}
-    found = _matches(list(columns), typed) or _matches(list(columns), _unquoted(typed))
-    if not found:
-        raise SetupError(
-            f"{option}: {table.name} has no column '{typed}'. Its columns: {', '.join(columns)}."
-        )
-    return columns[_only(found, typed)]
+    if column := _find(table.columns, typed) or _find(table.columns, _unquoted(typed)):
+        return column
+    names = ", ".join(column.name for column in table.columns)
+    raise SetupError(f"{option}: {table.name} has no column '{typed}'. Its columns: {names}.")
 
 
 def find_columns(table: Table, typed: Sequence[str], option: str) -> tuple[Column, ...]:
     """Each of `typed` is a name, or several with commas between them."""
-    names = [column.name for column in table.columns]
-    words = [
-        word
-        for text in typed
-        for word in ([text] if _matches(names, _unquoted(text)) else text.split(","))
-    ]
+    words = []
+    for text in typed:
+        words += [text] if _find(table.columns, _unquoted(text)) else text.split(",")
     return tuple(dict.fromkeys(find_column(table, word, option) for word in words))
 
 
-def _matches(names: list[str], typed: str) -> list[str]:
-    exact = [name for name in names if name in (typed, typed.strip())]
-    return exact[:1] or [name for name in names if name.lower() == typed.strip().lower()]
-
-
-def _only(found: list[str], typed: str) -> str:
-    if len(found) > 1:
-        raise SetupError(f"'{typed}' could be {' or '.join(found)}. Give it in its letter case.")
-    return found[0]
+def _find(things: Sequence[Named], typed: str) -> Named | None:
+    for each in things:
+        if each.name in (typed, typed.strip()):
+            return each
+    alike = [each for each in things if each.name.lower() == typed.strip().lower()]
+    if len(alike) > 1:
+        names = " or ".join(each.name for each in alike)
+        raise SetupError(f"'{typed}' could be {names}. Give it in its letter case.")
+    return alike[0] if alike else None
 
 
 def _parts(typed: str) -> list[str]:
@@ -83,9 +81,3 @@ def _unquoted(typed: str) -> str:
     if len(text) > 2 and text[0] + text[-1] in ("[]", '""'):
         return text[1:-1].replace(text[-1] * 2, text[-1])
     return text
-
-
-def _suggestion(names: list[str], typed: str) -> str:
-    by_lower = {name.lower(): name for name in names}
-    close = difflib.get_close_matches(typed.lower(), by_lower, 1, 0.7)
-    return f"Did you mean '{by_lower[close[0]]}'? " if close else ""

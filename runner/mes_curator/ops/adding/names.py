@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import chain, count
 
 from mes_curator.base.errors import SetupError
 from mes_curator.ops.adding.inventory import Inventory
@@ -55,7 +55,8 @@ class Names:
     def take_for(self, table: str) -> tuple[str, str | None]:
         """A free name for the type of `table`, and why it is not simply the table's."""
         plain = plain_name(table)
-        candidates = (_shortened(each, self._longest) for each in _candidates(plain))
+        wanted = chain([plain], numbered(f"mes_{plain}"))
+        candidates = (_shortened(each, self._longest) for each in wanted)
         name = next(each for each in candidates if not self._reason_against(each))
         reason = self._reason_against(plain)
         self._take(name, name)
@@ -87,11 +88,9 @@ def naming_order(table: str) -> tuple[bool, str, str]:
     return plain_name(table) != table, plain_name(table), table
 
 
-def _candidates(plain: str) -> Iterator[str]:
-    yield plain
-    yield f"mes_{plain}"
-    for number in count(2):
-        yield f"mes_{plain}_{number}"
+def numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}_{number}" for number in count(2))
 
 
 def _shortened(name: str, longest: int) -> str:

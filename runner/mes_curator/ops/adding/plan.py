@@ -1,19 +1,17 @@
 """Which tables become types, which are passed over, and which cannot be curated."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import count
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from mes_curator.base.errors import SetupError
 from mes_curator.ops.adding import choices
 from mes_curator.ops.adding.catalog import ROW_KEY, Catalog, Column, Table
 from mes_curator.ops.adding.choices import Choice, Overrides
-from mes_curator.ops.adding.inventory import Inventory, Node, Source
+from mes_curator.ops.adding.inventory import SOURCE, Inventory, Node
 from mes_curator.ops.adding.lookup import find_table, where_to_look
-from mes_curator.ops.adding.names import Names, naming_order
+from mes_curator.ops.adding.names import Names, naming_order, numbered
 
-SOURCE = "mes"
 # The name of the delete log's source entry, and by default of its table.
 DELETE_LOG = "staging_db_deleted_log"
 
@@ -38,50 +36,85 @@ class NewType:
         return bool(self.key.value and self.change_column.value)
 
 
-@dataclass
 class Additions:
-    types: list[NewType] = field(default_factory=list)
-    # {table: the type that reads it}
-    curated: dict[str, Node] = field(default_factory=dict)
-    # {table: why}
-    passed_over: dict[str, str] = field(default_factory=dict)
-    refused: dict[str, str] = field(default_factory=dict)
+    """`select` the tables, count their rows, and then `plan` their types."""
 
+    def __init__(self, catalog: Catalog, inventory: Inventory, file_stems: Iterable[str]) -> None:
+        self.types: list[NewType] = []
+        # {why: tables}
+        self.passed_over: dict[str, list[str]] = defaultdict(list)
+        # {table: why}
+        self.refused: dict[str, str] = {}
+        self._catalog, self._inventory = catalog, inventory
+        self._names = Names(inventory, file_stems, catalog.longest_name)
+        self._entries = {x.name.lower() for x in inventory.sources if x.source_name == SOURCE}
+        # Of two entries for one table, that of the source `mes`.
+        self._declared = {
+            table.name: (source.source_name, source.name)
+            for source in sorted(inventory.sources, key=lambda each: each.source_name == SOURCE)
+            if source.is_enabled and (table := catalog.table_at(source.place))
+        }
 
-def mes_source(inventory: Inventory) -> Source | None:
-    """An entry in the schema where most of the source `mes` is. New entries are written like it."""
-    entries = [each for each in inventory.sources if each.source_name == SOURCE]
-    schemas = Counter(each.place[:2] for each in entries)
-    return max(entries, key=lambda each: schemas[each.place[:2]], default=None)
+    def select(self, typed: Sequence[str]) -> list[Table]:
+        """The tables to add. With none typed, all are meant."""
+        catalog, tables = self._catalog, []
+        if not catalog.tables and not typed:
+            raise SetupError(
+                f"{catalog.database}.{catalog.schema} has no tables. {where_to_look(catalog)}"
+            )
+        readers, own = _readers(catalog, self._inventory), _own_tables(catalog, self._inventory)
+        for table in dict.fromkeys(find_table(catalog, text) for text in typed) or catalog.tables:
+            if table.name in own:
+                self.passed_over[own[table.name]].append(table.name)
+            elif reader := readers.get(table.name):
+                self.passed_over[_already_read(table, reader, not typed)].append(table.name)
+            elif table.parent and typed:
+                self.refused[table.name] = f"It is a partition. Add its table, {table.parent}."
+            elif table.parent:
+                self.passed_over[f"a partition of {table.parent}"].append(table.name)
+            elif table.is_view and not typed:
+                self.passed_over["a view, which is added only by name"].append(table.name)
+            elif fault := _table_fault(table, catalog):
+                self.refused[table.name] = fault
+            else:
+                tables.append(table)
+        return tables
 
+    def plan(self, tables: Sequence[Table], overrides: Overrides) -> None:
+        for table in sorted(tables, key=lambda table: naming_order(table.name)):
+            try:
+                self.types.append(self._new_type(table, overrides))
+            except SetupError as error:
+                self.refused[table.name] = str(error)
+        self.types.sort(key=lambda new: new.name)
 
-def select_tables(
-    catalog: Catalog, inventory: Inventory, typed: Sequence[str]
-) -> tuple[list[Table], Additions]:
-    """The tables to add, and what becomes of the others. With none typed, all are meant."""
-    if not catalog.tables and not typed:
-        raise SetupError(
-            f"{catalog.database}.{catalog.schema} has no tables. {where_to_look(catalog)}"
-        )
-    wanted = dict.fromkeys(find_table(catalog, text) for text in typed) or catalog.tables
-    readers, own = _readers(catalog, inventory), _own_tables(catalog, inventory)
-    tables, others = [], Additions()
-    for table in wanted:
-        if table.name in own:
-            others.passed_over[table.name] = own[table.name]
-        elif table.name in readers:
-            others.curated[table.name] = readers[table.name]
-        elif table.parent and typed:
-            others.refused[table.name] = f"It is a partition. Add its table, {table.parent}."
-        elif table.parent:
-            others.passed_over[table.name] = f"a partition of {table.parent}"
-        elif table.is_view and not typed:
-            others.passed_over[table.name] = "a view, which is added only by name"
-        elif fault := _table_fault(table, catalog):
-            others.refused[table.name] = fault
+    def _new_type(self, table: Table, overrides: Overrides) -> NewType:
+        key = choices.choose_key(table, overrides)
+        _check_key(key.value, self._catalog)
+        if overrides.name is None:
+            name, name_reason = self._names.take_for(table.name)
         else:
-            tables.append(table)
-    return tables, others
+            name, name_reason = self._names.take_given(overrides.name), None
+        change = choices.choose_change_column(table, name, overrides, self._catalog)
+        event = None
+        if overrides.event_column is not None:
+            event = choices.time_column(table, overrides.event_column, "--event-column")
+        folder = choices.choose_folder(table, change.value, overrides)
+        has_watermark = bool(key.value and change.value)
+        frequency = choices.choose_frequency(table, has_watermark, folder.value, overrides)
+        declared = self._declared.get(table.name)
+        source = declared or (SOURCE, next(x for x in numbered(name) if x not in self._entries))
+        self._entries.add(source[1].lower())
+        return NewType(
+            table, name, name_reason, key, change, event, folder, frequency, source, bool(declared)
+        )
+
+
+def _already_read(table: Table, reader: Node, is_all: bool) -> str:
+    if not reader.is_enabled:
+        return f"already read by the type {reader.name}, which is disabled"
+    is_usual = is_all and reader.name == table.name
+    return "already curated" if is_usual else f"already read by the type {reader.name}"
 
 
 def _readers(catalog: Catalog, inventory: Inventory) -> dict[str, Node]:
@@ -120,77 +153,10 @@ def _table_fault(table: Table, catalog: Catalog) -> str | None:
     return None
 
 
-def _key_fault(key: tuple[Column, ...], catalog: Catalog) -> str | None:
+def _check_key(key: tuple[Column, ...], catalog: Catalog) -> None:
     fix = "Give another key with --key, or use --no-key."
-    for column in key:
-        if column.name.lower() in {ROW_KEY, *catalog.renamed_columns, *catalog.departure_columns}:
-            return f"Its key column {column.name} has one of the curator's own names. {fix}"
-        if column.name != column.name.strip():
-            return f"The name of its key column '{column.name}' starts or ends with a space. {fix}"
-    return None
-
-
-def plan_types(
-    tables: Sequence[Table],
-    catalog: Catalog,
-    inventory: Inventory,
-    names: Names,
-    overrides: Overrides,
-) -> tuple[list[NewType], dict[str, str]]:
-    """The new types, and {table: why} for those that cannot be curated as they were asked for."""
-    types, refused = [], {}
-    entries = {each.name.lower() for each in inventory.sources if each.source_name == SOURCE}
-    declared = _declared_sources(catalog, inventory)
-    for table in sorted(tables, key=lambda table: naming_order(table.name)):
-        try:
-            types.append(_new_type(table, catalog, names, overrides, declared, entries))
-        except SetupError as error:
-            refused[table.name] = str(error)
-        else:
-            entries.add(types[-1].source[1].lower())
-    return sorted(types, key=lambda new: new.name), refused
-
-
-def _declared_sources(catalog: Catalog, inventory: Inventory) -> dict[str, Source]:
-    """Of two entries for one table, that of the source `mes`."""
-    return {
-        table.name: source
-        for source in sorted(inventory.sources, key=lambda each: each.source_name == SOURCE)
-        if source.is_enabled and (table := catalog.table_at(source.place))
-    }
-
-
-def _new_type(
-    table: Table,
-    catalog: Catalog,
-    names: Names,
-    overrides: Overrides,
-    declared: dict[str, Source],
-    entries: set[str],
-) -> NewType:
-    key = choices.choose_key(table, overrides)
-    if fault := _key_fault(key.value, catalog):
-        raise SetupError(fault)
-    if overrides.name is None:
-        name, name_reason = names.take_for(table.name)
-    else:
-        name, name_reason = names.take_given(overrides.name), None
-    change = choices.choose_change_column(table, name, overrides, catalog)
-    event = None
-    if overrides.event_column is not None:
-        event = choices.time_column(table, overrides.event_column, "--event-column")
-    folder = choices.choose_folder(table, change.value, overrides)
-    has_watermark = bool(key.value and change.value)
-    frequency = choices.choose_frequency(table, has_watermark, folder.value, overrides)
-    if entry := declared.get(table.name):
-        source = (entry.source_name, entry.name)
-    else:
-        source = (SOURCE, next(each for each in _entry_names(name) if each not in entries))
-    return NewType(
-        table, name, name_reason, key, change, event, folder, frequency, source, bool(entry)
-    )
-
-
-def _entry_names(name: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name}_{number}" for number in count(2))
+    for name in (column.name for column in key):
+        if name.lower() in {ROW_KEY, *catalog.renamed_columns, *catalog.departure_columns}:
+            raise SetupError(f"Its key column {name} has one of the curator's own names. {fix}")
+        if name != name.strip():
+            raise SetupError(f"Its key column '{name}' starts or ends with a space. {fix}")

@@ -3,20 +3,19 @@
 import logging
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
+
+import yaml
 
 from mes_curator.base.errors import SetupError
 from mes_curator.core.dbt.client import Dbt
 from mes_curator.core.project.location import ProjectOptions, find_project, packaged_project
-from mes_curator.ops.adding import plan
-from mes_curator.ops.adding.catalog import Catalog, count_rows, read_catalog
-from mes_curator.ops.adding.choices import ENOUGH_ROWS, Overrides
-from mes_curator.ops.adding.files import Layout, new_files, read_layout
-from mes_curator.ops.adding.inventory import Inventory, take_inventory
+from mes_curator.ops.adding.catalog import read_catalog, with_counted_rows
+from mes_curator.ops.adding.choices import ENOUGH_ROWS, FOLDER_FREQUENCIES, Overrides
+from mes_curator.ops.adding.files import new_files
+from mes_curator.ops.adding.inventory import take_inventory
 from mes_curator.ops.adding.lookup import where_to_look
-from mes_curator.ops.adding.names import Names
-from mes_curator.ops.adding.plan import Additions
+from mes_curator.ops.adding.plan import Additions, NewType
 from mes_curator.ops.adding.texts import model_text, yaml_text
 
 log = logging.getLogger(__name__)
@@ -32,63 +31,50 @@ def add_types(
             "one. Run `curator init DIR`, and then this command in DIR, or with --project-dir DIR."
         )
     with closing(Dbt(project)) as dbt:
-        _check_macros(dbt)
-        layout = read_layout(dbt.project_dir)
-        inventory = take_inventory(dbt.manifest, layout.project_name)
-        catalog = read_catalog(dbt, plan.mes_source(inventory))
-        tables, additions = plan.select_tables(catalog, inventory, typed)
-        uncounted = [table.name for table in tables if table.rows is None and table.can_read]
-        counts = count_rows(dbt, catalog, uncounted, ENOUGH_ROWS)
+        dbt.check_release()
+        models_dir, inventory = _models_dir(dbt.project_dir), take_inventory(dbt.manifest)
+        catalog = read_catalog(dbt, inventory.mes_source)
+        # Files that dbt does not read count too, since none may be overwritten.
+        stems = [path.stem for name in FOLDER_FREQUENCIES for path in models_dir.glob(f"{name}/*")]
+        additions = Additions(catalog, inventory, stems)
+        tables = with_counted_rows(dbt, catalog, additions.select(typed), ENOUGH_ROWS)
 
     if catalog.hides_tables and not typed:
         log.warning("%s tables were found. %s", len(catalog.tables), where_to_look(catalog))
-    tables = [replace(table, rows=counts.get(table.name, table.rows)) for table in tables]
-    names = Names(inventory, layout.file_stems(), catalog.longest_name)
-    additions.types, refused = plan.plan_types(tables, catalog, inventory, names, overrides)
-    additions.refused |= refused
+    additions.plan(tables, overrides)
     if typed and additions.refused:
         causes = [f"Cannot add {table}. {why}" for table, why in additions.refused.items()]
         raise SetupError("\n".join([*causes, "Nothing was added."]))
     if additions.types and not dry_run:
-        with new_files(_texts(additions, layout, inventory, catalog)):
-            _check_parse(project, additions, layout)
-    return additions, layout.models_dir
+        texts = {}
+        for new in additions.types:
+            # The YAML comes first: a project whose model lacks its source entry does not parse.
+            folder = models_dir / new.folder.value
+            texts[folder / f"{new.name}.yml"] = yaml_text(new, inventory, catalog)
+            texts[folder / f"{new.name}.sql"] = model_text(new, inventory)
+        with new_files(texts):
+            _check_parse(project, additions.types, models_dir)
+    return additions, models_dir
 
 
-def _check_macros(dbt: Dbt) -> None:
-    dbt.check_release()
-    if not any(macro.name == "mes_catalog" for macro in dbt.manifest.macros.values()):
-        raise SetupError(
-            f"The project in {dbt.project_dir} is from a release that has no `curator add`. Run "
-            "`curator upgrade` in that folder. If the curator is a package there, give this "
-            "release in packages.yml instead."
-        )
+def _models_dir(project_dir: Path) -> Path:
+    project = yaml.safe_load((project_dir / "dbt_project.yml").read_bytes())
+    paths = project.get("model-paths") or ["models"]
+    return project_dir / ("models" if "models" in paths else paths[0])
 
 
-def _texts(
-    additions: Additions, layout: Layout, inventory: Inventory, catalog: Catalog
-) -> dict[Path, str]:
-    """The YAML comes first: a project whose model lacks its source entry does not parse."""
-    texts = {}
-    for new in additions.types:
-        path = layout.path(new.folder.value, f"{new.name}.sql")
-        texts[path.with_suffix(".yml")] = yaml_text(new, inventory, catalog)
-        texts[path] = model_text(new, inventory)
-    return texts
-
-
-def _check_parse(project: ProjectOptions, additions: Additions, layout: Layout) -> None:
+def _check_parse(project: ProjectOptions, added: list[NewType], models_dir: Path) -> None:
     """A site's own settings can spoil a new model. The next command reuses this parse."""
     try:
         with closing(Dbt(project)) as dbt:
-            nodes = take_inventory(dbt.manifest, layout.project_name).nodes
+            nodes = take_inventory(dbt.manifest).nodes
     except SetupError as error:
         raise SetupError(f"Nothing was added, since with the new files {error}") from error
     types = {node.name for node in nodes if node.is_type and node.is_enabled}
-    for new in additions.types:
+    for new in added:
         if new.name not in types:
             raise SetupError(
-                f"Nothing was added, since a model in {layout.models_dir / new.folder.value} does "
+                f"Nothing was added, since a model in {models_dir / new.folder.value} does "
                 "not become a type. In dbt_project.yml, that folder has to be enabled, and "
                 "incremental with the strategy curate. .dbtignore must not list it."
             )

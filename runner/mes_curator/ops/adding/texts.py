@@ -10,10 +10,10 @@ import yaml
 from mes_curator.ops.adding.catalog import ROW_KEY, Catalog, Column
 from mes_curator.ops.adding.choices import USUAL_CHANGE_COLUMN, how_often
 from mes_curator.ops.adding.inventory import Inventory
-from mes_curator.ops.adding.plan import NewType, mes_source
+from mes_curator.ops.adding.plan import NewType
 from mes_curator.ops.adding.sql_words import needs_quotes
 
-DELETE_COLUMNS = ("is_deleted", "deleted_at_utc", "delete_context")
+ADDED_COLUMNS = ("is_deleted", "deleted_at_utc", "delete_context", "curated_at_utc")
 # For a project that has no source named mes.
 USUAL_EXPRESSIONS = {
     "database": "{{ var('mes_database', none) | default(target.database, true) | string | trim }}",
@@ -153,10 +153,8 @@ def _config(new: NewType, inventory: Inventory) -> dict[str, Any]:
 
 def _columns(new: NewType, inventory: Inventory, catalog: Catalog) -> Iterator[dict[str, Any]]:
     def entry(name: str, description: str) -> dict[str, Any]:
-        quote = {"quote": True} if needs_quotes(name) else {}
-        return {"name": as_text(name), **quote} | (
-            {"description": description} if description else {}
-        )
+        fields = {"name": as_text(name), "quote": needs_quotes(name), "description": description}
+        return {key: value for key, value in fields.items() if value}
 
     def doc(name: str) -> str:
         package = f'"{inventory.package}", ' if inventory.package else ""
@@ -174,8 +172,7 @@ def _columns(new: NewType, inventory: Inventory, catalog: Catalog) -> Iterator[d
         yield entry(name, as_text(_one_line(column.comment)) or usual_description(column))
     if not new.key.value:
         yield entry(ROW_KEY, "The key that the curator gives the row, since MES gives it none.")
-    yield from (entry(name, doc(name)) for name in DELETE_COLUMNS)
-    yield entry("curated_at_utc", doc("curated_at_utc"))
+    yield from (entry(name, doc(name)) for name in ADDED_COLUMNS)
 
 
 def _source(new: NewType, inventory: Inventory) -> dict[str, Any]:
@@ -187,21 +184,13 @@ def _source(new: NewType, inventory: Inventory) -> dict[str, Any]:
     change = new.change_column.value
     # dbt's check takes a time, and fails on a date.
     if change and change.type != "date":
-        entry["config"] = {
-            "loaded_at_field": _sql(change.name),
-            "freshness": _Inline(
-                warn_after={"count": QUIET_DAYS[new.folder.value], "period": "day"}
-            ),
-        }
+        freshness = {"warn_after": {"count": QUIET_DAYS[new.folder.value], "period": "day"}}
+        entry["config"] = {"loaded_at_field": _sql(change.name), "freshness": freshness}
     else:
         entry["config"] = {"freshness": None}
-    like = mes_source(inventory)
+    like = inventory.mes_source
     expressions = like.expressions if like else USUAL_EXPRESSIONS
     return {"name": source_name, **expressions, "tables": [entry]}
-
-
-class _Inline(dict[str, Any]):
-    """A mapping that is written on one line, as a tuple is."""
 
 
 class _Dumper(yaml.SafeDumper):
@@ -215,21 +204,12 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
         style = '"' if "'" in text or not text.isprintable() else None
-        return self.represent_scalar(
-            self.DEFAULT_SCALAR_TAG, text, "|" if _is_prose(text) else style
-        )
+        is_prose = text.endswith("\n") and text.replace("\n", "").isprintable()
+        return self.represent_scalar(self.DEFAULT_SCALAR_TAG, text, "|" if is_prose else style)
 
     def represent_tuple(self, items: tuple[str, ...]) -> yaml.SequenceNode:
         return self.represent_sequence(self.DEFAULT_SEQUENCE_TAG, items, flow_style=True)
 
-    def represent_inline(self, mapping: _Inline) -> yaml.MappingNode:
-        return self.represent_mapping(self.DEFAULT_MAPPING_TAG, mapping, flow_style=True)
-
-
-def _is_prose(text: str) -> bool:
-    return text.endswith("\n") and text.replace("\n", "").isprintable()
-
 
 _Dumper.add_representer(str, _Dumper.represent_text)
 _Dumper.add_representer(tuple, _Dumper.represent_tuple)
-_Dumper.add_representer(_Inline, _Dumper.represent_inline)

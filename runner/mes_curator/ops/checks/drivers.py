@@ -1,4 +1,4 @@
-"""What `curator doctor` says of the SQL Server driver, as (level, message)."""
+"""What `curator doctor` says of the SQL Server driver."""
 
 import re
 from importlib import metadata
@@ -21,23 +21,19 @@ INSTALL_ODBC = (
 )
 
 
-def installed_driver(credentials: Any) -> tuple[str, str] | None:
-    """Needs no connection, since the driver may be why there is none."""
-    if credentials.type != "sqlserver":
-        return None
+def installed_driver(credentials: Any) -> tuple[str, str]:
+    """(level, message). It needs no connection, since the driver may be why there is none."""
     return _pyodbc(credentials.driver or "") if credentials.backend == "pyodbc" else _mssql_python()
 
 
-def loaded_odbc_driver(engine: sa.Engine) -> tuple[str, str] | None:
+def loaded_odbc_driver(engine: sa.Engine) -> str:
     """An ODBC driver tells its exact version only through a connection."""
-    if engine.driver != "pyodbc":
-        return None
     import pyodbc
 
     with engine.connect() as connection:
         handle: Any = connection.connection.dbapi_connection
         file, version = map(handle.getinfo, (pyodbc.SQL_DRIVER_NAME, pyodbc.SQL_DRIVER_VER))
-    return "ok", f"The ODBC driver is {file}, version {version}."
+    return f"The ODBC driver is {file}, version {version}."
 
 
 def _mssql_python() -> tuple[str, str]:

@@ -11,16 +11,7 @@ from mes_curator.core.schedule import in_order
 from mes_curator.core.store.session import Session
 from mes_curator.core.store.state import State
 from mes_curator.core.store.type_state import TypeState
-from mes_curator.ops.checks.strict import (
-    Reason,
-    history_reasons,
-    mark_reasons,
-    marts_reasons,
-    reason,
-    redo_reasons,
-    silence_reasons,
-    type_reasons,
-)
+from mes_curator.ops.checks.strict import Reason, reason, strict_reasons
 from mes_curator.redo.opening import is_redo_on, open_redo
 from mes_curator.redo.settings import RedoSettings
 
@@ -40,14 +31,7 @@ def read_status(session: Session, strict: bool = False) -> dict[str, Any]:
     redo = {"backlog": backlog, "error": queue_error or recent_error(session, "redo", now)}
     reasons = list(_failed_or_late(types))
     if strict:
-        reasons += [
-            *mark_reasons(states, now + GRACE),
-            *silence_reasons(state, states, now - GRACE),
-            *type_reasons(session, states),
-            *history_reasons(state, now),
-            *marts_reasons(state),
-            *redo_reasons(state, now, GRACE),
-        ]
+        reasons += strict_reasons(session, states, now, GRACE)
         if queue_error:
             reasons.append(reason("unchecked", f"The redo queue could not be read: {queue_error}"))
     return {
@@ -83,11 +67,11 @@ def _seconds_since(time: datetime | None, now: datetime) -> float | None:
 
 
 def type_status(type_: TypeState, now: datetime) -> dict[str, Any]:
-    lag = None if type_.polled_at is None else max(now - type_.polled_at, timedelta())
+    lag = _seconds_since(type_.polled_at, now)
     problem = None
     if type_.is_enabled and type_.last_status == "failed":
         problem = "failed"
-    elif type_.is_enabled and lag and lag > timedelta(minutes=type_.frequency_minutes) + GRACE:
+    elif type_.is_enabled and lag and lag > type_.frequency_minutes * 60 + GRACE.total_seconds():
         problem = "late"
     return {
         "type": type_.name,
@@ -95,7 +79,7 @@ def type_status(type_: TypeState, now: datetime) -> dict[str, Any]:
         "is_enabled": type_.is_enabled,
         "curate_frequency": type_.frequency_minutes,
         "last_mes_polled_at_utc": type_.polled_at,
-        "lag_seconds": None if lag is None else round(lag.total_seconds(), 1),
+        "lag_seconds": lag,
         "status": type_.last_status,
         "finished_at_utc": type_.last_finished_at,
         "upserted": type_.last_upserted,

@@ -39,33 +39,27 @@ def reason(check: str, message: str) -> Reason:
     return {"check": check, "message": message}
 
 
-def mark_reasons(types: Sequence[TypeState], latest: datetime) -> Iterator[Reason]:
-    """A mark ahead of the clock shows no lag, however long the runners have been down."""
-    if ahead := [t.name for t in types if t.is_enabled and t.polled_at and t.polled_at > latest]:
+def strict_reasons(
+    session: Session, types: Sequence[TypeState], now: datetime, grace: timedelta
+) -> Iterator[Reason]:
+    state, enabled = session.state, [type_ for type_ in types if type_.is_enabled]
+    statuses = state.read(state.tables["staging_write_status"].select())
+    written = {row["staging_type_id"]: row for row in statuses}
+    # A mark ahead of the clock shows no lag, however long the runners have been down.
+    if ahead := [t.name for t in enabled if t.polled_at and t.polled_at > now + grace]:
         yield reason(
             "unchecked",
             f"The lag is unknown, since the mark is ahead of the clock: {', '.join(ahead)}. "
             "Check the database's clock, and that a runner is up: its next cycle mends the mark.",
         )
-
-
-def silence_reasons(
-    state: State, types: Sequence[TypeState], earliest: datetime
-) -> Iterator[Reason]:
-    """At a site that only drains redo, no type becomes late when its runners stop."""
-    if any(type_.is_enabled for type_ in types):
-        return
-    for row in state.read(state.tables["staging_curator_status"].select()):
-        if (renewed := row["service_last_ran_utc"]) and renewed < earliest:
+    # At a site that only drains redo, no type becomes late when its runners stop.
+    for row in () if enabled else state.read(state.tables["staging_curator_status"].select()):
+        if (renewed := row["service_last_ran_utc"]) and renewed < now - grace:
             yield reason(
                 "late",
                 f"No runner has had the lease since {renewed:%Y-%m-%d %H:%M} UTC. "
                 "Check that one is up, and its log.",
             )
-
-
-def type_reasons(session: Session, types: Sequence[TypeState]) -> Iterator[Reason]:
-    enabled = [type_ for type_ in types if type_.is_enabled]
     if new := [type_.name for type_ in enabled if is_unbegun(type_)]:
         yield reason(
             "never_loaded",
@@ -78,32 +72,47 @@ def type_reasons(session: Session, types: Sequence[TypeState]) -> Iterator[Reaso
             f"Still loading: {', '.join(loading)}. The marts that read such a type wait for it. "
             "`curator run` goes on with the load while the type is enabled.",
         )
+    yield from _table_reasons(session, enabled, written)
+    yield from _history_reasons(written, now)
+    yield from marts_reasons(state)
+    yield from _redo_reasons(state, now - grace)
+
+
+def _table_reasons(
+    session: Session, enabled: Sequence[TypeState], written: Mapping[str, sa.RowMapping]
+) -> Iterator[Reason]:
     is_quiet_checked = session.plan["settings"]["quiet_hours"] > 0
     events = [type_.name for type_ in enabled if is_quiet_checked and not type_.is_reference]
     try:
-        rows = _write_statuses(session.state)
-        queries = session.dbt.ask(
+        found = session.dbt.ask(
             "status_types",
             stamped=events,
-            retired={n: json.loads(row.get("retired_columns") or "[]") for n, row in rows.items()},
-            versioned=[name for name, row in rows.items() if row.get("versions_from_utc")],
+            retired={n: json.loads(x.get("retired_columns") or "[]") for n, x in written.items()},
+            versioned=[name for name, row in written.items() if row.get("versions_from_utc")],
+            written=[t.name for t in enabled if "last_written_at_utc" in written.get(t.name, ())],
         )
     except CuratorError as error:
         yield reason("unchecked", f"The curated tables could not be checked: {error}")
         return
+    queries = found["queries"]
     if gone := [t.name for t in enabled if not t.is_new and t.name not in queries]:
         yield reason(
             "table_missing",
             "The curated table or its _versions table is missing, or this login may not see it: "
             f"{', '.join(gone)}. Restore it from a backup, or grant the login select on it.",
         )
-    yield from _restored_reasons(session, [t.name for t in enabled if t.name in queries])
+    if restored := found["restored"]:
+        yield reason(
+            "table_restored",
+            f"The curated table lacks rows that were written to it: {', '.join(restored)}. "
+            "If it was emptied, restore it from a backup. The type's next build catches up.",
+        )
     if is_quiet_checked:
         yield from _quiet_reasons(session, {n: queries[n] for n in events if n in queries})
 
 
-def history_reasons(state: State, now: datetime) -> Iterator[Reason]:
-    for name, row in _write_statuses(state).items():
+def _history_reasons(written: Mapping[str, sa.RowMapping], now: datetime) -> Iterator[Reason]:
+    for name, row in written.items():
         if held := row.get("held_deletes"):
             yield reason("deletes_held", f"{name}: {held}")
         for check, (column, what) in NOTICES.items():
@@ -122,8 +131,8 @@ def marts_reasons(state: State) -> Iterator[Reason]:
         yield reason("marts_failing", f"The marts are failing: {error}")
 
 
-def redo_reasons(state: State, now: datetime, grace: timedelta) -> Iterator[Reason]:
-    if error := _standing_error(state, "redo", now - grace):
+def _redo_reasons(state: State, earliest: datetime) -> Iterator[Reason]:
+    if error := _standing_error(state, "redo", earliest):
         yield reason("redo_failing", f"Redo is failing: {error}")
     count = redo_row_counts(state)
     if count["failing"]:
@@ -151,22 +160,6 @@ def redo_row_counts(state: State) -> sa.RowMapping:
         )
     )
     return count
-
-
-def _restored_reasons(session: Session, names: list[str]) -> Iterator[Reason]:
-    if not names or "last_written_at_utc" not in session.state.tables["staging_write_status"].c:
-        return
-    try:
-        restored = session.dbt.ask("status_restored", names=names)
-    except CuratorError as error:
-        yield reason("unchecked", f"The curated tables could not be read: {error}")
-        return
-    if restored:
-        yield reason(
-            "table_restored",
-            f"The curated table lacks rows that were written to it: {', '.join(restored)}. "
-            "If it was emptied, restore it from a backup. The type's next build catches up.",
-        )
 
 
 def _quiet_reasons(session: Session, queries: Mapping[str, str | None]) -> Iterator[Reason]:
@@ -199,22 +192,15 @@ def _quiet_reasons(session: Session, queries: Mapping[str, str | None]) -> Itera
 def _standing_error(state: State, step: str, since: datetime | None) -> str | None:
     """Why `step` last failed, unless it has worked since.
 
-    A runner of the first release records only failures, in the run log. One of those stands if it
-    is later than `since`, and than the outcome that a newer runner has stored.
+    The first release recorded only failures, in the run log. Until a later one has stored an
+    outcome, such a failure stands if it is later than `since`.
     """
-    log, results = state.tables["staging_run_log"].c, state.tables.get("staging_step_result")
-    logged = sa.select(log.error).where(log.step == step, log.status == "failed")
-    if results is not None:
+    if (results := state.tables.get("staging_step_result")) is not None:
         for result in state.read(results.select().where(results.c.step == step)):
-            if result["status"] != "ok":
-                return str(result["error"])
-            logged = logged.where(log.finished_at_utc > result["finished_at_utc"])
+            return None if result["status"] == "ok" else str(result["error"])
+    log = state.tables["staging_run_log"].c
+    logged = sa.select(log.error).where(log.step == step, log.status == "failed")
     if since:
         logged = logged.where(log.finished_at_utc > since)
     rows = state.read(logged.order_by(log.finished_at_utc.desc()).limit(1))
     return str(rows[0]["error"]) if rows else None
-
-
-def _write_statuses(state: State) -> dict[str, sa.RowMapping]:
-    rows = state.read(state.tables["staging_write_status"].select())
-    return {row["staging_type_id"]: row for row in rows}

@@ -36,13 +36,10 @@ class Upgrade:
 def plan_upgrade(folder: Path) -> Upgrade:
     """Changes nothing."""
     try:
-        site = {
-            name: content
-            for name, content in read_files(folder).items()
-            if not name.endswith(".curator-draft")
-        }
+        files = read_files(folder)
     except OSError as error:
         raise SetupError(f"Cannot read {folder}: {error}. Nothing was changed.") from error
+    site = {name: files[name] for name in files if not name.endswith(".curator-draft")}
     _check_is_copy(folder, site)
     before, installed = read_record(folder), installed_record()
     if before.version > installed.version:

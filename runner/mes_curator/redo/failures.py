@@ -73,9 +73,9 @@ class FailureLog(OwnTable):
         return [row._asdict() for row in self.read(query)]
 
     def _look_up(self, rows: Sequence[Row], value: sa.ColumnElement[int]) -> dict[str, int]:
-        redo_id = self.table.c.redo_id
-        query = sa.select(redo_id, value).where(redo_id.in_([row.redo_id for row in rows]))
-        return {row[0]: row[1] for row in self.read(query)} if rows else {}
+        redo_id, wanted = self.table.c.redo_id, [row.redo_id for row in rows]
+        query = sa.select(redo_id, value.label("found")).where(redo_id.in_(wanted))
+        return {row.redo_id: row.found for row in self.read(query)} if rows else {}
 
 
 def _storable(value: object, length: int) -> str | None:

@@ -1,9 +1,13 @@
 """An earlier release, taken from git, built and installed as a wheel."""
 
 import io
+import json
+import os
 import subprocess
+import sys
 import tarfile
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -32,3 +36,22 @@ def install(commit, folder):
     (wheel,) = WheelBuilder(str(source)).build(directory=str(folder), versions=["standard"])
     zipfile.ZipFile(wheel).extractall(folder / "installed")
     return {"PYTHONPATH": str(folder / "installed"), "XDG_CACHE_HOME": str(folder / "cache")}
+
+
+@contextmanager
+def commands(environment, cwd):
+    """Yields a function that runs a command of that release, which has to succeed."""
+    own = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
+    script = [sys.executable, "-P", Path(__file__).with_name("command_process.py")]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(script, cwd=cwd, env=own | environment, **pipes) as process:
+
+        def run(line):
+            print(json.dumps(line.split()), file=process.stdin, flush=True)
+            exit_code, output = json.loads(process.stdout.readline())
+            assert exit_code == 0, output
+
+        try:
+            yield run
+        finally:
+            process.kill()

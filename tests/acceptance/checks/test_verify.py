@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support.doctor import only_enable
 from support.site import ago
 
 KINDS = ("missing", "different", "wrongly_live", "wrongly_deleted", "unlogged")
@@ -75,6 +76,7 @@ def test_composite_keys_and_edits_of_case_alone(site):
 
 
 def test_a_purge_taken_for_deletes_is_seen_by_doctor_and_undone_by_repair(site):
+    only_enable(site, "item_prod")
     passed_over = dict.fromkeys(range(5, 9), 500)
     load(site, {1: 400, 2: 380, 3: 1, 4: 1} | passed_over)
     site.delete("item_prod", 1, "DB maintenance")
@@ -169,6 +171,7 @@ def test_the_purge_age_says_which_unlogged_rows_are_drift(site):
 
 
 def test_a_log_trimmed_past_the_mark_is_named_and_recovered_from(site):
+    only_enable(site, "item_prod")
     load(site, {1: 30, 2: 20, 3: 20})
     site.last_ran("item_prod", days=9)
     site.delete("item_prod", 2, at=ago(days=8))
@@ -196,45 +199,41 @@ def test_verify_in_compare_mode(site):
     assert site.live("item_prod") == [1, 3]
 
 
-@pytest.mark.parametrize("other_factor", [1, 2])
-def test_a_key_that_mes_has_twice_is_named_and_not_called_drift(site, other_factor):
+def test_a_key_that_mes_has_twice_is_named_and_not_called_drift(site):
     site.sql("drop table mes.uom")
     site.sql("create table mes.uom (uom_id int, factor int, last_edit_at timestamp)")
-    row = {"uom_id": 1, "last_edit_at": ago(days=9)}
-    site.insert("uom", **row, factor=1)
+    row = {"uom_id": 1, "factor": 1, "last_edit_at": ago(days=9)}
+    site.insert("uom", **row)
     site.curate("uom")
-    site.insert("uom", **row, factor=other_factor)
 
-    for options in ((), ("--repair",)):
-        run = site.command("verify", "-s", "uom", *options)
-        assert run.exit_code == 1 and "null or repeated" in run.stdout
-    assert site.value("select factor from curated.uom") == 1
+    for other_factor in (1, 2):
+        site.sql("delete from mes.uom")
+        site.insert("uom", **row)
+        site.insert("uom", **row | {"factor": other_factor})
+        for options in ((), ("--repair",)):
+            run = site.command("verify", "-s", "uom", *options)
+            assert run.exit_code == 1 and "null or repeated" in run.stdout
+        assert site.value("select factor from curated.uom") == 1
+
+    site.insert("uom", **row | {"uom_id": None})
+    run = site.command("verify", "-s", "uom")
+    assert run.exit_code == 1 and "gives 2 keys" in run.stdout
 
 
-def test_a_type_that_cannot_be_verified_fails(site):
+def test_what_was_not_compared_does_not_pass(site):
+    def refusal(*options):
+        run = site.command("verify", *options)
+        assert run.exit_code == 1 and "No drift" not in run.stdout
+        return run.stdout
+
+    load(site, {1: 9})
+    assert "wo has not been loaded" in refusal("-s", "item_prod", "-s", "wo")
+
     site.sql("drop table mes.wo")
+    assert "wo failed" in refusal("-s", "wo")
 
-    run = site.command("verify", "-s", "wo")
-
-    assert run.exit_code == 1 and "wo failed" in run.stdout and "No drift" not in run.stdout
-
-
-def test_a_type_that_was_never_loaded_does_not_pass(site):
-    load(site, {1: 9})
-
-    run = site.command("verify", "-s", "item_prod", "-s", "wo")
-
-    assert run.exit_code == 1 and "wo has not been loaded" in run.stdout
-    assert "No drift" not in run.stdout
-
-
-def test_a_copy_with_no_enabled_type_does_not_pass(site):
-    load(site, {1: 9})
-    site.sql("update curated.staging_type_config set is_enabled = :no", no=False)
-
-    run = site.command("verify")
-
-    assert run.exit_code == 1 and "nothing was compared" in run.stdout
+    only_enable(site)
+    assert "nothing was compared" in refusal()
 
 
 def test_a_column_that_the_copy_lacks_is_reported_and_repaired(site):
@@ -273,16 +272,3 @@ def test_infinite_times_stop_neither_a_cycle_nor_verify(site):
     assert verify(site) == (1, {"missing": ["3"]})
     assert verify(site, "--repair") == (0, {"missing": ["3"]})
     assert verify(site) == (0, {})
-
-
-def test_a_report_refuses_a_key_that_repeats(site):
-    site.sql("drop table mes.uom")
-    site.sql("create table mes.uom (uom_id int, last_edit_at timestamp)")
-    site.insert("uom", uom_id=1)
-    site.curate("uom")
-    for key in (1, 1, None):
-        site.insert("uom", uom_id=key, last_edit_at=ago(days=9))
-
-    run = site.command("verify", "-s", "uom")
-
-    assert run.exit_code == 1 and "gives 2 keys" in run.stdout

@@ -1,7 +1,7 @@
 """`curator add` on a real catalog, and the types that it writes."""
 
 import json
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 from click.testing import CliRunner
@@ -11,7 +11,7 @@ from mes_curator.core.project.location import packaged_project
 from mes_curator.ops.adding.catalog import Table, read_catalog, with_counted_rows
 from support.backend import MES_SCHEMA
 from support.site import Site, ago
-from support.small_project import replace, site_of, write, write_project
+from support.small_project import replace, write, write_project
 
 ODD = "It's {{ 1 }} {% x: #"
 TABLES = (
@@ -30,6 +30,16 @@ def add(backend, folder, *arguments):
     options = ["--project-dir", str(folder), "--profiles-dir", str(backend.profiles_dir)]
     options += ["--vars", json.dumps(backend.vars)]
     return CliRunner().invoke(cli.main, ["add", *arguments, *options], catch_exceptions=False)
+
+
+@contextmanager
+def site_after_add(backend, folder):
+    """With the options that `add` had, so that its parse is used again."""
+    with (
+        closing(backend.with_project(folder, backend.profiles_dir)) as own,
+        closing(Site(own)) as site,
+    ):
+        yield site
 
 
 def files(folder):
@@ -65,7 +75,7 @@ def test_every_kind_of_table_is_added_curated_and_verified(small_mes, tmp_path):
     assert "Added 4 types" in added.output and "curator setup-sql" in added.output
     assert before.items() < files(folder).items()
     new = ("labor", "order_line", "tool", "reading")
-    with closing(backend.with_project(folder, tmp_path)) as own, closing(Site(own)) as site:
+    with site_after_add(backend, folder) as site:
         assert [each["status"] for each in site.cycle(*new)["types"]] == ["curated"] * 4
         site.sql("update mes.tool set wear = 1 where code = 1")
         assert site.curate("tool") == (1, 0)
@@ -75,7 +85,7 @@ def test_every_kind_of_table_is_added_curated_and_verified(small_mes, tmp_path):
         site.set_marks("labor", last_compared_at_utc=ago(minutes=16))
         assert (site.curate("labor"), site.curate("tool")) == ((0, 1), (0, 1))
         assert site.command("verify", "--select", ",".join(new)).exit_code == 0
-        labor = own.dbt.manifest.nodes["model.mes_curator.labor"]
+        labor = site.dbt.manifest.nodes["model.mes_curator.labor"]
     if backend.name != "sqlserver":
         assert labor.description.startswith(ODD) and labor.columns["hours"].description == ODD
 
@@ -107,7 +117,7 @@ def test_a_teams_project_gets_types_that_call_the_package(small_mes, tmp_path):
 
     assert add(backend, team, "labor", "tool", "reading").exit_code == 0
 
-    with site_of(backend, team) as site:
+    with site_after_add(backend, team) as site:
         assert [site.curate(name) for name in ("tool", "reading")] == [(2, 0), (2, 0)]
     assert "No type was added" in add(backend, team, "tool").output
 

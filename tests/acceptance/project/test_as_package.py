@@ -4,11 +4,12 @@ import json
 import re
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 
 import pytest
 import yaml
+from dbt.cli.main import dbtRunner
 
 from mes_curator.core.dbt.connections import release_database_file
 from mes_curator.core.project.location import packaged_project
@@ -22,6 +23,7 @@ from support.small_project import write
 
 GUIDE = (Path(__file__).parents[3] / "docs/how-to/package.md").read_text(encoding="utf-8")
 DUCKDB = {"type": "duckdb", "path": "plant.duckdb", "schema": "curated"}
+FLAGS = ("--profiles-dir", ".", "--no-send-anonymous-usage-stats")
 PROJECT = "name: analytics\nprofile: mes_curator\nmodels: {analytics: {marts: {+schema: own}}}\n"
 API = """
 {% set now = mes_curator.utc_now() %}
@@ -57,8 +59,7 @@ def block_after(words):
 
 
 def dbt(folder, *arguments):
-    command = [sys.executable, "-m", "dbt.cli.main", *arguments, "--profiles-dir", "."]
-    command.append("--no-send-anonymous-usage-stats")
+    command = [sys.executable, "-m", "dbt.cli.main", *arguments, *FLAGS]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
@@ -66,8 +67,9 @@ def team_project(folder, package, lines=""):
     write(folder, "dbt_project.yml", PROJECT + lines)
     write(folder, "packages.yml", yaml.safe_dump({"packages": [package]}))
     write_profile(folder, DUCKDB)
-    installed = dbt(folder, "deps")
-    assert installed.returncode == 0, installed.stdout
+    with chdir(folder):
+        installed = dbtRunner().invoke(["deps", *FLAGS, "--log-level-file", "none"])
+    assert installed.success, installed.exception
     return folder
 
 
@@ -148,7 +150,7 @@ def test_a_teams_own_type_and_mart_call_our_macros_beside_its_own(team):
     assert team.sql("select b, c, f, h, i, j from own.api") == [(1, "it's", 1, 42, False, 2)]
 
 
-@pytest.mark.on("duckdb")
+@pytest.mark.on("duckdb", "postgres")
 def test_the_teams_plain_build_passes_beside_a_model_that_has_the_name_of_ours(team):
     team.plant.line(1)
 

@@ -23,26 +23,26 @@ HARMLESS = """
 """
 # Of commands that the curator never runs.
 UNUSED = "HOST PORT INTROSPECT CLEAN_PROJECT_FILES_ONLY"
+CHANGING_A_BUILD = {
+    "DBT_FULL_REFRESH": "true",
+    "DBT_EMPTY": "true",
+    "DBT_ENGINE_EXCLUDE_RESOURCE_TYPES": "model",
+    "DBT_RESOURCE_TYPES": "test",
+    "DBT_STORE_FAILURES": "1",
+    "DBT_SAMPLE": "1 hour",
+    "DBT_DEFER": "true",
+    "DBT_STATE": "nowhere",
+    "DBT_EVENT_TIME_START": "2026-01-01",
+}
 
 
-@pytest.mark.parametrize(
-    "variables",
-    [
-        {"DBT_FULL_REFRESH": "true"},
-        {"DBT_EMPTY": "true"},
-        {"DBT_ENGINE_EXCLUDE_RESOURCE_TYPES": "model"},
-        {"DBT_RESOURCE_TYPES": "test", "DBT_STORE_FAILURES": "1", "DBT_SAMPLE": "1 hour"},
-        {"DBT_DEFER": "true", "DBT_STATE": "nowhere", "DBT_EVENT_TIME_START": "2026-01-01"},
-    ],
-    ids=" ".join,
-)
 @pytest.mark.on("duckdb", "sqlserver")
-def test_a_variable_that_would_change_a_build_is_ignored(site, monkeypatch, variables):
+def test_variables_that_would_change_a_build_are_ignored(site, monkeypatch):
     site.insert("wo", wo_id="first")
     site.curate("wo")
     before = site.marks("wo")["curated_through_utc"]
     site.insert("wo", wo_id="second")
-    for name, value in variables.items():
+    for name, value in CHANGING_A_BUILD.items():
         monkeypatch.setenv(name, value)
 
     run = site.command("run", "--once", "--json", "--select", "wo")
@@ -52,7 +52,7 @@ def test_a_variable_that_would_change_a_build_is_ignored(site, monkeypatch, vari
     ]
     assert site.marks("wo")["curated_through_utc"] > before
     (warning,) = (line for line in run.stderr.splitlines() if "warning: Ignoring" in line)
-    assert all(name in warning for name in variables)
+    assert all(name in warning for name in CHANGING_A_BUILD)
 
 
 def test_each_of_dbts_variables_is_ignored_or_known_to_be_harmless():

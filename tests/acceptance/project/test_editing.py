@@ -155,7 +155,6 @@ def test_init_overwrites_nothing(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-@pytest.mark.on("duckdb")
 def test_a_misspelt_var_in_the_projects_file_is_a_warning(edited):
     assert edited.session.var_warnings == (
         "The curator has no var purge_contxt. Did you mean purge_context?",

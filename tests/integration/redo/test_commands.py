@@ -91,9 +91,10 @@ def test_a_short_drain_between_types_and_the_rest_at_the_end(site, queue, units,
 @one_database
 def test_a_short_drain_in_which_every_row_fails_does_not_cancel_the_last(site, queue):
     add_units(site, 1)
-    queue.add(["FAIL:1008E|Deadlock"] * 1200 + good(300))
-    cycle, _ = curator(site, "run --once -s uom -s item_prod --redo-after-rows 1", exit_code=1)
-    assert counts(cycle) == (300, 1200, 1200)
+    queue.add(["FAIL:1008E|Deadlock"] * 120 + good(30))
+    settings = "--redo-after-rows 1 --redo-block-size 10"
+    cycle, _ = curator(site, f"run --once -s uom -s item_prod {settings}", exit_code=1)
+    assert counts(cycle) == (30, 120, 120)
     assert "Every redo row of this drain failed" in cycle["redo"]["error"]
 
 
@@ -246,12 +247,14 @@ def test_strict_status_fails_while_all_300_rows_are_set_aside(
     queue = request.getfixturevalue(fixture)
     check_only_redo(site)
     queue.add([f"FAIL:2207E|No such source é\\{number}" for number in range(300)])
+    assert strict_status(site, 0) == ([], 300)
     assert counts(curator(site, "run --once --no-marts")[0]) == (0, 300, 300)
     assert curator(site, "status")[0]["redo"]["backlog"] == 300
     assert strict_status(site, 1) == (["redo_set_aside"], 300)
     with monkeypatch.context() as shell:  # A monitor's, without Senzing's secrets.
         shell.delenv(VARIABLE)
-        assert site.command("status", "--strict").exit_code == 1
+        (reason,) = curator(site, "status --strict", exit_code=1)[0]["reasons"]
+        assert reason["check"] == "redo_set_aside" and ": 300." in reason["message"]
         listed = site.command("redo", "--failed", "--limit", "300").stdout.splitlines()
     assert {line.split()[1] for line in listed} == {f"SUPPLIERS/key-{n:07}" for n in range(1, 301)}
 

@@ -20,7 +20,6 @@ SLOW_ROWS = {
 @pytest.mark.on("postgres")
 def test_a_count_that_takes_too_long_is_given_up(make_queue, monkeypatch):
     queue, curated = make_queue("3"), sa.create_engine("duckdb:///:memory:")
-    monkeypatch.setattr("mes_curator.redo.drain.COUNT_SECONDS", 1, raising=False)
     redo = Redo(queue.configuration(), failure_table(curated), curated, RedoSettings())
     load = f"{queue.name}_load"
     queue.execute(f"create table {load} as select 20 as amount")
@@ -30,7 +29,9 @@ def test_a_count_that_takes_too_long_is_given_up(make_queue, monkeypatch):
         " select 1 as LENS_CODE, 1 as DSRC_CODE, 1 as ENT_SRC_KEY, 1 as MSG"
         f" from {SLOW_ROWS[queue.database.name].format(load=load)}"
     )
-    assert redo.drain(0, lambda: True) == DrainResult(remaining=None)
+    with monkeypatch.context() as patch:
+        patch.setattr("mes_curator.redo.drain.COUNT_SECONDS", 0.25)
+        assert redo.drain(0, lambda: True) == DrainResult(remaining=None)
     queue.execute(f"update {load} set amount = 0")
     assert redo.drain(0, lambda: True) == DrainResult(remaining=1)
     redo.close()

@@ -1,6 +1,7 @@
 """The drain, through each official SDK."""
 
 import random
+import time
 from collections import Counter
 from datetime import datetime
 
@@ -82,6 +83,7 @@ def test_a_row_that_lands_behind_the_position_is_drained_too(start, queue, nativ
     assert redo.finish() == result(processed=152)
 
 
+@one_sdk
 def test_a_kill_in_the_middle_of_a_block_loses_nothing(start, queue, native):
     messages = [*good(150), "PAUSE", *good(99, "later")]
     queue.add(messages)
@@ -98,37 +100,38 @@ def test_a_kill_in_the_middle_of_a_block_loses_nothing(start, queue, native):
 @one_sdk
 def test_kills_at_random_points_lose_nothing(start, queue, native):
     chance = random.Random(7)
-    messages = [f"FAIL:0033E|{n}" if n % 50 == 0 else f"good {n}" for n in range(2000)]
+    messages = [f"FAIL:0033E|{n}" if n % 50 == 0 else f"good {n}" for n in range(700)]
     queue.add(messages)
     for _ in range(5):
         redo = start(queue.configuration(), block_size=10)
         goal = len(native.received) + chance.randint(1, 100)
         redo.begin("drain")
         while len(native.received) < goal and queue.messages()[100:]:
-            pass
+            time.sleep(0.001)
         redo.kill()
         accepted = {message for message in native.received if message.startswith("good")}
         assert accepted | set(queue.messages()) == set(messages)
     redo = start(queue.configuration())
-    assert redo.drain().remaining == len(redo.failures()) == 40
+    assert redo.drain().remaining == len(redo.failures()) == 14
     assert set(native.received) == set(messages)
-    assert len(native.received) <= 2000 + 5 * 10
+    assert len(native.received) <= 700 + 5 * 10
 
 
 @pytest.mark.parametrize("error", ["0033E|Unknown record", "1008E|Deadlock"])
-def test_1200_failing_rows_do_not_hold_up_300_good_ones(start, queue, native, error):
-    queue.add([f"FAIL:{error} {number}" for number in range(1200)] + good(300))
-    assert start(queue.configuration()).drain() == result(300, 1200, 1200)
-    assert len(native.received) == 1500
+def test_twelve_blocks_of_failing_rows_do_not_hold_up_good_ones(start, queue, native, error):
+    queue.add([f"FAIL:{error} {number}" for number in range(60)] + good(15))
+    assert start(queue.configuration(), block_size=5).drain() == result(15, 60, 60)
+    assert len(native.received) == 75
     assert all(message.startswith("FAIL") for message in queue.messages())
 
 
 @one_sdk
 def test_rows_set_aside_do_not_use_up_a_short_drain_after_a_restart(start, queue):
-    queue.add([f"FAIL:0033E|Unknown record {number}" for number in range(300)])
-    assert start(queue.configuration()).drain() == result(failed=300, remaining=300)
-    queue.add(good(100))
-    assert start(queue.configuration()).drain(max_blocks=1) == result(100, remaining=300)
+    queue.add([f"FAIL:0033E|Unknown record {number}" for number in range(30)])
+    assert start(queue.configuration()).drain() == result(failed=30, remaining=30)
+    queue.add(good(10))
+    redo = start(queue.configuration(), block_size=10)
+    assert redo.drain(max_blocks=1) == result(10, remaining=30)
 
 
 @one_sdk

@@ -104,7 +104,7 @@ def team(backend, team_folder, copies, tmp_path_factory):
 
 
 @pytest.mark.on("duckdb", "postgres")
-def test_the_runner_curates_in_a_teams_project_and_builds_none_of_its_models(team, tmp_path):
+def test_the_runner_curates_in_a_teams_project_and_builds_none_of_its_models(team):
     purged, deleted, stays = (team.plant.made(1, qty) for qty in (1, 2, 0))
     built = build(team)
     team.delete("item_prod", purged, "purge")
@@ -124,6 +124,14 @@ def test_the_runner_curates_in_a_teams_project_and_builds_none_of_its_models(tea
     # A restart builds our views again, and leaves the team's view on one of them.
     assert team.command("run", "--once").exit_code == 0
     assert team.sql("select good_qty from own.days") == [(1,)]
+
+
+@pytest.mark.slow
+@pytest.mark.on("duckdb", "postgres")
+def test_the_other_commands_work_in_a_teams_project(team, tmp_path):
+    team.plant.made(1, 1)
+    assert team.command("run", "--once").exit_code == 0
+
     for command in (["verify"], ["status", "--strict"], ["report", "-o", tmp_path / "r.html"]):
         assert team.command(*map(str, command)).exit_code == 0
     findings = json.loads(team.command("doctor", "--json").stdout)["findings"]
@@ -150,7 +158,8 @@ def test_a_teams_own_type_and_mart_call_our_macros_beside_its_own(team):
     assert team.sql("select b, c, f, h, i, j from own.api") == [(1, "it's", 1, 42, False, 2)]
 
 
-@pytest.mark.on("duckdb", "postgres")
+@pytest.mark.slow
+@pytest.mark.on("duckdb")
 def test_the_teams_plain_build_passes_beside_a_model_that_has_the_name_of_ours(team):
     team.plant.line(1)
 

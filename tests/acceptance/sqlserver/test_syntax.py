@@ -205,7 +205,7 @@ def test_doctor_and_status(plant, check):
     assert plant.command("status").exit_code == 0
     check("datediff_big", "SELECT TOP")
     assert "never loaded" in plant.command("status", "--strict").stdout
-    check("as is_recent", "AS set_aside", "staging_step_result")
+    check("as is_recent", "as newest_utc", "AS set_aside", "staging_step_result")
 
 
 @pytest.mark.parametrize(

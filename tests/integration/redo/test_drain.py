@@ -135,15 +135,16 @@ def test_rows_set_aside_do_not_use_up_a_short_drain_after_a_restart(start, queue
 
 
 @one_sdk
-@pytest.mark.parametrize("hurry", [{"max_blocks": 1}, {"is_late": True}])
-def test_a_drain_that_holds_up_curation_steps_over_only_so_many_rows(start, queue, hurry):
+def test_a_drain_that_holds_up_curation_steps_over_only_so_many_rows(start, queue):
     set_aside = MOST_IDLE_BLOCKS + 5
     queue.add([f"FAIL:0033E|Unknown record {number}" for number in range(set_aside)])
     start(queue.configuration()).drain()
-    queue.add(good(2))
-    redo = start(queue.configuration(), block_size=1)
-    assert redo.drain(**hurry) == result(remaining=set_aside + 2)
-    assert redo.drain(**hurry) == result(processed=1, remaining=set_aside + 1)
+    queue.add(good(1))
+    for hurry in ({"max_blocks": 1}, {"is_late": True}):
+        queue.add(good(1))
+        redo = start(queue.configuration(), block_size=1)
+        assert redo.drain(**hurry) == result(remaining=set_aside + 2)
+        assert redo.drain(**hurry) == result(processed=1, remaining=set_aside + 1)
 
 
 def test_each_error_has_its_result(start, queue):

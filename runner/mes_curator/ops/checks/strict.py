@@ -83,13 +83,15 @@ def _table_reasons(
 ) -> Iterator[Reason]:
     is_quiet_checked = session.plan["settings"]["quiet_hours"] > 0
     events = [type_.name for type_ in enabled if is_quiet_checked and not type_.is_reference]
+    # An upgrade may have yet to add a column.
+    columns = session.state.tables["staging_write_status"].c
     try:
         found = session.dbt.ask(
             "status_types",
             stamped=events,
             retired={n: json.loads(x.get("retired_columns") or "[]") for n, x in written.items()},
             versioned=[name for name, row in written.items() if row.get("versions_from_utc")],
-            written=[t.name for t in enabled if "last_written_at_utc" in written.get(t.name, ())],
+            written=[type_.name for type_ in enabled if "last_written_at_utc" in columns],
         )
     except CuratorError as error:
         yield reason("unchecked", f"The curated tables could not be checked: {error}")

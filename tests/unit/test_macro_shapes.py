@@ -96,7 +96,7 @@ def test_every_macro_that_is_called_exists():
         if each.ctx in ("store", "param")
     }
     from_dbt = """
-        apply_grants config dict fromjson get_assert_columns_equivalent get_columns_in_query
+        apply_grants caller config dict fromjson get_assert_columns_equivalent get_columns_in_query
         get_create_index_sql get_create_table_as_sql get_create_view_as_sql get_replace_view_sql
         load_result local_md5 log make_backup_relation make_intermediate_relation namespace
         persist_docs range ref render return run_hooks source statement store_raw_result

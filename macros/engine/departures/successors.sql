@@ -47,9 +47,24 @@
 
 
 {#
-    A query of the key of each row that has left and that a new row follows, with its successor_key or null.
-    The new rows are those that this build has inserted and, if it `has_returns`, those that it has found back.
+    A query of the key of each row that has left and that a new row follows, with its successor_key. That is null for a twin.
+    The call's body gives the `from` and `where` that pair the rows `newer` and `curated` by one join of successions().
 #}
+{% macro successor_keys(type, with_twins) %}
+    select {{ key_list(type) }}, min(successor_key) as successor_key
+    from (
+        {%- for joined, is_sure in successions(type) %}
+        {{ 'union all' if not loop.first }}
+        select {{ key_list(type, 'curated.') }}, case when {{ is_sure }} then {{ joined_key(type, 'newer') }} end as successor_key
+        {{- caller(joined) }}
+        {%- endfor %}
+    ) as pairs
+    {{ 'where successor_key is not null' if not with_twins }}
+    group by {{ key_list(type) }}
+{% endmacro %}
+
+
+{# successor_keys() for the rows that this build has inserted and, if it `has_returns`, those that it has found back. #}
 {% macro followed_rows(type, stamp, has_returns) %}
     {%- set new_rows %}
         {{ arrived_rows(type) }} and curated.curated_at_utc = {{ stamp }}
@@ -60,18 +75,11 @@
         where {{ stops_counting('noted.departure') }} and noted.decided_by = 'key' and noted.ended_at_utc = {{ stamp }}
         {%- endif %}
     {%- endset %}
-    select {{ key_list(type) }}, min(successor_key) as successor_key
-    from (
-        {%- for joined, is_sure in successions(type) %}
-        {{ 'union all' if not loop.first }}
-        select {{ key_list(type, 'curated.') }}, case when {{ is_sure }} then {{ joined_key(type, 'newer') }} end as successor_key
+    {%- call(joined) successor_keys(type, with_twins=not type.deletes) %}
         from ({{ new_rows }}) as newer
         inner join {{ type.table }} as curated on {{ joined }}
         where {{ is_in_left(type, 'curated') if type.is_bag else has_no_record(type) ~ ' and not ' ~ is_in_mes(type) }}
-        {%- endfor %}
-    ) as pairs
-    {{ 'where successor_key is not null' if type.deletes }}
-    group by {{ key_list(type) }}
+    {%- endcall %}
 {% endmacro %}
 
 

@@ -134,11 +134,7 @@
         left join (select {{ key_list(type) }}, min(curated_at_utc) as curated_at_utc from {{ type.versions }} group by {{ key_list(type) }}) as earliest
             on {{ same_key(type, 'earliest', 'curated') }}
     {%- endset %}
-    select {{ key_list(type) }}, min(successor_key) as successor_key
-    from (
-        {%- for joined, is_sure in successions(type) %}
-        {{ 'union all' if not loop.first }}
-        select {{ key_list(type, 'curated.') }}, case when {{ is_sure }} then {{ joined_key(type, 'newer') }} end as successor_key
+    {%- call(joined) successor_keys(type, with_twins=false) %}
         {%- if ' between ' in joined %}
         {#- Joined on a range alone, each row of an entity would be tried with each other one. #}
         from (
@@ -158,8 +154,5 @@
                 or (noted.departure is null and {{ is_older_than(happened_at(type, 'newer'), purge_ages().usual, 'newer.curator_came_at') }})
             )
             {%- endif %}
-        {%- endfor %}
-    ) as pairs
-    where successor_key is not null
-    group by {{ key_list(type) }}
+    {%- endcall %}
 {% endmacro %}

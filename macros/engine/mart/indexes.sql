@@ -2,7 +2,7 @@
 {% macro prepare_inputs(mart) %}
     {% set tables = mart.inputs | selectattr('kind', 'eq', 'type') | selectattr('columns') | map(attribute='table') | list %}
     {% set sql %}
-        {{ index_inputs(mart) ~ ';' if mart.meta.get('input_indexes') }}
+        {{ index_inputs(mart) if mart.meta.get('input_indexes') }}
         {%- for input in mart.inputs if mart.key and input.kind == 'type' %}
         {%- set history = input_history(input.name) %}
         {{ index_history(history, 'versions') ~ index_history(history, 'departures') if history and history.has_lives }}
@@ -25,7 +25,6 @@
     {{ create_index_if_missing(input.table, input.name ~ '__' ~ columns | join('_'), names, included=included) }}
         {%- endfor %}
     {%- endfor %}
-    select 1 as done
 {% endmacro %}
 
 

@@ -3,8 +3,8 @@
     {% set history = input_history(name) %}
     {% if history %}
         {# A table of things, such as `job`, keeps one row for each key, so that joins do. #}
-        {% set earlier = ' union all ' ~ earlier_lives(history, time=time) if history.has_lives and history.is_events else '' %}
-        {% set rows = '(/* live */ ' ~ current_lives(history, rows, time=time) ~ earlier ~ ' /* end of live */)' %}
+        {% set displaced = ' union all ' ~ earlier_lives(history, time=time) if history.has_lives and history.is_events else '' %}
+        {% set rows = '(/* live */ ' ~ current_lives(history, rows, time=time) ~ displaced ~ ' /* end of live */)' %}
     {% endif %}
     {{ return(live_rows(name, rows, may_lack_flags=time is not none)) }}
 {% endmacro %}

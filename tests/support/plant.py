@@ -71,8 +71,12 @@ class Plant:
         return row["row_id"]
 
 
-def use_only(site, *types):
-    """Disable the other types, as a site that lacks their tables does. It also saves time."""
+def use_only(site, *types, marts=None):
+    """Disable the other types, as a site that lacks their tables does. It also saves time.
+
+    So does a list of `marts`: the site's cycles then build only those, and their inputs.
+    """
+    site.only_marts = marts or site.only_marts
     site.session.state.types()
     names = ", ".join(f"'{name}'" for name in types)
     update = "update curated.staging_type_config set is_enabled = :no"
@@ -99,6 +103,12 @@ def read_marts(site):
         )
         for name in site.tables("curated_marts")
     }
+
+
+def assert_a_rebuild_agrees(site):
+    marts = read_marts(site)
+    assert site.plain_dbt("run", "--select", *marts, "--full-refresh").success
+    assert read_marts(site) == marts
 
 
 def pick(rows, columns, **where):

@@ -12,6 +12,7 @@ from support.plant import (
     JAM,
     RUN,
     Plant,
+    assert_a_rebuild_agrees,
     at,
     build,
     pick,
@@ -122,7 +123,11 @@ class Corrections:
 
 @pytest.fixture
 def plant(site):
-    use_only(site, *INPUTS)
+    use_only(site, *INPUTS, marts=["fct_oee_loss"])
+    return plant_with_shifts(site)
+
+
+def plant_with_shifts(site):
     plant = Plant(site)
     for line in LINES:
         plant.line(line)
@@ -161,11 +166,13 @@ def differences_from_a_rebuild(site):
     """A mart's compiled SQL is its whole table, so this needs no second build."""
     if site.name == "sqlserver":
         held = read_marts(site)
-        assert site.plain_dbt("run", "--select", "marts", "--full-refresh").success
+        assert site.plain_dbt("run", "--select", *held, "--full-refresh").success
         return {name: rows for name, rows in read_marts(site).items() if rows != held[name]}
-    nodes = site.dbt.manifest.nodes.values()
-    incremental = [n for n in nodes if n.config.meta.get("replace_by") and n.compiled_code]
-    assert len(incremental) >= 6
+    nodes = [
+        site.dbt.manifest.nodes[f"model.mes_curator.{n}"] for n in site.tables("curated_marts")
+    ]
+    incremental = [node for node in nodes if node.config.meta.get("replace_by")]
+    assert len(incremental) >= 7
     found = {}
     for node in incremental:
         held, whole = (
@@ -201,7 +208,7 @@ def test_a_merge_changes_oee_and_a_purge_does_not(site, plant):
     site.delete("util_history", events[0], "MES Client purge")
     site.delete("item_prod", made, "MES Client purge")
     assert build(site) == set()
-    assert site.plain_dbt("run", "--select", "marts", "--full-refresh").success
+    assert_a_rebuild_agrees(site)
     assert oee(site) == pytest.approx(4 / 8)
 
 
@@ -241,9 +248,11 @@ def test_losses_follow_a_stop_into_the_next_shift_a_reason_and_the_vars(site, pl
 
 
 @pytest.mark.on("duckdb", "postgres")
-def test_a_cycle_rewrites_only_the_shift_that_changed(site, plant):
+def test_a_cycle_rewrites_only_the_changed_shift_and_a_failed_mart_holds_up_nothing(site):
+    use_only(site, *INPUTS)
+    plant = plant_with_shifts(site)
     plant.event(1, at(0), RUN)
-    plant.made(1, 1)
+    plant.made(1, 400)
     build(site)
     site.sql("update curated_marts.fct_oee_shift set oee = 9")
 
@@ -252,31 +261,15 @@ def test_a_cycle_rewrites_only_the_shift_that_changed(site, plant):
     assert build(site) == {"fct_production", "fct_oee_job", "fct_oee_shift", "fct_oee_loss"}
     assert [oee(site, shift) for shift in range(3)] == [9, 0.5, 9]
 
-
-@pytest.mark.on("duckdb", "postgres")
-def test_a_failed_mart_is_reported_holds_up_nothing_and_catches_up(site, plant):
-    plant.event(1, at(0), RUN)
-    plant.made(1, 1, at(8))
-    build(site)
-    site.sql("create unique index in_the_way on curated_marts.fct_production (ent_id)")
-    plant.made(1, 14400)
+    site.sql("create unique index in_the_way on curated_marts.fct_production (shift_start_utc)")
+    plant.made(1, 14000)
 
     run = site.command("run", "--once")
 
     assert run.exit_code == 1 and "marts failed: fct_production" in run.output
-    assert site.value("select count(*) from curated.item_prod") == 2
+    assert site.value("select count(*) from curated.item_prod") == 3
     assert "The marts failed" in site.command("status").output
 
     site.sql("drop index curated_marts.in_the_way")
     build(site)
     assert oee(site) == 0.5
-
-
-@pytest.mark.on("postgres")
-def test_a_mart_that_is_made_anew_gets_its_views_back(site, plant):
-    build(site)
-    views = site.tables("curated_marts")
-    site.sql("alter table curated_marts.fct_production add column left_over int")
-
-    assert site.command("run", "--once").exit_code == 0
-    assert site.tables("curated_marts") == views

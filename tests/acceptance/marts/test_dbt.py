@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from mes_curator.ops.project.copy import copy_project
-from support.plant import RUN, Plant, at, build, use_only
+from support.plant import Plant, build, use_only
 from support.site import Site
 from support.small_project import write
 
@@ -34,48 +34,33 @@ def test_plain_dbt_builds_everything_on_an_empty_schema_and_every_test_passes(si
     assert sum(run.node.resource_type == "unit_test" for run in runs) == 6
 
 
-@pytest.mark.on("postgres")
-def test_a_users_mart_is_built_and_kept_current(site, tmp_path):
+@pytest.mark.on("duckdb", "postgres")
+def test_the_guides_marts_and_its_stale_rule_are_kept_current(site, tmp_path):
     copy_project(tmp_path)
     write(tmp_path, "models/marts/scrap_by_item.sql", block("## Add a mart"))
-    scrap = "select item_id, rejected_qty from curated_marts.scrap_by_item"
-
-    with closing(site.backend.with_project(tmp_path, tmp_path)) as copy, closing(Site(copy)) as own:
-        use_only(own, "item_prod", "util_reas")
-        plant = Plant(own)
-        plant.event(1, at(0), RUN)
-        plant.made(1, 3, item_id="Cola", good_prod=False)
-        build(own)
-        assert own.sql(scrap) == [("Cola", 3)]
-
-        plant.made(1, 4, item_id="Cola", good_prod=False)
-        build(own)
-        assert own.sql(scrap) == [("Cola", 7)]
-        assert build(own) == set()
-
-
-@pytest.mark.on("duckdb", "postgres")
-def test_the_guides_incremental_mart_and_stale_rule(site, tmp_path):
-    copy_project(tmp_path)
     write(tmp_path, "models/marts/scrap_rows.sql", block("## Add an incremental mart"))
     write(tmp_path, "macros/site/rules.sql", block("### Rules of your own"))
     write(tmp_path, "models/marts/made_by_order.sql", MADE_BY_ORDER)
+    by_item = "select item_id, rejected_qty from curated_marts.scrap_by_item"
 
     with closing(site.backend.with_project(tmp_path, tmp_path)) as copy, closing(Site(copy)) as own:
         use_only(own, "item_prod")
-        plant = Plant(own)
-        first, second = (plant.made(1, 3, wo_id=name, good_prod=False) for name in "AB")
+        plant, rejected = Plant(own), {"item_id": "Cola", "good_prod": False}
+        first, second = (plant.made(1, 3, wo_id=name, **rejected) for name in "AB")
         build(own)
+        assert own.sql(by_item) == [("Cola", 6)]
         own.sql("update curated_marts.scrap_rows set item_id = 'untouched'")
         own.sql("update curated_marts.made_by_order set qty = -1")
         own.delete("item_prod", second)
-        third = plant.made(1, 4, wo_id="B", good_prod=False)
+        third = plant.made(1, 4, wo_id="B", **rejected)
         build(own)
 
         scrap = own.sql("select * from curated_marts.scrap_rows order by 1")
-        assert scrap == [(first, "untouched", 3), (third, None, 4)]
+        assert scrap == [(first, "untouched", 3), (third, "Cola", 4)]
         by_order = own.sql("select * from curated_marts.made_by_order order by 1")
         assert by_order == [("A", -1), ("B", 4)]
+        assert own.sql(by_item) == [("Cola", 7)]
+        assert build(own) == set()
 
 
 @pytest.mark.on("postgres")

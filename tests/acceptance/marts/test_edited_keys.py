@@ -2,10 +2,8 @@
 
 from datetime import timedelta
 
-import pytest
-
 from support.history import departures, strict_reasons, sweep
-from support.plant import RUN, Plant, build, just_now, pick, read_marts, use_only
+from support.plant import RUN, Plant, assert_a_rebuild_agrees, build, just_now, pick, use_only
 
 INPUTS = (
     *("ent", "oee_exec", "util_reas", "shift_history"),
@@ -14,70 +12,73 @@ INPUTS = (
 HOUR = timedelta(hours=1)
 
 
-def run_a_shift(site, days):
-    """Order A makes half of what it could, in a shift of that many days ago. Returns its start."""
-    use_only(site, *INPUTS)
-    plant, start = Plant(site), just_now(days=days)
-    plant.line(1)
-    plant.shift(1, start)
-    plant.event(1, start, RUN)
-    plant.job(1, "A", start, start + 8 * HOUR, rate=100, unit=3)
+def run_shifts(site, *ages, marts=("fct_oee_shift",)):
+    """Line n has a shift of that many days ago, in which order An makes half of what it could.
+
+    Returns {line: the start of its shift}.
+    """
+    use_only(site, *INPUTS, marts=marts)
+    plant = Plant(site)
+    starts = {line: just_now(days=days) for line, days in enumerate(ages, 1)}
+    for line, start in starts.items():
+        plant.line(line)
+        plant.shift(line, start)
+        plant.event(line, start, RUN)
+        plant.job(line, f"A{line}", start, start + 8 * HOUR, rate=100, unit=3)
+        plant.made(line, 400, start, f"A{line}")
     plant.add("job", wo_id="B", oper_id="10", seq_no=0, est_prod_rate=100, prod_uom=3, batch_size=1)
-    plant.made(1, 400, start, "A")
-    site.sql("update mes.job_history set last_edit_at = :at", at=start)
+    site.sql("update mes.job_history set last_edit_at = job_start_utc")
     build(site)
-    return start
+    return starts
 
 
-def figures(site):
+def assert_each_shift_counts_once(site, starts):
     rows = site.rows("curated_marts.fct_oee_shift")
-    return pick(rows, "shift_start_utc runtime_seconds oee")
+    figures = pick(rows, "ent_id shift_start_utc runtime_seconds oee")
+    assert figures == [(line, start, 8 * 3600, 0.5) for line, start in starts.items()]
 
 
-@pytest.mark.parametrize("days", [2, 200])
-def test_a_run_that_is_moved_to_another_order_counts_once(site, days):
-    start = run_a_shift(site, days)
-    assert figures(site) == [(start, 8 * 3600, 0.5)]
-    site.update("job_history", "wo_id = 'A'", wo_id="B")
-    site.update("item_prod", "wo_id = 'A'", wo_id="B")
+def test_a_run_that_is_moved_to_another_order_or_a_shift_to_another_start_counts_once(site):
+    starts = run_shifts(site, 2, 200, marts=["fct_oee_loss"])
+    assert_each_shift_counts_once(site, starts)
+
+    site.update("job_history", "1 = 1", wo_id="B")
+    site.update("item_prod", "1 = 1", wo_id="B")
+    build(site)
+
+    assert_each_shift_counts_once(site, starts)
+    assert pick(site.rows("curated_marts.fct_oee_job"), "wo_id oee") == [("B", 0.5)] * 2
+    assert len(site.rows("curated.job_history")) == 4
+    assert_a_rebuild_agrees(site)
+
+    earlier = {line: start - HOUR / 6 for line, start in starts.items()}
+    for line, start in earlier.items():
+        site.update("shift_history", f"ent_id = {line}", shift_start_utc=start)
+        site.update("item_prod", f"ent_id = {line}", shift_start_utc=start)
+    build(site)
+
+    assert_each_shift_counts_once(site, earlier)
+    assert pick(site.rows("curated_marts.dim_shift"), "ent_id shift_start_utc") == [
+        *earlier.items()
+    ]
+
+
+def test_an_old_run_whose_start_is_corrected_counts_once_in_the_next_cycle(site):
+    starts = run_shifts(site, 45, 46, marts=["fct_job_run"])
+    corrected = {1: starts[1] - HOUR, 2: starts[2] + HOUR}
+    for line, start in corrected.items():
+        site.update("job_history", f"ent_id = {line}", job_start_utc=start)
 
     build(site)
 
-    assert figures(site) == [(start, 8 * 3600, 0.5)]
-    assert pick(site.rows("curated_marts.fct_oee_job"), "wo_id oee") == [("B", 0.5)]
-    assert len(site.rows("curated.job_history")) == 2
-    marts = read_marts(site)
-    assert site.plain_dbt("run", "--select", "marts", "--full-refresh").success
-    assert read_marts(site) == marts
-
-
-@pytest.mark.parametrize("days", [2, 200])
-def test_a_shift_whose_start_is_corrected_counts_once(site, days):
-    start = run_a_shift(site, days)
-    earlier = start - HOUR / 6
-    site.update("shift_history", "1 = 1", shift_start_utc=earlier)
-    site.update("item_prod", "1 = 1", shift_start_utc=earlier)
-
-    build(site)
-
-    assert figures(site) == [(earlier, 8 * 3600, 0.5)]
-    assert pick(site.rows("curated_marts.dim_shift"), "shift_start_utc") == [(earlier,)]
-
-
-@pytest.mark.parametrize("hours", [-1, 1])
-def test_an_old_run_whose_start_is_corrected_counts_once_in_the_next_cycle(site, hours):
-    start = run_a_shift(site, 45)
-    site.update("job_history", "1 = 1", job_start_utc=start + hours * HOUR)
-
-    build(site)
-
-    runs = pick(site.rows("curated_marts.fct_job_run"), "job_start_utc")
-    assert runs == [(start + hours * HOUR,)]
-    assert departures(site, "job_history", "job_start_utc") == {start: "replaced"}
+    runs = pick(site.rows("curated_marts.fct_job_run"), "ent_id job_start_utc")
+    assert runs == [*corrected.items()]
+    replaced = dict.fromkeys(starts.values(), "replaced")
+    assert departures(site, "job_history", "job_start_utc") == replaced
 
 
 def test_a_run_that_is_only_like_one_that_left_is_a_twin_and_both_count(site):
-    start = run_a_shift(site, 45)
+    start = run_shifts(site, 45, marts=["fct_job_run"])[1]
     site.update("job_history", "1 = 1", job_end_utc=start + HOUR)
     build(site)
     site.update(
@@ -94,16 +95,16 @@ def test_a_run_that_is_only_like_one_that_left_is_a_twin_and_both_count(site):
 
 
 def test_a_purge_that_spares_an_older_run_changes_nothing(site):
-    start = run_a_shift(site, 200)
+    start = run_shifts(site, 200)[1]
     for ent_id, began in {2: start - 99 * HOUR, 3: start}.items():
         run = {"wo_id": "B", "oper_id": "10", "seq_no": 0, "job_start_utc": began}
         site.insert("job_history", ent_id=ent_id, **run)
     build(site)
-    marts = read_marts(site)
-    site.sql("delete from mes.job_history where wo_id = 'A'")
+    jobs = site.rows("curated_marts.fct_oee_job")
+    site.sql("delete from mes.job_history where wo_id = 'A1'")
 
     sweep(site, "job_history")
     build(site)
 
-    assert figures(site) == [(start, 8 * 3600, 0.5)]
-    assert read_marts(site)["fct_oee_job"] == marts["fct_oee_job"]
+    assert_each_shift_counts_once(site, {1: start})
+    assert site.rows("curated_marts.fct_oee_job") == jobs

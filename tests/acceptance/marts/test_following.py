@@ -10,9 +10,8 @@ pytestmark = pytest.mark.on("duckdb", "postgres")
 PRODUCTION = "select qty_prod from curated_marts.fct_production order by row_id"
 
 
-@pytest.fixture
-def plant(site):
-    use_only(site, "item_prod")
+def make_one(site, marts=("fct_production",)):
+    use_only(site, "item_prod", marts=marts)
     plant = Plant(site)
     plant.made(1, 1)
     build(site)
@@ -23,7 +22,8 @@ def quantities(site):
     return [qty for (qty,) in site.sql(PRODUCTION)]
 
 
-def test_after_a_full_refresh_of_a_type_which_leaves_its_mark(site, plant):
+def test_after_a_full_refresh_of_a_type_which_leaves_its_mark(site):
+    plant = make_one(site)
     plant.made(1, 2)
     assert site.plain_dbt("run", "--full-refresh", "--select", "item_prod").success
 
@@ -32,7 +32,8 @@ def test_after_a_full_refresh_of_a_type_which_leaves_its_mark(site, plant):
     assert quantities(site) == [1, 2]
 
 
-def test_after_the_clock_steps_back_and_the_marts_miss_a_cycle(site, plant):
+def test_after_the_clock_steps_back_and_the_marts_miss_a_cycle(site):
+    plant = make_one(site)
     # What a build and the marts leave while the clock is ahead.
     ahead = ago(minutes=-1)
     plant.made(1, 2)
@@ -50,7 +51,9 @@ def test_after_the_clock_steps_back_and_the_marts_miss_a_cycle(site, plant):
     assert quantities(site) == [1, 2, 3]
 
 
-def test_a_mart_or_an_input_that_is_restored_from_a_backup_is_rebuilt(site, plant):
+def test_a_mart_or_an_input_that_is_restored_from_a_backup_is_rebuilt(site):
+    # A view and a mart that read it have to bear that too.
+    plant = make_one(site, ["fct_lot_genealogy", "fct_oee_job"])
     site.sql("create table curated.backup as select * from curated_marts.fct_production")
     site.sql("create table curated.older as select * from curated.item_prod")
     site.update("item_prod", "row_id = 1", qty_prod=5)
@@ -75,7 +78,8 @@ def test_a_mart_or_an_input_that_is_restored_from_a_backup_is_rebuilt(site, plan
     assert quantities(site) == [5]
 
 
-def test_a_type_that_is_loaded_anew_leaves_no_row_behind(site, plant):
+def test_a_type_that_is_loaded_anew_leaves_no_row_behind(site):
+    plant = make_one(site)
     site.delete("item_prod", 1, "purge")
     plant.made(1, 2)
     site.sql("drop table curated.item_prod")
@@ -87,7 +91,8 @@ def test_a_type_that_is_loaded_anew_leaves_no_row_behind(site, plant):
 
 
 def test_only_an_edit_that_changes_a_number_recomputes_history(site):
-    use_only(site, "oee_exec", "util_reas", "shift", "shift_history", "util_history")
+    types = ("oee_exec", "util_reas", "shift", "shift_history", "util_history")
+    use_only(site, *types, marts=["fct_oee_shift"])
     plant = Plant(site)
     plant.add("shift", shift_id=1, shift_desc="Early")
     for line, reason in {1: RUN, 2: JAM}.items():

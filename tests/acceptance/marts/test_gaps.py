@@ -11,7 +11,7 @@ REPAIR = ("verify", "--repair", "--select", "item_prod")
 
 @pytest.fixture
 def plant(site):
-    use_only(site, "item_prod")
+    use_only(site, "item_prod", marts=["fct_production"])
     plant = Plant(site)
     plant.made(1, 500)
     plant.made(1, 1)
@@ -67,7 +67,7 @@ def test_a_curated_column_that_is_set_aside_does_not_zero_purged_rows(site, plan
 
 
 def test_a_column_that_is_simply_new_stops_no_mart(site):
-    use_only(site, "item_prod")
+    use_only(site, "item_prod", marts=["fct_production"])
     site.sql("alter table mes.item_prod drop column hour_start_utc")
     Plant(site).made(1, 5)
     build(site)

@@ -73,7 +73,7 @@ def site(backend, copies, tmp_path_factory):
 
 @pytest.mark.on("duckdb", "postgres")
 def test_a_sites_mart_follows_its_input(site):
-    use_only(site, "item_inv", "item_prod")
+    use_only(site, "item_inv", "item_prod", marts=FOLLOWERS)
     plant = Plant(site)
     for row_id in (1, 2, 3):
         plant.add("item_inv", row_id=row_id, ent_id=row_id, item_id="Cola", qty_left=row_id)
@@ -100,7 +100,8 @@ def test_a_sites_mart_follows_its_input(site):
 
 @pytest.mark.on("duckdb", "postgres")
 def test_the_marts_that_read_a_renamed_column_fail_and_name_it(site):
-    use_only(site, "item_prod")
+    failing = ("fct_production", "output", "output_inlined", "output_appended")
+    use_only(site, "item_prod", marts=[*failing, "output_sum", "lot_history", "pallets"])
     Plant(site).made(1, 1)
     build(site)
 
@@ -111,7 +112,7 @@ def test_the_marts_that_read_a_renamed_column_fail_and_name_it(site):
     site.sql("alter table mes.item_prod rename column qty_prod to quantity")
     site.insert("item_prod", row_id=2, quantity=7)
     error = site.cycle(marts=True)["marts"]["error"]
-    for name in ("fct_production", "output", "output_inlined", "output_appended"):
+    for name in failing:
         assert f"The mart {name} reads item_prod.qty_prod" in (error or "")
     assert "lot_history" not in error
 
@@ -146,6 +147,7 @@ def test_views_and_grants_outlive_cycles_restarts_and_new_columns(site, monkeypa
         granted = "select has_table_privilege('analyst', :name, 'select')"
         assert [x for x in marts if not site.value(granted, name=f"curated_marts.{x}")] == []
 
+    site.sql("alter table curated_marts.fct_consumption add column left_over int")
     assert site.command("run", "--once").exit_code == 0
     check()
 
@@ -180,10 +182,18 @@ def test_views_and_grants_outlive_cycles_restarts_and_new_columns(site, monkeypa
     assert site.value("select qty from curated_marts.output_sum") == 21
     assert site.value("select max(lot_no) from curated.lots") == "L" * 80
 
+    # A mart that loses a column is made anew, and gets its views back.
+    assert site.plain_dbt("run", "--select", "fct_consumption", "--full-refresh").success
+    check()
+    assert sorted(site.tables("curated_marts")) == marts
+    with pytest.raises(sa.exc.DBAPIError, match="left_over"):
+        site.sql("select left_over from curated_marts.fct_consumption")
+
 
 @pytest.mark.on("postgres")
 def test_marts_are_replaced_under_a_publication_of_all_tables(site):
-    use_only(site, "item_prod", "util_reas")
+    marts = ["output_sum", "made_rows", "fct_utilization", "dim_utilization_reason"]
+    use_only(site, "item_prod", "util_reas", marts=marts)
     plant = Plant(site)
     plant.made(1, 1)
     build(site)

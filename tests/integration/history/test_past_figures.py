@@ -6,7 +6,17 @@ import pytest
 from pytest import approx
 
 from support.history import departures, strict_reasons
-from support.plant import JAM, RUN, Plant, build, just_now, pick, read_marts, use_only
+from support.plant import (
+    JAM,
+    RUN,
+    Plant,
+    assert_a_rebuild_agrees,
+    build,
+    just_now,
+    pick,
+    read_marts,
+    use_only,
+)
 from support.true_plant import KEYS
 
 HOUR = timedelta(hours=1)
@@ -14,19 +24,20 @@ HOUR = timedelta(hours=1)
 
 @pytest.fixture
 def plant(site):
-    use_only(site, *KEYS)
+    use_only(site, *KEYS, marts=["fct_oee_loss"])
     plant = Plant(site)
-    plant.line(1, rate=100, unit=3)
+    for line in (1, 2):
+        plant.line(line, rate=100, unit=3)
     return plant
 
 
-def work(plant, days, wo_id, rate=100, **made):
+def work(plant, days, wo_id, rate=100, line=1, **made):
     """A shift of that many days ago, which makes 400 in 8 hours. Returns its start."""
     start = just_now(days=days)
-    plant.shift(1, start)
-    plant.event(1, start, RUN)
-    plant.job(1, wo_id, start, start + 8 * HOUR, rate=rate, unit=3)
-    plant.made(1, 400, start, wo_id, **made)
+    plant.shift(line, start)
+    plant.event(line, start, RUN)
+    plant.job(line, wo_id, start, start + 8 * HOUR, rate=rate, unit=3)
+    plant.made(line, 400, start, wo_id, **made)
     return start
 
 
@@ -35,21 +46,16 @@ def stamp_long_ago(site):
     site.sql("update mes.oee_exec set last_edit_at = :at", at=just_now(days=500))
 
 
-def build_with_sweeps(site):
-    site.sql("update curated.staging_write_status set last_swept_at_utc = :at", at=just_now(days=1))
+def build_with_sweeps(site, *types):
+    for name in types:
+        site.set_marks(name, last_swept_at_utc=just_now(days=1))
     build(site)
 
 
-def oee(site):
+def oee(site, line=1):
     """Of each shift, oldest first."""
-    rows = site.sql("select oee from curated_marts.fct_oee_shift order by shift_start_utc")
-    return approx([value for (value,) in rows])
-
-
-def assert_a_rebuild_agrees(site):
-    marts = read_marts(site)
-    assert site.plain_dbt("run", "--select", "marts", "--full-refresh").success
-    assert read_marts(site) == marts
+    rows = pick(site.rows("curated_marts.fct_oee_shift"), "shift_start_utc oee", ent_id=line)
+    return approx([value for _, value in rows])
 
 
 def test_rows_that_leave_types_with_no_deletes_go_on_counting(site, plant):
@@ -64,7 +70,7 @@ def test_rows_that_leave_types_with_no_deletes_go_on_counting(site, plant):
     site.sql("delete from mes.shift_history where shift_start_utc = :at", at=removed)
     site.sql(f"delete from mes.util_reas where reas_cd = {RUN}")
 
-    build_with_sweeps(site)
+    build_with_sweeps(site, *KEYS)
 
     assert oee(site) == [0.25, 0.5, 0.5]
     assert departures(site, "job", "wo_id") == {"A": "missing"}
@@ -72,53 +78,48 @@ def test_rows_that_leave_types_with_no_deletes_go_on_counting(site, plant):
 
 
 @pytest.mark.every_database
-@pytest.mark.parametrize("is_seen", [True, False], ids=["seen", "between two polls"])
-def test_keys_that_are_used_again_leave_the_old_shift_as_it_was(site, plant, is_seen):
-    work(plant, 400, "A", row_id=70, lot_no="old")
+def test_keys_that_are_used_again_leave_the_old_shift_as_it_was(site, plant):
+    """A poll sees that the rows of line 1 have left. Those of line 2 are replaced between two."""
+    for line in (1, 2):
+        work(plant, 400, f"A{line}", line=line, row_id=70 + line, lot_no="old")
     stamp_long_ago(site)
     build(site)
+    site.sql("delete from mes.job where wo_id = 'A1'")
+    site.delete("item_prod", 71, "Purge")
+    build_with_sweeps(site, "job", "item_prod")
     site.sql("delete from mes.job")
-    site.delete("item_prod", 70, "Purge")
-    if is_seen:
-        build_with_sweeps(site)
+    site.delete("item_prod", 72, "Purge")
 
-    work(plant, 1, "A", rate=400, row_id=70, lot_no="new")
+    for line in (1, 2):
+        work(plant, 1, f"A{line}", rate=400, line=line, row_id=70 + line, lot_no="new")
     build(site)
 
-    assert oee(site) == [0.5, 0.125]
-    assert pick(site.rows("curated_marts.fct_production"), "row_id lot_no") == [
-        (70, "new"),
-        (70, "old"),
-    ]
-    site.update("job", "wo_id = 'A'", est_prod_rate=200)
+    assert [oee(site, 1), oee(site, 2)] == [[0.5, 0.125]] * 2
+    made = pick(site.rows("curated_marts.fct_production"), "row_id lot_no")
+    assert made == [(71, "new"), (71, "old"), (72, "new"), (72, "old")]
+    site.update("job", "1 = 1", est_prod_rate=200)
     site.update("job_history", "1 = 1", item_id="edited")
     build(site)
-    assert oee(site) == [0.5, 0.25]
+    assert [oee(site, 1), oee(site, 2)] == [[0.5, 0.25]] * 2
     assert_a_rebuild_agrees(site)
 
 
-def test_a_run_whose_start_is_corrected_stays_with_the_job_that_it_was(site, plant):
+def test_a_corrected_run_stays_with_its_old_job_and_a_corrected_job_reaches_its_old_runs(
+    site, plant
+):
     start = work(plant, 400, "A")
+    work(plant, 400, "B", line=2)
     stamp_long_ago(site)
     build(site)
-    site.sql("delete from mes.job")
-    site.update("job_history", "1 = 1", job_start_utc=start - HOUR)
 
+    site.sql("delete from mes.job where wo_id = 'A'")
+    site.update("job_history", "wo_id = 'A'", job_start_utc=start - HOUR)
     work(plant, 1, "A", rate=400)
+    site.update("job", "wo_id = 'B'", est_prod_rate=200)
     build(site)
 
-    assert oee(site) == [0.5, 0.125]
-
-
-def test_a_correction_of_an_old_jobs_rate_reaches_all_its_runs(site, plant):
-    work(plant, 400, "A")
-    stamp_long_ago(site)
-    build(site)
-
-    site.update("job", "wo_id = 'A'", est_prod_rate=200)
-    build(site)
-
-    assert oee(site) == [0.25]
+    assert oee(site, 1) == [0.5, 0.125]
+    assert oee(site, 2) == [0.25]
 
 
 def test_a_reason_whose_code_is_used_again_keeps_its_meaning_in_old_shifts(site, plant):
@@ -127,7 +128,7 @@ def test_a_reason_whose_code_is_used_again_keeps_its_meaning_in_old_shifts(site,
     build(site)
     before = read_marts(site)
     site.sql(f"delete from mes.util_reas where reas_cd = {JAM}")
-    build_with_sweeps(site)
+    build_with_sweeps(site, "util_reas")
 
     plant.add("util_reas", reas_cd=JAM, runtime=True, downtime=False, setuptime=True)
     build(site)
@@ -144,12 +145,12 @@ def test_a_default_rate_holds_from_when_it_was_set_even_with_versions_days(site,
     build(site)
 
     site.update("oee_exec", "1 = 1", def_prod_rate=300, last_edit_at=start + 4 * HOUR)
-    build_with_sweeps(site)
+    build_with_sweeps(site, "oee_exec")
     assert oee(site) == [0.5, 0.25]
 
     site.sql("update curated.oee_exec_versions set replaced_at_utc = :at", at=just_now(days=3))
     site.configure(versions_days=1)
-    build_with_sweeps(site)
+    build_with_sweeps(site, "oee_exec")
     assert_a_rebuild_agrees(site)
     assert oee(site) == [0.5, 0.25]
 

@@ -44,13 +44,15 @@ def deleted_rows_in_doubt(site, plant):
     return found
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+# The first two seeds are one for each source of deletes.
+@pytest.mark.parametrize(
+    "seed", [pytest.param(n, marks=[pytest.mark.slow] if n > 1 else []) for n in SEEDS]
+)
 def test_each_shift_has_its_true_figures_or_the_rows_in_doubt_are_named(site, seed):
     age = (None, None, None, None, 9)[seed % 5]
     site.configure(delete_source=("log", "compare")[seed % 3 == 1], purge_age_days=age)
     plant, named = TruePlant(site, seed, age), set()
-    site.only_marts = ["fct_oee_shift"]
-    use_only(site, *KEYS)
+    use_only(site, *KEYS, marts=["fct_oee_shift"])
     build(site)
 
     for step in range(STEPS):

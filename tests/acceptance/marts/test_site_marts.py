@@ -236,6 +236,7 @@ def test_no_mart_keeps_a_type_of_mes(site):
     assert site.sql("select * from curated_marts.output_table") == [(1, 1)]
 
 
+@pytest.mark.slow
 @pytest.mark.on("duckdb")
 def test_python_models_are_built_by_dbts_own_materializations(site):
     for _ in range(2):

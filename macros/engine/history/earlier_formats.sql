@@ -148,7 +148,8 @@
         {%- endif %}
         {{ join_record(type, 'curated') }}
         where
-            {%- if type.is_bag %} curated.curated_at_utc = newer.curator_came_at and {{ is_marked_deleted(type) }} and newer.curator_row_key <> curated.curator_row_key
+            {%- if type.is_bag %} curated.curated_at_utc = newer.curator_came_at and {{ is_marked_deleted(type) }}
+                and newer.curator_row_key <> curated.curator_row_key
             {%- else %} curated.curated_at_utc < newer.curator_came_at and not {{ is_in_mes(type) }} and (
                 noted.recorded_at_utc between newer.curator_came_at and {{ add_minutes('newer.curator_came_at', 1440) }}
                 or (noted.departure is null and {{ is_older_than(happened_at(type, 'newer'), purge_ages().usual, 'newer.curator_came_at') }})

@@ -1,11 +1,3 @@
-{% macro duckdb__utc_now() %}
-    {{ return('make_timestamp(epoch_us(now()))') }}
-{% endmacro %}
-
-{% macro duckdb__single_precision_type() %}
-    {{ return('float') }}
-{% endmacro %}
-
 {# DuckDB would round '1.5' to an integer. #}
 {% macro duckdb__parsed_key(text, column) %}
     {%- if 'int' in column.type -%}
@@ -45,14 +37,6 @@
     order by column_index
 {% endmacro %}
 
-{% macro duckdb__column_count(relation) -%}
-    (select count(*) from (describe {{ relation }}))
-{%- endmacro %}
-
-{% macro duckdb__session_settings(settings) %}
-    set timezone = 'UTC';
-{% endmacro %}
-
 {# Rows are stored in the order written, so DuckDB finds recent ones without an index. #}
 {% macro duckdb__create_index_if_missing(table, name, columns, is_unique, included) %}
     {%- if is_unique %}
@@ -60,11 +44,6 @@
     {%- endif %}
 {% endmacro %}
 
-{# A table with an index cannot be altered, so it is copied. #}
-{% macro duckdb__widen_column(table, column, build) %}
-    create or replace table {{ table }} as
-    select * replace (cast({{ column.sql }} as {{ column.type }}) as {{ column.sql }}) from {{ table }};
-    {%- if 'is_deleted' in build.type.columns and table.identifier == build.type.table.identifier %}
-    alter table {{ table }} alter column is_deleted set default false;
-    {%- endif %}
+{% macro duckdb__blockers_query(types) %}
+    {{ return(none) }}
 {% endmacro %}

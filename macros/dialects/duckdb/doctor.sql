@@ -4,11 +4,6 @@
 {% endmacro %}
 
 
-{% macro duckdb__schema_count_query(schema) %}
-    select count(*) from duckdb_schemas() where database_name = {{ text_literal(target.database) }} and schema_name = {{ text_literal(schema) }}
-{% endmacro %}
-
-
 {# What else a build does, as {what to say if it is refused: statements}. #}
 {% macro duckdb__further_trials(nodes) %}
     {{ return({}) }}

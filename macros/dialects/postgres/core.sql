@@ -1,12 +1,3 @@
-{% macro postgres__utc_now() %}
-    {{ return("(clock_timestamp() at time zone 'UTC')") }}
-{% endmacro %}
-
-{# With the E form, a backslash means the same whatever standard_conforming_strings says. #}
-{% macro postgres__text_literal(value) %}
-    {{ return(('E' if '\\' in value else '') ~ "'" ~ value | replace('\\', '\\\\') | replace("'", "''") ~ "'") }}
-{% endmacro %}
-
 {# There is no try_cast, so the text's shape is checked first. #}
 {% macro postgres__parsed_key(text, column) %}
     {%- if column.type in ('smallint', 'integer', 'bigint') -%}
@@ -22,11 +13,6 @@
     {%- else -%}
         {%- do refuse('The delete log cannot hold a key of type ' ~ column.type ~ '. Set meta.delete_source to compare for this type.') -%}
     {%- endif -%}
-{% endmacro %}
-
-{# The text of money follows the server's locale. #}
-{% macro postgres__value_as_text(value, column) %}
-    {{ return(default__value_as_text('cast(' ~ value ~ ' as numeric)' if column.type == 'money' else value, column)) }}
 {% endmacro %}
 
 {# Types such as json have no equality, citext's ignores case, and to an interval a month is 30 days: those are compared as text. #}
@@ -69,47 +55,6 @@
     cross join lateral (select case when atttypid >= 16384 then ({{ postgres_converted_type() }}) end as data_type offset 0) as converted
 {% endmacro %}
 
-{% macro postgres__column_count(relation) -%}
-    (select count(*) from pg_attribute where attrelid = {{ text_literal(relation | string) }}::regclass and attnum > 0 and not attisdropped)
-{%- endmacro %}
-
-{#
-    Values are compared and hashed as text, so its form is fixed. JIT compiling costs more than these queries do. The last two
-    settings end the transaction of a runner that is frozen or gone, and so free its type.
-#}
-{% macro postgres__session_settings(settings) %}
-    set lock_timeout = {{ (settings.lock_timeout_seconds * 1000) | int }};
-    set timezone = 'UTC';
-    set datestyle = 'ISO'; set intervalstyle = 'postgres'; set extra_float_digits = 1; set bytea_output = 'hex';
-    set jit = off;
-    {%- set timeout = runner_request().timeout_seconds %}
-    {%- if timeout %}
-    set statement_timeout = {{ (timeout * 1000) | int }};
-    set idle_in_transaction_session_timeout = {{ (timeout * 1000) | int }};
-    {%- endif %}
-{% endmacro %}
-
-{# A temporary table has no statistics, and the planner guesses it large enough for a hash join. #}
-{% macro postgres__prefer_key_lookups(table, batch) %}
-    select set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)
-    from pg_class
-    where oid = {{ text_literal(table | string) }}::regclass and reltuples > 1000 + 10 * (select count(*) from {{ batch }});
-{% endmacro %}
-
-{% macro postgres__join_without_loops() %}
-    set local enable_nestloop = off;
-{% endmacro %}
-
-{% macro postgres__make_room_for_all_rows() %}
-    select set_config('work_mem', '128MB', true) where pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('128MB');
-{% endmacro %}
-
-{# After a first load the column has one value, so a small sample is enough. #}
-{% macro postgres__update_statistics(table) %}
-    set local default_statistics_target = 10;
-    analyze {{ table }} (curated_at_utc);
-{% endmacro %}
-
 {#
     Not "create index if not exists": that locks the table first, and goes by a name that a renamed
     table may still hold.
@@ -134,24 +79,6 @@
         end
     {%- endset %}
     do {{ text_literal(body) }};
-{% endmacro %}
-
-{% macro postgres__widen_column(table, column, build) %}
-    {{ postgres_retype_columns(table, [column]) | join('\n') }}
-{% endmacro %}
-
-{#
-    dbt-postgres leaves "begin" to psycopg2, and sends "commit" as text, which psycopg2 does not
-    notice. So after a connection's first commit, each statement would commit by itself.
-#}
-{% macro postgres__begin_statement() %}
-    {{ return('commit; begin;') }}
-{% endmacro %}
-
-{# A process that froze with this lock would otherwise keep every other from starting. #}
-{% macro postgres__lock_state() %}
-    set local idle_in_transaction_session_timeout = '60s';
-    select pg_advisory_xact_lock(hashtext({{ text_literal('mes_curator ' ~ target.schema) }}));
 {% endmacro %}
 
 {% macro postgres__blockers_query(types) %}

@@ -16,11 +16,6 @@
 {% endmacro %}
 
 
-{% macro postgres__schema_count_query(schema) %}
-    select count(*) from pg_namespace where nspname = {{ text_literal(schema) }}
-{% endmacro %}
-
-
 {% macro postgres__further_trials(nodes) %}
     {{ return({
         'This login cannot create temporary tables and views, as each build does. Have a DBA grant it TEMPORARY on the database.': [

@@ -13,10 +13,12 @@
 
 
 {#
+    Until the transaction ends, a query of `relations` fails where row security could hide rows from it.
     The setting reaches the tables behind a view too. It also fails a query under a policy that hides
     nothing, so it is left alone where `relations` are under such policies and no other.
 #}
-{% macro postgres__see_all_rows(relations) %}
+{% macro see_all_rows(relations) %}
+    {%- if target.type != 'postgres' %}{{ return('') }}{% endif %}
     select set_config('row_security', 'off', true)
     from unnest(array[{% for relation in relations %}to_regclass({{ text_literal(relation | string) }}){{ ', ' if not loop.last }}{% endfor %}]::oid[]) as wanted (id)
     having bool_or({{ postgres_is_filtered('wanted.id') }}) or bool_or(row_security_active(wanted.id)) is not true;

@@ -1,6 +1,6 @@
 {# Each script is one DO block, so that it takes effect whole or not at all in any client. #}
 
-{% macro postgres__setup_script(plan) -%}
+{% macro postgres_setup_script(plan) -%}
 {%- set schema = quote_name(plan.log_schema) %}
 {%- set log = schema ~ '.' ~ quote_name(plan.log_table) -%}
 {{ setup_heading(plan, 'call ' ~ schema ~ '.trim_log(' ~ plan.keep_days ~ ');') }}
@@ -163,21 +163,25 @@ execute format(
 {%- endmacro %}
 
 
-{% macro postgres__removal_script(plan) -%}
+{% macro postgres_removal_script(plan, only_indexes) -%}
 {%- set schema = quote_name(plan.log_schema) -%}
-{{ removal_heading(plan) }}
+{{ removal_heading(plan, only_indexes) }}
 
 {{ block_opening(plan) }}
 
-    -- A partition's trigger and index go with its parent's.
     for listed in
+        {%- if not only_indexes %}
+        -- A partition's trigger and index go with its parent's.
         select format('drop trigger %I on %s', tgname, tgrelid::regclass) as statement
         from pg_trigger where starts_with(tgname, 'mes_curator_log_') and tgparentid = 0
         union all
-        {{ postgres_index_removals() }}
+        {%- endif %}
+        select format('drop index %s', oid::regclass) as statement
+        from pg_class where starts_with(relname, 'mes_curator_changed_') and relkind in ('i', 'I') and not relispartition
     loop
         execute listed.statement;
     end loop;
+{%- if not only_indexes %}
 
     if to_regrole(quote_ident(reader)) is not null then
         -- The role owns nothing: this takes back its grants.
@@ -196,27 +200,8 @@ execute format(
             raise notice 'The schema of the log stays, since it holds something else.';
         end;
     end if;
+{%- endif %}
 end $script$;
-{%- endmacro %}
-
-
-{% macro postgres__index_removal_script(plan) -%}
-{{ index_removal_heading(plan) }}
-
-{{ block_opening(plan) }}
-
-    for listed in
-        {{ postgres_index_removals() }}
-    loop
-        execute listed.statement;
-    end loop;
-end $script$;
-{%- endmacro %}
-
-
-{% macro postgres_index_removals() -%}
-select format('drop index %s', oid::regclass) as statement
-        from pg_class where starts_with(relname, 'mes_curator_changed_') and relkind in ('i', 'I') and not relispartition
 {%- endmacro %}
 
 

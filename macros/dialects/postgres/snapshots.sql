@@ -3,15 +3,19 @@
     open when a build began has been seen by that build, so the scan need not compare it. A late commit is never that old.
 #}
 
-{% macro postgres__snapshot_of(relation) %}
+{# SQL of a text that stands for the rows of `relation` that are committed now. #}
+{% macro snapshot_of(relation) %}
+    {% if target.type != 'postgres' %}{{ return(none) }}{% endif %}
     {{ return('to_regclass(' ~ text_literal(relation | string) ~ ")::oid || ':' || txid_snapshot_xmin(txid_current_snapshot())") }}
 {% endmacro %}
 
 {#
+    For those of the `types` that it can: {name: a test of a MES row, false only if the row is as the type's last_snapshot saw it}.
     A view has no xmin, and a table's children can be foreign. The snapshot counts for nothing if another table has taken the
     name, or if it is ahead of the server's transactions, as after a restore to a new server.
 #}
-{% macro postgres__unseen_row_tests(types) %}
+{% macro unseen_row_tests(types) %}
+    {% if target.type != 'postgres' %}{{ return({}) }}{% endif %}
     {% set names, tests = [], {} %}
     {% for type in types %}{% do names.append((type.name, type.source | string)) %}{% endfor %}
     {% set sql %}

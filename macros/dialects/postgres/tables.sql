@@ -46,10 +46,11 @@
 
 
 {#
-    The key's index serves, or else the whole row. The change needs the table to itself, so it gives
-    way at once to a reader, and waits for the next start or sweep.
+    Lets a table be updated while a publication includes it, unless it can be. The key's index serves, or else the whole row.
+    The change needs the table to itself, so it gives way at once to a reader, and waits for the next start or sweep.
 #}
-{% macro postgres__identify_rows(table) %}
+{% macro identify_rows(table) %}
+    {%- if target.type != 'postgres' %}{{ return('') }}{% endif %}
     {%- set body -%}
         declare
             changed regclass := to_regclass({{ text_literal(table | string) }});
@@ -78,10 +79,12 @@
 
 
 {#
-    A quarter quicker than an insert. It would take over a collation that MES defines, so text is given the default one,
-    and a table that has a column of any rarer type is left to the insert.
+    Makes and fills the table of a first load, a quarter quicker than an insert. Returns its number of `rows`, and the SQL
+    that completes it `after_indexes`. It would take over a collation that MES defines, so text is given the default one.
+    Returns none, with nothing done, for a table that has a column of any rarer type.
 #}
-{% macro postgres__create_filled_table(build) %}
+{% macro create_filled_table(build) %}
+    {% if target.type != 'postgres' %}{{ return(none) }}{% endif %}
     {% set table, values, changes = build.type.table, [], [] %}
     {% for column in build.output.data %}
         {% set is_text = modules.re.fullmatch('text|character( varying)?(\\(\\d+\\))?', column.type) %}
@@ -105,17 +108,13 @@
 {% endmacro %}
 
 
-{% macro postgres__create_keyless_table(table, definitions) %}
-    {{ default__create_keyless_table(table, definitions) }}
-    alter table {{ table }} replica identity full;
-{% endmacro %}
-
-
 {#
+    Gives curated tables that an earlier release made, or that a backup brought back, what a new one has.
     A table that cannot be changed now must not stop the others. Its type's next build tries again,
     and fails with the cause, and `curator doctor` names its columns.
 #}
-{% macro postgres__upgrade_tables(tables) %}
+{% macro upgrade_tables(tables) %}
+    {% if target.type != 'postgres' %}{{ return(none) }}{% endif %}
     {% set relations, statements = {}, [] %}
     {% for table in tables %}{% do relations.update({'table' ~ loop.index: table}) %}{% endfor %}
     {% for label, columns in (read_columns(relations) if relations else {}).items() %}

@@ -1,5 +1,6 @@
-{# What SQL Server's catalogs say of columns. Each database has its own, and gets its own query. #}
-{% macro sqlserver__by_catalog(relations) %}
+{# {label: relation}, split into those that one columns_query() can ask about. Each database of SQL Server has its own catalog. #}
+{% macro by_catalog(relations) %}
+    {% if target.type != 'sqlserver' %}{{ return([relations]) }}{% endif %}
     {% set databases = {} %}
     {% for label, relation in relations.items() %}
         {% do databases.setdefault(sqlserver_database_of(relation), {}).update({label: relation}) %}
@@ -67,10 +68,6 @@
         where predicates.target_object_id = c.object_id and predicates.predicate_type = 0 and policies.is_enabled = 1
     ) then 1 else 0 end
 {%- endmacro %}
-
-{% macro sqlserver__column_count(relation) %}
-    {{ return(adapter.dispatch('count_catalog_columns', 'mes_curator')(relation)) }}
-{% endmacro %}
 
 {% macro default__count_catalog_columns(relation) -%}
     (select count(*) from {{ quote_name(relation.database) }}.sys.columns where object_id = object_id({{ text_literal(relation | string) }}))

@@ -16,21 +16,6 @@
 {% endmacro %}
 
 
-{# Each statement is compiled by itself, after the one that makes its table. #}
-{% macro sqlserver__rolled_back(statements) %}
-    begin transaction;
-    {%- for statement in statements %}
-    exec({{ text_literal(statement) }});
-    {%- endfor %}
-    rollback transaction;
-{% endmacro %}
-
-
-{% macro sqlserver__schema_count_query(schema) %}
-    select count(*) as row_count from sys.schemas where name = {{ text_literal(schema) }}
-{% endmacro %}
-
-
 {% macro sqlserver__further_trials(nodes) %}
     {% set trials = {
         'This login cannot take application locks, as builds do. Have a DBA grant it EXECUTE on sp_getapplock.': [

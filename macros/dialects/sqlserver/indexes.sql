@@ -54,3 +54,9 @@
     {%- endset %}
     exec({{ text_literal(drop) }});
 {% endmacro %}
+
+{% macro default__alter_indexed_column(table, column, build) %}
+    {{ sqlserver_drop_own_indexes(build, table, column) }}
+    alter table {{ table }} alter column {{ column.sql }}
+        {{ column_definition(column, table.identifier == build.type.table.identifier and column in build.output.key) }};
+{% endmacro %}

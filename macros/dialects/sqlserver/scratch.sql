@@ -1,12 +1,4 @@
-{# How a build on SQL Server holds a model's rows. staging.sql says why none is made in its transaction. #}
-
-{# There are no temporary views. This one's name is this dbt call's alone. #}
-{% macro sqlserver__scratch(name) %}
-    {% if name == 'model' %}
-        {{ return(quote_name(this.schema) ~ '.' ~ quote_name(this.identifier ~ '__model_' ~ invocation_id[:8])) }}
-    {% endif %}
-    {{ return('#curator_' ~ name) }}
-{% endmacro %}
+{# The view and the table that a build makes on SQL Server. staging.sql says why none is made in its transaction. #}
 
 {# A new table is made empty under this name. The transaction that fills it gives it its own. #}
 {% macro sqlserver_load_table() %}
@@ -15,28 +7,6 @@
 
 {% macro sqlserver_rename_table(table, new) %}
     exec sp_rename {{ text_literal(table.include(database=false) | string) }}, {{ text_literal(new.identifier) }}, 'OBJECT';
-{% endmacro %}
-
-{% macro sqlserver__create_scratch_view(name, sql) %}
-    exec({{ text_literal('create view ' ~ name ~ ' as\n' ~ sql) }});
-{% endmacro %}
-
-{% macro sqlserver__create_scratch_table(name, sql) %}
-    {{ return(adapter.dispatch('select_into', 'mes_curator')(name, sql)) }}
-{% endmacro %}
-
-{% macro default__select_into(name, sql) %}
-    select * into {{ name }} from ({{ sql }}) as scratch;
-{% endmacro %}
-
-{% macro sqlserver__drop_scratch() %}
-    {%- set claim = text_literal('mes_curator scratch ' ~ invocation_id[:8]) %}
-    drop view {{ scratch('model') }};
-    drop table if exists {{ sqlserver_load_table().include(database=false) }};
-    drop table if exists #curator_batch; drop table if exists #curator_changes; drop table if exists #curator_returned;
-    {%- if can_stage_scratch() %}
-    exec sp_releaseapplock @Resource = {{ claim }}, @LockOwner = 'Session';
-    {%- endif %}
 {% endmacro %}
 
 {#
@@ -77,14 +47,6 @@
     begin catch
         print error_message();
     end catch;
-{% endmacro %}
-
-{% macro sqlserver__with_model(model_sql, query) %}
-    {% set named = sqlserver_named_query(model_sql) %}
-    {% if not named %}
-        {% do refuse('The model ' ~ model.name ~ ' has its last select in brackets, so SQL Server cannot read it without a view. Take the brackets away.') %}
-    {% endif %}
-    {{ return(named ~ query) }}
 {% endmacro %}
 
 {#

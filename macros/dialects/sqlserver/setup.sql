@@ -1,6 +1,6 @@
 {# Each script is one batch, with no GO: a client runs on after a batch that fails, but not after a THROW. #}
 
-{% macro sqlserver__setup_script(plan) -%}
+{% macro sqlserver_setup_script(plan) -%}
 {%- if not plan.login %}
     {%- do refuse("The profile names no user. Give the curator's login with --login, as in --login PLANT\\curator.") %}
 {%- endif %}
@@ -231,11 +231,22 @@ if exists (select 1 from sys.tables where object_id = object_id({{ text_literal(
 {% endmacro %}
 
 
-{% macro sqlserver__removal_script(plan) -%}
-{%- set schema = bracketed(plan.log_schema) -%}
-{{ removal_heading(plan) }}
+{% macro sqlserver_removal_script(plan, only_indexes) -%}
+{%- set schema = bracketed(plan.log_schema) %}
+{%- set indexes %}
+            select N'drop index ' + quotename(i.name) + N' on ' + quotename(schema_name(t.schema_id)) + N'.' + quotename(t.name) as statement
+            from sys.indexes as i
+            inner join sys.tables as t on t.object_id = i.object_id
+            where i.name like N'mes[_]curator[_]changed[_]%'
+        {% endset -%}
+{{ removal_heading(plan, only_indexes) }}
 
 {{ script_opening(plan) }}
+{%- if only_indexes %}
+
+declare removals cursor local static for
+    select statement from ({{ indexes }}) as indexes;
+{%- else %}
 
 -- The triggers go before the log that they write to.
 declare removals cursor local static for
@@ -243,7 +254,7 @@ declare removals cursor local static for
         select 1 as step, N'drop trigger ' + quotename(schema_name(schema_id)) + N'.' + quotename(name) as statement
         from sys.objects where type = 'TR' and name like N'mes[_]curator[_]log[_]%'
         union all
-        select 2, statement from ({{ sqlserver_index_removals() }}) as indexes
+        select 2, statement from ({{ indexes }}) as indexes
         union all
         select 3, N'alter role mes_curator_reader drop member ' + quotename(user_name(member_principal_id))
         from sys.database_role_members where role_principal_id = database_principal_id(N'mes_curator_reader')
@@ -253,7 +264,18 @@ declare removals cursor local static for
         select 5, N'drop role mes_curator_reader' from sys.database_principals where name = N'mes_curator_reader' and type = 'R'
     ) as found
     order by step;
-{{ run_removals() }}
+{%- endif %}
+open removals;
+while 1 = 1
+begin
+    fetch next from removals into @sql;
+    if @@fetch_status <> 0 break;
+    print @sql;
+    exec (@sql);
+end;
+close removals;
+deallocate removals;
+{%- if not only_indexes %}
 
 -- A log in a schema that the other script did not make is left alone.
 if {{ is_own_schema(plan) }}
@@ -265,39 +287,7 @@ begin
     if not exists (select 1 from sys.objects where schema_id = schema_id({{ text_literal(plan.log_schema) }}))
         drop schema {{ schema }};
 end;
-{%- endmacro %}
-
-
-{% macro sqlserver__index_removal_script(plan) -%}
-{{ index_removal_heading(plan) }}
-
-{{ script_opening(plan) }}
-
-declare removals cursor local static for
-    select statement from ({{ sqlserver_index_removals() }}) as indexes;
-{{ run_removals() }}
-{%- endmacro %}
-
-
-{% macro sqlserver_index_removals() %}
-            select N'drop index ' + quotename(i.name) + N' on ' + quotename(schema_name(t.schema_id)) + N'.' + quotename(t.name) as statement
-            from sys.indexes as i
-            inner join sys.tables as t on t.object_id = i.object_id
-            where i.name like N'mes[_]curator[_]changed[_]%'
-        {% endmacro %}
-
-
-{% macro run_removals() -%}
-open removals;
-while 1 = 1
-begin
-    fetch next from removals into @sql;
-    if @@fetch_status <> 0 break;
-    print @sql;
-    exec (@sql);
-end;
-close removals;
-deallocate removals;
+{%- endif %}
 {%- endmacro %}
 
 

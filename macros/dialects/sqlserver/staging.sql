@@ -14,12 +14,12 @@
     to reach back as far as the window that is found under the lock, or it is made again.
 #}
 {% macro sqlserver_stage_and_lock(type, takes_step, is_later_step) %}
-    {% set staged = namespace(sql=sql, since=modules.datetime.datetime.max, had_table=none, step=none) %}
-    {% if is_later_step %}{% do sqlserver_restage(staged, read_build(type, goes_on=true)) %}{% endif %}
+    {% set staged = namespace(build=read_build(type, goes_on=true) if is_later_step else none) %}
     {% for attempt in range(3) %}
+        {% set model_sql = compile_model(staged.build) if staged.build else sql %}
         {% set found = read_columns(
             {'model': scratch('model'), 'table': type.table, 'source': type.source, 'versions': type.versions, 'departures': type.departures},
-            before=session_settings(type.settings) ~ sqlserver_claim_scratch() ~ create_scratch_view(scratch('model'), staged.sql)
+            before=session_settings(type.settings) ~ sqlserver_claim_scratch() ~ create_scratch_view(scratch('model'), model_sql)
         ) %}
         {% set load_table = none if found.table else sqlserver_load_table() %}
         {% if load_table %}
@@ -30,28 +30,21 @@
 
         {% set build = open_build(type, lock_type(type), takes_step) %}
         {% set has_table = build.type.columns | length > 0 %}
-        {% set is_covered = window_start(build.window) in staged.sql or (staged.since <= build.window.since and staged.had_table == has_table) %}
-        {% if is_covered and staged.step == sqlserver_step_of(build) and has_table == (not load_table) %}
-            {{ return(dict(build, model_sql=staged.sql, load_table=load_table)) }}
+        {% set is_covered = window_start(build.window) in model_sql
+            or (staged.build and staged.build.window.since <= build.window.since and (staged.build.type.columns | length > 0) == has_table) %}
+        {% if is_covered and sqlserver_step_of(staged.build) == sqlserver_step_of(build) and has_table == (not load_table) %}
+            {{ return(dict(build, model_sql=model_sql, load_table=load_table)) }}
         {% endif %}
 
         {% do adapter.commit() %}
         {% do adapter.execute(drop_scratch()) %}
-        {% do sqlserver_restage(staged, build) %}
+        {% set staged.build = build %}
     {% endfor %}
     {% do refuse('The mark or the table of ' ~ type.name ~ ' changed three times while its build began, so nothing was written. The next build tries again.') %}
 {% endmacro %}
 
 
-{% macro sqlserver_restage(staged, build) %}
-    {% set staged.sql = compile_model(build) %}
-    {% set staged.since = build.window.since %}
-    {% set staged.had_table = build.type.columns | length > 0 %}
-    {% set staged.step = sqlserver_step_of(build) %}
-{% endmacro %}
-
-
 {# What else the model's SQL depends on in a step of a load. #}
 {% macro sqlserver_step_of(build) %}
-    {{ return((build.window.part, build.load.kind, build.load.since, build.load.start, build.load.end) if build.window.part else none) }}
+    {{ return((build.window.part, build.load.kind, build.load.since, build.load.start, build.load.end) if build and build.window.part else none) }}
 {% endmacro %}

@@ -31,7 +31,8 @@
     {% set usable = types | rejectattr('problems') | list %}
     {{ return(
         source_findings(types) + reading_findings(outcomes, types, state) + log_findings(outcomes, usable)
-        + history_findings(outcomes, usable) + kind_findings(usable) + clock_findings(outcomes, usable | rejectattr('is_whole') | list)
+        + (run_check(outcomes, 'history', 'The history tables could not be checked.', history_findings, [usable]) if usable else [])
+        + kind_findings(usable) + clock_findings(outcomes, usable | rejectattr('is_whole') | list)
     ) }}
 {% endmacro %}
 
@@ -122,13 +123,8 @@
 {% endmacro %}
 
 
-{% macro is_mes_missing(types) %}
-    {{ return(types | length > 0 and types | selectattr('source_columns', 'eq', {}) | list | length == types | length) }}
-{% endmacro %}
-
-
 {% macro source_findings(types) %}
-    {% if is_mes_missing(types) %}
+    {% if types and not types | rejectattr('source_columns', 'eq', {}) | list %}
         {{ return([finding('problem', 'MES',
             'No MES table is in ' ~ types[0].source.include(identifier=false) ~ ', or this login may read none. '
             ~ 'Set the vars mes_database and mes_schema, and have a DBA run the grants of `curator setup-sql`.'

@@ -1,10 +1,5 @@
 {# Whether each type's history can be written, and whether any of it waits for an operator. #}
-{% macro history_findings(outcomes, types) %}
-    {{ return(run_check(outcomes, 'history', 'The history tables could not be checked.', check_history, [types]) if types else []) }}
-{% endmacro %}
-
-
-{% macro check_history(types) %}
+{% macro history_findings(types) %}
     {% set tables, findings = {}, [] %}
     {% for type in types %}{% do tables.update({type.name: type.versions}) %}{% endfor %}
     {% set found = read_columns(tables) %}

@@ -4,10 +4,15 @@
 #}
 {% macro rights_findings(outcomes) %}
     {% set nodes = curator_models() | rejectattr('config.materialized', 'eq', 'ephemeral') | list %}
+    {% set advice = {
+        'duckdb': 'The file has to be open for writing.',
+        'postgres': "The database has to take writes. Have a DBA grant it CREATE on the database, or make it the schema's owner.",
+        'sqlserver': 'The database has to take writes. Have a DBA add it to db_owner in the curated database.',
+    }[target.type] %}
     {% set findings = [] %}
     {% for schema in ([target.schema] + nodes | map(attribute='schema') | sort) | unique(case_sensitive=true) %}
         {% do findings.extend(run_check(
-            outcomes, 'rights', 'This login cannot create tables in ' ~ schema ~ ', and write to them. ' ~ schema_rights_advice(), try_schema, [schema]
+            outcomes, 'rights', 'This login cannot create tables in ' ~ schema ~ ', and write to them. ' ~ advice, try_schema, [schema]
         )) %}
     {% endfor %}
     {% for failure, statements in adapter.dispatch('further_trials', 'mes_curator')(nodes).items() %}
@@ -20,7 +25,7 @@
 
 {# Returns no finding: a statement that is refused fails the check. #}
 {% macro try_statements(statements) %}
-    {% do adapter.execute(adapter.dispatch('rolled_back', 'mes_curator')(statements)) %}
+    {% do adapter.execute(rolled_back(statements)) %}
     {{ return([]) }}
 {% endmacro %}
 
@@ -28,8 +33,7 @@
     {% set name = 'curator_doctor_' ~ invocation_id[:8] %}
     {% set table = api.Relation.create(target.database, schema, name, type='table') %}
     {% set view = quote_name(schema) ~ '.' ~ quote_name(name ~ '_view') %}
-    {% set exists = query_rows(adapter.dispatch('schema_count_query', 'mes_curator')(schema))[0][0] %}
-    {{ return(try_statements(([] if exists else [create_schema_statement(schema)]) + [
+    {{ return(try_statements(([] if has_schema(schema) else [create_schema_statement(schema)]) + [
         'create table ' ~ table ~ ' (id int not null);',
         add_column(table, 'added', 'int null'),
         'create unique index ' ~ name ~ '_key on ' ~ table ~ ' (id);',
@@ -39,14 +43,6 @@
     ] + ([
         'create view ' ~ view ~ ' as select id from ' ~ table ~ ';', 'select id into #curator_doctor from ' ~ view ~ ';', 'drop view ' ~ view ~ ';',
     ] if target.type == 'sqlserver' else []))) }}
-{% endmacro %}
-
-{% macro schema_rights_advice() %}
-    {{ return({
-        'duckdb': 'The file has to be open for writing.',
-        'postgres': "The database has to take writes. Have a DBA grant it CREATE on the database, or make it the schema's owner.",
-        'sqlserver': 'The database has to take writes. Have a DBA add it to db_owner in the curated database.',
-    }[target.type]) }}
 {% endmacro %}
 
 

@@ -1,9 +1,16 @@
 {#
     Whether each delete from a type's MES table is written to the log that the curator reads. A trigger
     counts when its own text inserts into that log, or when the type's meta.delete_trigger names it.
+
+    delete_triggers gives none where the database has no triggers. Otherwise:
+
+        tables              {name of each table or partition that holds the rows: its delete triggers}
+        is_subscribed       logical replication writes the table
+        may_be_replica      that, or something else may write it as replication does
+        is_log_replicated   the log comes from the publisher
 #}
 {% macro trigger_findings(type) %}
-    {% set found = delete_triggers(type) %}
+    {% set found = adapter.dispatch('delete_triggers', 'mes_curator')(type) %}
     {% if found is none %}
         {{ return([]) }}
     {% elif type.meta.get('delete_trigger') is false %}
@@ -99,17 +106,4 @@
         'name': row['trigger_name'], 'definition': row['definition'], 'is_own': is_own, 'is_enabled': row['is_enabled'] == 1,
         'fires_on_replica': row['fires_on_replica'] == 1, 'is_current': not is_own or row['is_current'] == 1,
     }) }}
-{% endmacro %}
-
-
-{#
-    None where the database has no triggers. Otherwise:
-
-        tables              {name of each table or partition that holds the rows: its delete triggers}
-        is_subscribed       logical replication writes the table
-        may_be_replica      that, or something else may write it as replication does
-        is_log_replicated   the log comes from the publisher
-#}
-{% macro delete_triggers(type) %}
-    {{ return(adapter.dispatch('delete_triggers', 'mes_curator')(type)) }}
 {% endmacro %}

@@ -4,14 +4,15 @@
 #}
 {% macro setup_sql(login=none, existing_log=false, remove=false, remove_indexes=false) %}
     {% do check_project() %}
-    {% set plan = setup_plan(curator_settings(), existing_log) %}
-    {% if remove %}
-        {{ return(adapter.dispatch('removal_script', 'mes_curator')(plan)) }}
-    {% elif remove_indexes %}
-        {{ return(adapter.dispatch('index_removal_script', 'mes_curator')(plan)) }}
+    {% if target.type not in ('postgres', 'sqlserver') %}
+        {% do refuse('There are scripts for SQL Server and PostgreSQL, and this target is ' ~ target.type ~ '. Choose another with --target.') %}
+    {% endif %}
+    {% set plan, is_postgres = setup_plan(curator_settings(), existing_log), target.type == 'postgres' %}
+    {% if remove or remove_indexes %}
+        {{ return((postgres_removal_script if is_postgres else sqlserver_removal_script)(plan, only_indexes=not remove)) }}
     {% endif %}
     {% do plan.update({'login': plain_name((login or target.get('UID') or target.get('user') or '') | trim)}) %}
-    {{ return(adapter.dispatch('setup_script', 'mes_curator')(plan)) }}
+    {{ return((postgres_setup_script if is_postgres else sqlserver_setup_script)(plan)) }}
 {% endmacro %}
 
 
@@ -117,15 +118,14 @@
 {%- endmacro %}
 
 
-{% macro removal_heading(plan) -%}
--- Removes what `curator setup-sql` made in the MES database {{ plan.database }}: the triggers and
--- indexes whose names start with mes_curator_, its role, and its delete log in {{ plan.log_schema }}.
--- Deletes that the curator has not yet read go with the log, so let it finish a cycle first.
-{%- endmacro %}
-
-
-{% macro index_removal_heading(plan) -%}
+{% macro removal_heading(plan, only_indexes) -%}
+{%- if only_indexes -%}
 -- Drops the indexes that `curator setup-sql` made in the MES database {{ plan.database }}, so that an
 -- upgrade of MES can change their columns. The triggers, the delete log and the grants stay.
 -- Until the set-up script is run again, each cycle reads those tables whole.
+{%- else -%}
+-- Removes what `curator setup-sql` made in the MES database {{ plan.database }}: the triggers and
+-- indexes whose names start with mes_curator_, its role, and its delete log in {{ plan.log_schema }}.
+-- Deletes that the curator has not yet read go with the log, so let it finish a cycle first.
+{%- endif %}
 {%- endmacro %}

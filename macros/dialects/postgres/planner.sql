@@ -1,0 +1,31 @@
+{# What PostgreSQL's planner has to be told. #}
+
+{#
+    Keeps the planner from scanning a large `table` to join a small `batch`. A temporary table has no
+    statistics, and the planner guesses it large enough for a hash join.
+#}
+{% macro prefer_key_lookups(table, batch) %}
+    {%- if target.type != 'postgres' %}{{ return('') }}{% endif %}
+    select set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)
+    from pg_class
+    where oid = {{ text_literal(table | string) }}::regclass and reltuples > 1000 + 10 * (select count(*) from {{ batch }});
+{% endmacro %}
+
+{# Until join_freely(). For a range of a growing table, which the planner takes for empty and would read again for each row. #}
+{% macro join_without_loops() %}
+    {%- if target.type != 'postgres' %}{{ return('') }}{% endif %}
+    set local enable_nestloop = off;
+{% endmacro %}
+
+{# Gives this transaction the memory to sort and join whole tables. #}
+{% macro make_room_for_all_rows() %}
+    {%- if target.type != 'postgres' %}{{ return('') }}{% endif %}
+    select set_config('work_mem', '128MB', true) where pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('128MB');
+{% endmacro %}
+
+{# After a first load the column has one value, so a small sample is enough. #}
+{% macro update_statistics(table) %}
+    {%- if target.type != 'postgres' %}{{ return('') }}{% endif %}
+    set local default_statistics_target = 10;
+    analyze {{ table }} (curated_at_utc);
+{% endmacro %}

@@ -13,9 +13,11 @@ from support.backend import MES_SCHEMA
 from support.site import ago
 from support.sqlserver import to_tsql
 
+ODBC = "ODBC Driver 18 for SQL Server"
 PROFILE = {
     "type": "sqlserver",
     "backend": "mssql-python",
+    "driver": ODBC,
     "server": "127.0.0.1",
     "database": "mes_curated",
     "schema": "curated",

@@ -6,20 +6,9 @@ import mssql_python
 from mssql_python.exceptions import sqlstate_to_exception
 
 from support.libraries import need_pyodbc
-from support.recording import Connection, RecordingServer
+from support.recording import ODBC, Connection, RecordingServer
 
-ODBC = "ODBC Driver 18 for SQL Server"
 LOGIN_FAILED = "Login failed for user 'curator'."
-PROFILE = {
-    "type": "sqlserver",
-    "backend": "mssql-python",
-    "driver": ODBC,
-    "server": "127.0.0.1",
-    "database": "mes_curated",
-    "schema": "curated",
-    "user": "curator",
-    "threads": 1,
-}
 
 
 def database_state(

@@ -65,6 +65,7 @@ def as_the_server_gets_it(sql):
     return re.sub(rf"OPTION \(LABEL = {LITERAL}\)", "OPTION (RECOMPILE)", sql)
 
 
+@cache
 def dynamic_statements(sql):
     """The SQL that a batch builds as text. A name that is known only at run time becomes [name]."""
     return [

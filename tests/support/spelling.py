@@ -17,6 +17,13 @@ def faults(batches):
     return [fault for sql in set(batches) for fault in scriptdom.syntax_errors(sql) + misspelt(sql)]
 
 
+def assert_sound(batches, *expected):
+    """The batches have no fault, and hold each of `expected`."""
+    assert (found := faults(batches)) == [], found
+    sent = " ".join(" ".join(batches).split())
+    assert (missing := [text for text in expected if text not in sent]) == [], missing
+
+
 def misspelt(sql):
     code = re.sub(r'["\[\]]', "", re.sub(HIDDEN, " ", sql, flags=re.DOTALL))
 

@@ -40,6 +40,7 @@ def test_each_broken_table_is_named_unless_its_type_is_disabled(site):
 
 
 def test_stamps_in_the_future_or_in_local_time(site):
+    only_enable(site, "item_prod", "uom", "wo")
     site.insert("wo", wo_id="W", last_edit_at=datetime(2050, 1, 1))
     site.insert("uom", uom_id=1, last_edit_at=ago(hours=-2))
     site.insert("item_prod", row_id=1, created_at_utc=ago(), last_edit_at=ago(hours=7))

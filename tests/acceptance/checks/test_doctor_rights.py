@@ -65,25 +65,22 @@ def test_the_owner_of_both_schemas_passes_and_the_trials_leave_nothing(site, own
     assert sorted(site.sql(objects)) == before
 
 
-@pytest.mark.parametrize(
-    ("right", "holder", "words"),
-    [
+def test_one_missing_right_is_the_one_problem(site, owner):
+    for right, holder, words in [
         ("temporary on database postgres", "public", "grant it TEMPORARY"),
         ("usage on language plpgsql", "public", "USAGE on the language plpgsql"),
         (f"execute on {LOCK}", "public", "pg_advisory_xact_lock_shared"),
         ("usage on schema curated_marts", LOGIN, "cannot create tables in curated_marts"),
         ("update on curated.uom", LOGIN, "may not UPDATE curated.uom."),
         ("delete on curated.staging_run_log", LOGIN, "may not DELETE curated.staging_run_log."),
-    ],
-)
-def test_one_missing_right_is_the_one_problem(site, owner, right, holder, words):
-    site.sql(f"revoke {right} from {holder}")
-    try:
-        (problem,) = problems(owner)
-    finally:
-        site.sql(f"grant {right} to {holder}")
+    ]:
+        site.sql(f"revoke {right} from {holder}")
+        try:
+            (problem,) = problems(owner)
+        finally:
+            site.sql(f"grant {right} to {holder}")
 
-    assert problem.startswith("rights: ") and words in problem
+        assert problem.startswith("rights: ") and words in problem
 
 
 def test_a_table_that_another_login_restored(site, owner):

@@ -104,9 +104,10 @@ def test_what_format_2_hid_or_displaced_counts_again(site):
     assert "'cleanup'" in strict_reasons(site, *FORMAT_2_TYPES)["deletes_held"]
 
     site.configure(purge_context="cleanup")
+    site.only_marts = ["fct_oee_shift"]
     build(site)
     assert site.rows("curated_marts.fct_oee_shift", "shift_start_utc") == shifts
-    assert site.command("verify").exit_code == 0
+    assert site.command("verify", "-s", ",".join(FORMAT_2_TYPES)).exit_code == 0
 
 
 @pytest.mark.on("postgres")

@@ -1,18 +1,28 @@
 """Nothing but the strategy `curate` writes over a curated table."""
 
+from pathlib import Path
+
 import pytest
 
 from mes_curator.base.errors import SetupError
-from mes_curator.core.project.location import packaged_project
 from support.small_project import configure, dbt_messages, replace, site_of, write
 
 MODEL, YAML = "models/events/item_prod.sql", "models/events/item_prod.yml"
 SNAPSHOT = """
 {% snapshot history %}
-{{ config(alias='item_prod', unique_key='row_id', strategy='check', check_cols='all') }}
+{{ config(alias='item_inv', unique_key='row_id', strategy='check', check_cols='all') }}
 select * from {{ source('mes', 'item_prod') }}
 {% endsnapshot %}
 """
+STORED_FAILURES = "{{ config(store_failures=true, schema=none) }} select 1 as row_id"
+# Each builds over another table, so that one parse tries them all. {file: (that table, its text)}
+RIVALS = {
+    "models/mine.sql": ("item_prod", "{{ config(alias='item_prod') }} select 1 as row_id"),
+    "models/item_prod_departures.sql": ("item_prod_departures", "select 1 as other"),
+    "seeds/item_cons.csv": ("item_cons", "row_id\n7\n"),
+    "snapshots/history.sql": ("item_inv", SNAPSHOT),
+    "tests/job_event.sql": ("job_event", STORED_FAILURES),
+}
 
 
 def without_the_type(folder):
@@ -32,27 +42,6 @@ def moved_out_of_its_folder(folder):
     (folder / MODEL).rename(folder / "models" / "item_prod.sql")
 
 
-def as_another_models_alias(folder):
-    without_the_type(folder)
-    write(folder, "models/mine.sql", "{{ config(alias='item_prod') }} select 1 as row_id")
-
-
-def as_seed(folder):
-    without_the_type(folder)
-    write(folder, "seeds/item_prod.csv", "row_id\n7\n")
-
-
-def as_snapshot(folder):
-    without_the_type(folder)
-    write(folder, "snapshots/history.sql", SNAPSHOT)
-
-
-def as_stored_failures(folder):
-    without_the_type(folder)
-    stored = "{{ config(store_failures=true, schema=none) }} select 1 as row_id"
-    write(folder, "tests/item_prod.sql", stored)
-
-
 def without_the_hook(folder):
     replace(folder, "dbt_project.yml", "{{ prepare_target() }}", "select 1")
     moved_out_of_its_folder(folder)
@@ -63,14 +52,15 @@ def without_the_flag(folder):
     moved_out_of_its_folder(folder)
 
 
-def check_refused(site, folder, name):
+def check_refused(site, folder, *names):
     """Under plain dbt and under the runner, before any model has run."""
     with site_of(site.backend, folder) as edited:
         call = edited.plain_dbt("build", "--full-refresh")
         assert not call.success
-        assert "Nothing was built" in dbt_messages(call) and name in dbt_messages(call)
-        with pytest.raises(SetupError, match=f"Nothing was built.*{name}"):
+        with pytest.raises(SetupError) as refused:
             edited.cycle()
+    for said in (dbt_messages(call), str(refused.value)):
+        assert [name for name in names if name not in said.partition("Nothing was built")[2]] == []
     assert "uom" not in site.tables()
 
 
@@ -81,17 +71,7 @@ def test_a_type_cannot_become_a_table(site, project, purged):
 
 
 @pytest.mark.on("duckdb")
-@pytest.mark.parametrize(
-    "edit",
-    [
-        with_another_strategy,
-        as_another_models_alias,
-        as_seed,
-        as_snapshot,
-        as_stored_failures,
-        without_the_flag,
-    ],
-)
+@pytest.mark.parametrize("edit", [with_another_strategy, without_the_flag])
 def test_no_other_edit_builds_over_a_curated_table(site, project, purged, edit):
     edit(project)
     check_refused(site, project, "item_prod")
@@ -99,16 +79,29 @@ def test_no_other_edit_builds_over_a_curated_table(site, project, purged, edit):
 
 
 @pytest.mark.on("duckdb")
-@pytest.mark.parametrize(
-    ("name", "has_type"), [("item_prod_versions", True), ("item_prod_departures", False)]
-)
-def test_nothing_builds_over_a_history_table(site, project, purged, name, has_type):
-    if not has_type:
-        without_the_type(project)
-    write(project, f"models/{name}.sql", "select 1 as other")
+def test_no_other_kind_of_node_builds_over_a_table_whose_type_is_gone(site, project, purged):
+    others = ("item_cons", "item_inv", "job_event")
+    for table in others:
+        site.insert(table, row_id=1)
+    site.cycle(*others)
+    site.close()
+    before = {table: site.rows(f"curated.{table}") for table, _ in RIVALS.values()}
+    without_the_type(project)
+    for file, (_, text) in RIVALS.items():
+        write(project, file, text)
 
-    check_refused(site, project, name)
-    assert site.sql(f"select row_id from curated.{name}") == []
+    check_refused(site, project, *(f"({Path(file)}) would build over" for file in RIVALS), *before)
+
+    assert {table: site.rows(f"curated.{table}") for table in before} == before
+    assert site.sql("select row_id from curated.item_prod_departures") == []
+
+
+@pytest.mark.on("duckdb")
+def test_nothing_builds_over_the_history_of_a_type(site, project, purged):
+    write(project, "models/item_prod_versions.sql", "select 1 as other")
+
+    check_refused(site, project, "item_prod_versions")
+    assert site.sql("select row_id from curated.item_prod_versions") == []
 
 
 def test_a_project_that_has_lost_its_hook_is_refused_too(site, project, purged):
@@ -185,9 +178,3 @@ def test_a_mart_that_does_not_narrow_its_rows_fails_at_its_first_build(site, pro
 
     with site_of(site.backend, project) as edited:
         assert "is_stale()" in dbt_messages(edited.plain_dbt("run"))
-
-
-def test_the_guard_names_every_state_table():
-    macro = (packaged_project() / "macros/engine/guards/overwrite.sql").read_text()
-    tables = [file.stem for file in (packaged_project() / "models" / "state").glob("*.sql")]
-    assert tables and [name for name in tables if f"'{name}'" not in macro] == []

@@ -109,6 +109,7 @@ def rivals(site):
     site.sql("drop schema trial cascade")
 
 
+@pytest.mark.slow
 def test_no_edit_loses_a_purged_row(site, purged, rivals, tmp_path):
     pick = random.Random(f"edits on {site.name}")
     # Each kind of edit leads one round, and another may come with it.

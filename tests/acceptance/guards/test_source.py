@@ -1,9 +1,12 @@
 """A copy has one source, until an operator accepts another."""
 
+from contextlib import closing
+
 import pytest
 
-from support.site import ago
-from support.small_project import dbt_messages, replace, site_of
+from support.backend import Backend
+from support.site import Site, ago
+from support.small_project import dbt_messages, replace, site_of, write_project
 
 RUN = ("run", "--once", "--force", "--no-marts")
 
@@ -22,36 +25,45 @@ def second_mes(site):
     site.sql("drop schema trial cascade")
 
 
-def test_a_second_mes_is_refused_until_it_is_accepted(site, project, purged, second_mes):
-    with site_of(site.backend, project, mes_schema="trial") as other:
-        run, verify = other.command(*RUN), other.command("verify", "--repair")
-        plain = other.plain_dbt("run")
-        for said in (run.output, verify.output, dbt_messages(plain)):
-            assert "'dbo'" in said and "'trial'" in said and "--accept-source" in said
-        assert (run.exit_code, verify.exit_code, plain.success) == (2, 2, False)
-        assert other.command("verify", "-s", "item_prod").exit_code == 1
-        assert site.rows("curated.item_prod") == purged and "uom" not in site.tables()
+@pytest.fixture
+def other(site, second_mes, copies, tmp_path_factory):
+    """The same copy, under a project that reads `trial`."""
+    if site.name not in copies:
+        folder = write_project(tmp_path_factory.mktemp("trial"))
+        variables = site.backend.vars | {"mes_schema": "trial"}
+        copies[site.name] = Backend(site.backend.output, folder / "profile", folder, variables)
+    with closing(Site(copies[site.name])) as other:
+        yield other
 
-        assert other.command(*RUN, "--accept-source").exit_code == 0
-        assert other.command(*RUN).exit_code == 0
+
+def test_a_second_mes_is_refused_until_it_is_accepted(site, purged, other):
+    run, verify = other.command(*RUN), other.command("verify", "--repair")
+    plain = other.plain_dbt("run")
+    for said in (run.output, verify.output, dbt_messages(plain)):
+        assert "'dbo'" in said and "'trial'" in said and "--accept-source" in said
+    assert (run.exit_code, verify.exit_code, plain.success) == (2, 2, False)
+    assert other.command("verify", "-s", "item_prod").exit_code == 1
+    assert site.rows("curated.item_prod") == purged and "uom" not in site.tables()
+
+    assert other.command(*RUN, "--accept-source").exit_code == 0
+    assert other.command(*RUN).exit_code == 0
     rows = site.sql("select row_id, qty_prod from curated.item_prod order by 1")
     assert rows == [(1, 99), (2, 6), (3, 99)]
     assert site.command(*RUN).exit_code == 2
 
 
 @pytest.mark.on("postgres")
-def test_a_service_that_runs_on_with_the_old_source_writes_nothing(site, project, second_mes):
+def test_a_service_that_runs_on_with_the_old_source_writes_nothing(site, other):
     site.curate("item_prod")
-    with site_of(site.backend, project, mes_schema="trial") as other:
-        assert other.plain_dbt("run-operation", "accept_source").success
+    assert other.plain_dbt("run-operation", "accept_source").success
     site.insert("item_prod", row_id=1)
 
     assert "'trial'" in site.failure("item_prod")
     assert site.rows("curated.item_prod") == []
 
 
-@pytest.mark.on("duckdb")
-def test_a_copy_adopts_the_first_source_that_has_its_tables(site, project, purged, second_mes):
+@pytest.mark.on("duckdb", "postgres")
+def test_a_copy_adopts_the_first_source_that_has_its_tables(site, project, purged, other):
     site.sql("drop table if exists curated.staging_curated_table")
     with site_of(site.backend, project, mes_schema="misspelt") as misspelt:
         assert misspelt.command(*RUN).exit_code == 1
@@ -59,8 +71,7 @@ def test_a_copy_adopts_the_first_source_that_has_its_tables(site, project, purge
         assert site.command(*RUN, "-s", "uom").exit_code == 0
         refused = misspelt.command(*RUN, "--accept-source")
         assert refused.exit_code == 2 and "not accepted" in refused.output
-    with site_of(site.backend, project, mes_schema="trial") as other:
-        assert other.command(*RUN).exit_code == 2
+    assert other.command(*RUN).exit_code == 2
     assert site.rows("curated.item_prod") == purged
 
 

@@ -24,9 +24,11 @@ def one_type(site):
     only_enable(site, "item_prod")
 
 
-@pytest.mark.parametrize(
-    ("damage", "words"),
-    [
+def test_an_audit_trigger_does_not_stand_in_for_ours(site, dba):
+    dba.set_up()
+    script = dba.script()
+    add_trigger(dba, "audit", "-- insert into curator_log.staging_db_deleted_log")
+    for damage, words in [
         (f"alter table dbo.item_prod disable trigger {OURS}", f"{OURS} is disabled"),
         (f"alter table dbo.item_prod enable replica trigger {OURS}", f"{OURS} is disabled"),
         (f"drop trigger {OURS} on dbo.item_prod", "Create it with `curator setup-sql`"),
@@ -35,19 +37,14 @@ def one_type(site):
             "execute function curator_log.log_delete('item_prod', 'former_key')",
             "another table name or key column",
         ),
-    ],
-    ids=["disabled", "replica only", "dropped", "another key"],
-)
-def test_an_audit_trigger_does_not_stand_in_for_ours(site, dba, damage, words):
-    dba.set_up()
-    add_trigger(dba, "audit", "-- insert into curator_log.staging_db_deleted_log")
-    dba.run(damage)
+    ]:
+        dba.run(damage)
 
-    (problem,) = problems(site)
-    assert problem.startswith("item_prod: ") and words in problem
+        (problem,) = problems(site)
+        assert problem.startswith("item_prod: ") and words in problem, damage
 
-    dba.set_up()
-    assert problems(site) == []
+        dba.run(script)
+        assert problems(site) == [], damage
 
 
 def test_a_trigger_from_an_earlier_release_gets_a_warning_until_the_script_is_run(site, dba):

@@ -10,7 +10,8 @@ import pytest
 from support import recording
 from support.doctor import doctor, said
 from support.libraries import assert_names_the_packages, need_pyodbc, take_away
-from support.refusing import ODBC, database_state
+from support.recording import ODBC
+from support.refusing import database_state
 from support.site import Site
 
 pyodbc = need_pyodbc()

@@ -7,6 +7,8 @@ import pytest
 from support import scriptdom
 from support.doctor import doctor, said
 
+pytestmark = pytest.mark.usefixtures("only_item_prod")
+
 SUBJECTS = ("isolation", "recovery", "log", "tempdb", "escalation", "replica", "version")
 FULL = ("as recovery_model", [("FULL",)])
 IN_GROUP = ("as is_in_group", [("ONLINE", 1, "READ_ONLY")])
@@ -31,14 +33,6 @@ def levels(findings):
     return {subject: level for level, subject in pairs if subject in SUBJECTS}
 
 
-@pytest.fixture(autouse=True)
-def only_item_prod(plant, server):
-    """Doctor passes over the other types, which saves most of its time."""
-    assert plant.session
-    enabled = [(name, int(name == "item_prod")) for name in server.mes]
-    server.answers.append((r"as is_enabled from \S+staging_type_config", enabled))
-
-
 @pytest.mark.parametrize("answers", [[], [IN_GROUP, replica()]])
 def test_a_healthy_server_passes_each_check(plant, server, check, answers):
     server.answers += answers
@@ -47,83 +41,91 @@ def test_a_healthy_server_passes_each_check(plant, server, check, answers):
     check("dm_os_volume_stats", "dm_db_file_space_usage", "lock_escalation_desc", "has_dbaccess")
 
 
-@pytest.mark.parametrize(
-    ("answers", "subject", "mend"),
-    [
-        (
+# For each run of doctor, {subject: (the server's answers, the statement that mends it)}.
+PROBLEMS = [
+    {
+        "isolation": (
             [snapshots_off("MES")],
-            "isolation",
             "alter database [MES] set read_committed_snapshot on with no_wait;",
         ),
-        (
-            [snapshots_off("mes_curated")],
-            "isolation",
-            "alter database [mes_curated] set read_committed_snapshot on with rollback immediate;",
-        ),
-        (
+        "recovery": (
             [FULL, ("as is_backed_up", [(0,)])],
-            "recovery",
             "alter database [mes_curated] set recovery simple;",
         ),
-        (
-            [FULL, ("as is_backed_up", [(1,)]), files("LOG", 1000, 4000, 100_000)],
-            "log",
-            "alter database [mes_curated] set recovery bulk_logged;",
-        ),
-        # 900 MB are free in the file and 5,000 on its disk. The table has 30,000.
-        (
-            [files("ROWS", 1000, None, 5000)],
-            "tempdb",
-            "alter database tempdb modify file (name = N'first_file', size = 30100MB);",
-        ),
-        (
+        "replica": (
             [IN_GROUP, replica(connections="READ_ONLY")],
-            "replica",
             "alter availability group [plant] modify replica on N'SQL2' "
             "with (secondary_role (allow_connections = all));",
         ),
-        (
+    },
+    {
+        "log": (
+            [FULL, ("as is_backed_up", [(1,)]), files("LOG", 1000, 4000, 100_000)],
+            "alter database [mes_curated] set recovery bulk_logged;",
+        ),
+        "replica": (
             [IN_GROUP, replica(state="NOT SYNCHRONIZING", is_suspended=1)],
-            "replica",
             "alter database [MES] set hadr resume;",
         ),
-        (
+    },
+    {
+        "isolation": (
+            [snapshots_off("mes_curated")],
+            "alter database [mes_curated] set read_committed_snapshot on with rollback immediate;",
+        ),
+        # 900 MB are free in the file and 5,000 on its disk. The table has 30,000.
+        "tempdb": (
+            [files("ROWS", 1000, None, 5000)],
+            "alter database tempdb modify file (name = N'first_file', size = 30100MB);",
+        ),
+        "replica": (
             [("as is_in_group", [("OFFLINE", 0, None)])],
-            "replica",
             "alter database [MES] set online;",
         ),
-    ],
-)
-def test_a_problem_ends_with_the_statement_that_mends_it(
-    plant, server, check, answers, subject, mend
-):
-    server.answers += answers
+    },
+]
+
+
+@pytest.mark.parametrize("problems", PROBLEMS)
+def test_a_problem_ends_with_the_statement_that_mends_it(plant, server, check, problems):
+    for answers, _ in problems.values():
+        server.answers += answers
 
     findings = doctor(plant)
 
-    assert levels(findings) == dict.fromkeys(SUBJECTS, "ok") | {subject: "problem"}
-    assert any(each.startswith(f"problem {subject}") and each.endswith(mend) for each in findings)
-    assert scriptdom.syntax_errors(mend) == []
+    assert levels(findings) == dict.fromkeys(SUBJECTS, "ok") | dict.fromkeys(problems, "problem")
+    for subject, (_, mend) in problems.items():
+        (problem,) = (each for each in findings if each.startswith(f"problem {subject}"))
+        assert problem.endswith(mend) and scriptdom.syntax_errors(mend) == []
     check()
 
 
 @pytest.mark.parametrize(
-    ("answers", "start", "words"),
+    "cases",
     [
-        ([("as product_version", [("13.0.6300.2", 3)])], "problem version", "2017"),
-        ([("as product_version", [("12.0.2000.8", 8)])], "ok version", "12.0"),
-        ([("as product_version", [("16.0.1000.6", 4)])], "warning version", "Express"),
-        ([IN_GROUP, replica(minutes=40)], "problem replica", "lookback_minutes: 80"),
-        ([("as is_in_group", [("ONLINE", 0, "READ_ONLY")])], "warning replica", "log shipping"),
-        ([IN_GROUP, replica(connections=None)], "problem replica", "grant view any definition"),
-        ([("as table_size", [])], "warning tempdb", "not checked"),
-        ([("as may_grow", [])], "problem tempdb", "could not be checked"),
+        [
+            ([("as product_version", [("13.0.6300.2", 3)])], "problem version", "2017"),
+            ([IN_GROUP, replica(minutes=40)], "problem replica", "lookback_minutes: 80"),
+            ([("as table_size", [])], "warning tempdb", "not checked"),
+        ],
+        [
+            ([("as product_version", [("12.0.2000.8", 8)])], "ok version", "12.0"),
+            ([("as is_in_group", [("ONLINE", 0, "READ_ONLY")])], "warning replica", "log shipping"),
+            ([("as may_grow", [])], "problem tempdb", "could not be checked"),
+        ],
+        [
+            ([("as product_version", [("16.0.1000.6", 4)])], "warning version", "Express"),
+            ([IN_GROUP, replica(connections=None)], "problem replica", "grant view any definition"),
+        ],
     ],
 )
-def test_other_answers(plant, server, answers, start, words):
-    server.answers += answers
+def test_other_answers(plant, server, cases):
+    for answers, _, _ in cases:
+        server.answers += answers
 
-    assert said(doctor(plant), start, words)
+    findings = doctor(plant)
+
+    assert [words for _, start, words in cases if not said(findings, start, words)] == []
 
 
 @pytest.mark.parametrize(("schema", "level"), [("curator_log", "problem"), ("dbo", "warning")])

@@ -15,32 +15,8 @@ LOCKING_READS = (r"as has_snapshots", [(0,)])
 REPEATED_KEY = [("bad key", 0, 1)]
 
 
-def in_transactions(batches):
-    depth = 0
-    for sql in batches:
-        depth += "BEGIN TRANSACTION" in sql
-        if depth:
-            yield sql
-        if re.search("(COMMIT|ROLLBACK) TRANSACTION", sql):
-            depth = 0
-
-
 def count(server, text):
     return sum(sql.count(text) for sql in server.batches)
-
-
-def test_no_scratch_view_or_new_table_is_made_in_a_transaction(plant, server):
-    assert plant.session
-    server.batches.clear()
-
-    for _ in range(2):
-        assert plant.cycle(marts=True)["marts"]["error"] is None
-    assert "repaired" in plant.command("verify", "--json", "--repair", "-s", "item_prod").stdout
-    assert plant.plain_dbt("test", "--select", "item_prod").success
-
-    making = r'(?i)create (?:view|table) "(?!mes_curated"\."curated"\."staging_)\S+'
-    assert len(re.findall(making, " ".join(server.batches))) > 50
-    assert re.findall(making, " ".join(in_transactions(server.batches))) == []
 
 
 def test_a_build_claims_its_scratch_and_sweeps_up_what_no_session_claims(plant, server, check):
@@ -81,12 +57,6 @@ def test_a_view_is_made_again_when_the_mark_is_set_back_before_the_lock(plant, s
     assert ["'2020-02-0" in sql for sql in server.batches if "create view" in sql] == [False, True]
 
 
-def test_a_first_load_can_be_minimally_logged(plant, server):
-    plant.curate("job")
-
-    assert re.search(r'insert into \S+"job\w*" with \(tablock\)', " ".join(server.batches))
-
-
 @pytest.mark.parametrize(("days", "is_copied"), [(0.5, True), (30, False)])
 def test_a_long_window_is_not_copied_into_tempdb(plant, server, days, is_copied):
     plant.curate("item_prod")
@@ -97,16 +67,6 @@ def test_a_long_window_is_not_copied_into_tempdb(plant, server, days, is_copied)
 
     assert count(server, "into #curator_changes from")
     assert bool(count(server, "into #curator_batch")) == is_copied
-
-
-def test_a_repair_does_not_copy_the_table_into_tempdb(plant, server):
-    plant.curate("item_prod")
-    server.batches.clear()
-
-    assert "repaired" in plant.command("verify", "--json", "--repair", "-s", "item_prod").stdout
-
-    assert count(server, "into #curator_changes from")
-    assert not count(server, "into #curator_batch")
 
 
 def test_a_key_that_comes_twice_in_one_read_is_read_again(plant, server, monkeypatch):
@@ -136,22 +96,6 @@ def test_a_first_load_under_locks_is_read_again_too(plant, server, check):
 
     assert "MES was read twice" in plant.failure("job")
     check("truncate table", "ROLLBACK TRANSACTION")
-
-
-def test_the_scans_plan_is_not_kept(plant, server):
-    plant.curate("job")
-    plant.curate("job")
-
-    (scan,) = (sql for sql in server.batches if " as t0" in sql)
-    assert scan.endswith("option (recompile)")
-
-
-def test_the_marts_indexes_cover_what_they_read(plant, server):
-    plant.cycle(marts=True)
-
-    made = re.findall(r'create index "util_history__(?!curated_at)[^;]+', " ".join(server.batches))
-    assert made
-    assert [each for each in made if '"reas_cd"' not in each.partition(" include ")[2]] == []
 
 
 def test_a_widened_column_finds_its_indexes_by_their_columns(plant, server, monkeypatch):

@@ -33,14 +33,24 @@ def warnings(site, name):
 
 
 @pytest.fixture
-def loaded(plant, server, check):
-    plant.cycle("item_prod", "job_history")
-    check(f"create table {TABLE('item_prod_versions')}", '"mod_id" binary(8) null')
+def name():
+    """The type that is `loaded`, unless a test has a parameter of this name."""
+    return "item_prod"
+
+
+@pytest.fixture
+def loaded(plant, server, name):
+    """test_whole_cycles.py parses the statements of this load."""
+    plant.curate(name)
+    server.batches.clear()
     return plant
 
 
-def test_a_version_is_kept_before_its_row_changes_in_the_same_batch(loaded, server, check):
-    loaded.curate("item_prod")
+def test_a_version_is_kept_before_its_row_changes_in_the_same_batch(plant, server, check):
+    plant.curate("item_prod")
+    check(f"create table {TABLE('item_prod_versions')}", '"mod_id" binary(8) null')
+
+    plant.curate("item_prod")
 
     update = f"update {TABLE('item_prod')}"
     values, flags = (sql for sql in server.batches if update in sql)
@@ -201,9 +211,9 @@ def test_the_history_follows_a_renamed_and_a_widened_column(loaded, server, chec
     )
 
 
-@pytest.mark.parametrize(
-    ("rows", "part"),
-    [
+def test_the_rows_that_a_model_reads(plant):
+    plant.cycle("item_prod", "job_history")
+    for rows, part in [
         ("live('item_prod')", "noted.corrected_at_utc is null"),
         ("live('job_history')", "job_history_departures"),
         ("lives('item_prod')", "max(ended.departed_at_utc)"),
@@ -211,17 +221,16 @@ def test_the_history_follows_a_renamed_and_a_widened_column(loaded, server, chec
         ("over_time('item_prod')", "lag(valid_until_utc)"),
         ("as_of('item_prod', '2200-01-01')", "noted.displaced_at_utc <= "),
         ("as_of('job_history', '2200-01-01')", "job_history_versions"),
-    ],
-)
-def test_the_rows_that_a_model_reads(loaded, rows, part):
-    sql = compiled(loaded, f"select * from {{{{ {rows} }}}} as found")
+    ]:
+        sql = compiled(plant, f"select * from {{{{ {rows} }}}} as found")
 
-    assert part in sql and faults([sql]) == []
+        assert part in sql and faults([sql]) == [], rows
 
 
-def test_the_history_command(loaded, check):
+@pytest.mark.parametrize("name", ["job_history"])
+def test_the_history_command(loaded, check, name):
     key = ("1", "A", "10", "0", "2026-03-01 06:00")
-    assert "No curated row" in loaded.command("history", "job_history", *key).stdout
+    assert "No curated row" in loaded.command("history", name, *key).stdout
     check("as curator_replaced_at", "order by recorded_at_utc")
 
 

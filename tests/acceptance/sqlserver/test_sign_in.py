@@ -16,7 +16,8 @@ from mes_curator.core.service.cycle import Curator
 from mes_curator.core.service.run_options import RunOptions
 from mes_curator.core.store.database import open_engine
 from support import scriptdom
-from support.refusing import LOGIN_FAILED, PROFILE, database_state
+from support.recording import PROFILE
+from support.refusing import LOGIN_FAILED, database_state
 from support.site import Site
 
 both_drivers = pytest.mark.parametrize("driver", ["mssql-python", "pyodbc"])
@@ -136,7 +137,10 @@ def test_windows_sign_in_waits_for_a_domain_controller_or_a_ticket(server, drive
 
 
 @both_drivers
-def test_a_server_that_is_starting_gets_the_profiles_retries_and_no_pause(server, driver):
+def test_a_server_that_is_starting_gets_the_profiles_retries_and_no_pause(
+    server, driver, monkeypatch
+):
+    monkeypatch.setattr(time, "sleep", lambda _: None)
     server.refusal = f"{LOGIN_FAILED} Reason: Server is in script upgrade mode."
     credentials = credentials_of(driver, retries=1)
 

@@ -54,36 +54,6 @@ def test_the_check_rejects_what_a_case_sensitive_server_would(sql, name):
     assert faults([sql]) == [f"A case-sensitive server has no {name}."]
 
 
-def test_first_load_incremental_run_and_marts(plant, check):
-    cycle = plant.cycle(marts=True)
-    assert {each["status"] for each in cycle["types"]} == {"curated"}
-    assert cycle["marts"]["error"] is None, cycle["marts"]["error"]
-    check(
-        "sp_getapplock",
-        'create table "mes_curated"."curated"."staging_write_status"',
-        'create table "mes_curated"."curated"."job__load_',
-        "sp_rename",
-        "create unique clustered index",
-        "OUTPUT inserted.holder_id",
-        "INSERT INTO [curated].staging_run_log",
-    )
-
-    cycle = plant.cycle(marts=True)
-    assert {each["status"] for each in cycle["types"]} == {"curated"}
-    assert cycle["marts"]["error"] is None, cycle["marts"]["error"]
-    check(
-        "as t24",
-        "into #curator_changes",
-        'update "mes_curated"."curated"."job"',
-        "is_deleted = case",
-        "insert into #curator_changes exec(",
-        'insert into "mes_curated"."curated"."staging_mart_backlog"',
-        "as curator_idle_from",
-        "as curator_began_at",
-        "COMMIT TRANSACTION",
-    )
-
-
 def test_a_type_is_written_and_marked_in_one_transaction(plant, server):
     plant.curate("item_prod")
     server.batches.clear()
@@ -217,6 +187,7 @@ def test_doctor_and_status(plant, check):
         ({"definition": None}, "cannot read the delete trigger"),
     ],
 )
+@pytest.mark.usefixtures("only_item_prod")
 def test_doctor_judges_the_scripts_own_trigger_beside_an_audit_trigger(
     plant, server, check, monkeypatch, trigger, words
 ):
@@ -236,6 +207,8 @@ def test_doctor_judges_the_scripts_own_trigger_beside_an_audit_trigger(
 
 
 def test_doctor_does_not_pass_a_login_that_cannot_see_security_policies(plant, server):
+    # As before the first start.
+    server.curated.clear()
     server.answers.append((r"as can_see_policies", [(0,)]))
 
     assert any("lacks VIEW DEFINITION in MES" in each for each in problems(plant))
@@ -253,7 +226,7 @@ def test_strict_status_needs_no_right_in_the_mes_database(plant, server, check):
     check("as is_recent")
 
 
-def test_doctor_names_a_masked_column(plant, server, monkeypatch):
+def test_doctor_names_a_masked_column(plant, server, only_item_prod, monkeypatch):
     columns = server._columns
     monkeypatch.setattr(
         server, "_columns", lambda sql: [(*row[:7], row[1] == "qty_prod") for row in columns(sql)]
@@ -325,25 +298,3 @@ def test_setup_sql_warns_when_mes_is_taken_to_be_in_the_profiles_database(plant)
     plant.configure(mes_database="mes_curated")
 
     assert "CHECK FIRST" in plant.command("setup-sql").stdout
-
-
-@pytest.mark.parametrize(
-    ("name", "judging"),
-    [("item_prod", "is_deleted = case"), ("job_history", "into #curator_followed")],
-)
-def test_the_scripts_in_target_run(plant, monkeypatch, name, judging):
-    monkeypatch.setenv("DBT_TARGET_PATH", str(plant.dbt.scratch_dir / "target"))
-    for statement in ("is null exec(N'", judging):
-        plant.curate(name)
-        (path,) = plant.dbt.scratch_dir.glob(f"target/run/*/models/events/{name}.sql")
-
-        assert statement in path.read_text() and faults([path.read_text()]) == []
-
-
-def test_the_scripts_of_a_mart(plant, monkeypatch):
-    monkeypatch.setenv("DBT_TARGET_PATH", str(plant.dbt.scratch_dir / "target"))
-    for purpose in ("every row", "rows that are stale"):
-        plant.cycle(marts=True)
-        (path,) = plant.dbt.scratch_dir.glob("target/run/*/models/marts/fct_utilization.sql")
-
-        assert purpose in path.read_text() and faults([path.read_text()]) == []

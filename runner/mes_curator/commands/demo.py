@@ -7,7 +7,9 @@ import click
 from click.core import ParameterSource
 
 from mes_curator.apps.demo.folder import DemoFolder, FleetFolder
+from mes_curator.apps.demo.live import keep_running
 from mes_curator.apps.demo.show import run_demo
+from mes_curator.apps.pages.server import LOOPBACK, listen
 from mes_curator.base.errors import SetupError
 from mes_curator.commands.options import (
     STALE_AFTER_SECONDS,
@@ -58,7 +60,8 @@ def demo(project: ProjectOptions, path: Path, plants: int | None, serve: bool, p
         return
     folder = DemoFolder(path.resolve())
     if serve:
-        _show_board(folder, port)
+        with listen(LOOPBACK, port) as listener:
+            run_demo(folder, partial(keep_running, listener, STALE_AFTER_SECONDS))
     else:
         run_demo(folder)
     click.echo(
@@ -67,18 +70,6 @@ def demo(project: ProjectOptions, path: Path, plants: int | None, serve: bool, p
         "          MES is in the schema dbo, its copy in curated, and OEE in curated_marts.\n"
         f"\nIn {folder.path}, try `curator status`, `curator docs` or `curator report`."
     )
-
-
-def _show_board(folder: DemoFolder, port: int) -> None:
-    from mes_curator.apps.demo.live import keep_running
-    from mes_curator.apps.pages.server import LOOPBACK, listen
-
-    def on_ready(lot_no: str) -> None:
-        click.echo(f"\nThe plant runs on. The board is at {listener.url} until Ctrl-C.")
-        click.echo(f"To try a recall there, trace {lot_no}, which is a delivery of sugar.")
-
-    with listen(LOOPBACK, port) as listener:
-        run_demo(folder, partial(keep_running, listener, STALE_AFTER_SECONDS, on_ready))
 
 
 def _show_fleet(folder: FleetFolder, plants: int) -> None:

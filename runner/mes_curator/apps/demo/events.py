@@ -1,10 +1,10 @@
 """What happens in the demo's MES between cycles, and where to look for the outcome."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from mes_curator.apps.demo import catalog
+from mes_curator.apps.demo import catalog, redo_stand_in
 from mes_curator.apps.demo.catalog import GLASS_LINE, Reason
 from mes_curator.apps.demo.mes import Row
 from mes_curator.apps.demo.plant import SHIFT, Plant
@@ -25,7 +25,20 @@ class Event:
     title: str
     story: str
     # A label, and a query for one value, which is read before and after the cycle.
-    readings: dict[str, str] = field(default_factory=dict)
+    readings: dict[str, str]
+
+
+def first_load(types: int) -> Event:
+    return Event(
+        "The first load",
+        f"The curator copies all history of {types} types from MES (schema dbo) to its own "
+        "(schema curated).",
+        {
+            f"{table}: rows {place}": f"select count(*) from {schema}.{table}"
+            for table in ("util_history", "item_prod")
+            for place, schema in (("in MES", "dbo"), ("curated", "curated"))
+        },
+    )
 
 
 def shift_change(plant: Plant) -> Event:
@@ -90,8 +103,8 @@ def merge(plant: Plant) -> Event:
     return Event(
         "A merge of utilization events",
         f"A stop of {minutes:.0f} minutes, {_age(stop['event_time_utc'])}, "
-        "was really an early start "
-        "of the break after it. MES corrects the first event, and deletes the second.",
+        "was really an early start of the break after it. "
+        "MES corrects the first event, and deletes the second.",
         {
             **_reason_of(stop),
             f"util_history {pause['log_id']}: is_deleted": "select is_deleted "
@@ -124,6 +137,12 @@ def purge(plant: Plant) -> Event:
 
 
 EVENTS = (shift_change, edit, reclassification, merge, purge)
+REDO = Event(
+    f"A redo drain ({redo_stand_in.LABEL})",
+    f"{redo_stand_in.QUEUED} messages, one of them bad, arrive in a redo queue. The drain is the "
+    "real one. Senzing's engine needs a licence, so a stand-in that resolves nothing takes them.",
+    {"staging_redo_failure: rows": "select count(*) from curated.staging_redo_failure"},
+)
 
 
 def _events(plant: Plant, day: int) -> list[Row]:

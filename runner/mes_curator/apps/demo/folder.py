@@ -2,10 +2,8 @@
 
 import hashlib
 import shutil
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
@@ -14,19 +12,14 @@ import yaml
 from mes_curator.apps.pages.files import may_replace
 from mes_curator.base.errors import SetupError
 
-CURATED_SCHEMA = "curated"
 _ELSEWHERE = "Move it away, or give the demo a new folder with --dir."
 
 
-@dataclass(frozen=True)
-class _Folder(ABC):
+class _Folder:
     """Its database has a table of the files that the demo wrote, which also marks it as ours."""
 
-    path: Path
-
-    @property
-    @abstractmethod
-    def database(self) -> Path: ...
+    def __init__(self, path: Path, database: str) -> None:
+        self.path, self.database = path, path / database
 
     def write(self, file: Path, text: str) -> None:
         """Write a file, and note in the database that the next demo may replace it."""
@@ -86,17 +79,9 @@ class _Folder(ABC):
 
 
 class DemoFolder(_Folder):
-    @property
-    def database(self) -> Path:
-        return self.path / "plant.duckdb"
-
-    @property
-    def profile(self) -> Path:
-        return self.path / "profiles.yml"
-
-    @property
-    def report(self) -> Path:
-        return self.path / "demo-report.html"
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "plant.duckdb")
+        self.profile, self.report = path / "profiles.yml", path / "demo-report.html"
 
     def start_afresh(self) -> None:
         """Leave a new database and a profile for it, in place of those of an earlier demo."""
@@ -104,28 +89,18 @@ class DemoFolder(_Folder):
             self._refuse_changed((self.profile, self.report), written)
             for file in (self.profile, self.report):
                 file.unlink(missing_ok=True)
-        self.write(self.profile, self._profile_text())
-
-    def _profile_text(self) -> str:
-        target = {"type": "duckdb", "path": str(self.database), "schema": CURATED_SCHEMA}
+        target = {"type": "duckdb", "path": str(self.database), "schema": "curated"}
         profile = {"mes_curator": {"target": "demo", "outputs": {"demo": target}}}
-        return "# Written by `curator demo`.\n" + yaml.safe_dump(profile, sort_keys=False)
+        text = yaml.safe_dump(profile, sort_keys=False)
+        self.write(self.profile, f"# Written by `curator demo`.\n{text}")
 
 
 class FleetFolder(_Folder):
     """Head office's marts and page, the lake, and a folder for each plant."""
 
-    @property
-    def database(self) -> Path:
-        return self.path / "fleet.duckdb"
-
-    @property
-    def page(self) -> Path:
-        return self.path / "fleet.html"
-
-    @property
-    def lake(self) -> Path:
-        return self.path / "lake"
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "fleet.duckdb")
+        self.page, self.lake = path / "fleet.html", path / "lake"
 
     def plant(self, plant_id: str) -> DemoFolder:
         return DemoFolder(self.path / "plants" / plant_id)

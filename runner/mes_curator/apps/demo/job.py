@@ -65,36 +65,19 @@ class Job:
         self._totals[self._hour]["runtime" if reason is Reason.RUNNING else other] += 60
 
     def produce(self, shift: Row, by_reason: dict[int, int]) -> None:
+        lot = {"item_id": self.product.item_id, "lot_no": self._lot_no, "byproduct": False}
         for reas_cd, qty in by_reason.items():
             if qty:
                 good = reas_cd == catalog.GOOD_OUTPUT
                 self._good += qty if good else 0
                 self._totals[self._hour]["qty_good" if good else "qty_reject"] += qty
-                self._add(
-                    "item_prod",
-                    "qty_prod",
-                    qty,
-                    shift,
-                    hour_start_utc=self._hour,
-                    item_id=self.product.item_id,
-                    lot_no=self._lot_no,
-                    reas_cd=reas_cd,
-                    good_prod=good,
-                    byproduct=False,
-                )
+                output = {"hour_start_utc": self._hour, "reas_cd": reas_cd, "good_prod": good}
+                self._add("item_prod", "qty_prod", qty, shift, lot | output)
         made = sum(by_reason.values())
         for item_id, per_unit in self.product.recipe.items():
+            use = {"item_id": item_id, "fg_lot_no": self._lot_no, "reas_cd": catalog.CONSUMED}
             for lot_no, taken in self._stock.take(item_id, round(made * per_unit, 2)):
-                self._add(
-                    "item_cons",
-                    "qty_cons",
-                    taken,
-                    shift,
-                    item_id=item_id,
-                    lot_no=lot_no,
-                    fg_lot_no=self._lot_no,
-                    reas_cd=catalog.CONSUMED,
-                )
+                self._add("item_cons", "qty_cons", taken, shift, use | {"lot_no": lot_no})
 
     def finish(self) -> None:
         mes, line = self._mes, self._line
@@ -109,14 +92,13 @@ class Job:
             totals = self._totals.pop(hour)
             columns = ("qty_good", "qty_reject", "runtime", "downtime", "idletime")
             row: Row = {column: totals[column] for column in columns}
-            row["row_id"] = self._mes.next_id("job_hour_history")
             self._mes.insert("job_hour_history", hour_start_utc=hour, **self._key, **row)
 
     @property
     def _hour(self) -> datetime:
         return self._mes.now.replace(minute=0)
 
-    def _add(self, table: str, column: str, qty: float, shift: Row, **what: object) -> None:
+    def _add(self, table: str, column: str, qty: float, shift: Row, what: Row) -> None:
         """MES starts a row for each hour, lot and reason, and then adds to it in place."""
         mes = self._mes
         key = (table, self._hour, *what.values())
@@ -127,18 +109,11 @@ class Job:
             values: Row = {**self._key, **what, column: qty}
             self._hourly_rows[key] = mes.insert(
                 table,
-                row_id=mes.next_id(table),
                 shift_id=shift["shift_id"],
                 shift_start_utc=shift["shift_start_utc"],
                 created_at_utc=mes.now,
                 **values,
             )
 
-    def _log(self, event_type: str) -> None:
-        self._mes.insert(
-            "job_event",
-            row_id=self._mes.next_id("job_event"),
-            event_time_utc=self._mes.now,
-            event_type=event_type,
-            **self._key,
-        )
+    def _log(self, event: str) -> None:
+        self._mes.insert("job_event", event_time_utc=self._mes.now, event_type=event, **self._key)

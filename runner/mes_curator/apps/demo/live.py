@@ -4,10 +4,9 @@ They share one process, since one process at a time can have a DuckDB file.
 """
 
 import time
-from collections.abc import Callable
-from contextlib import nullcontext
 from datetime import timedelta
 
+import click
 import duckdb
 
 from mes_curator.apps.demo.plant import MINUTE, Plant
@@ -28,18 +27,19 @@ INTERVAL_SECONDS = 15
 def keep_running(
     listener: Listener,
     stale_after: float,
-    on_ready: Callable[[str], None],
     plant: Plant,
     database: duckdb.DuckDBPyConnection,
     session: Session,
 ) -> None:
-    """Until a stop signal. `on_ready` gets the name of a lot that is worth a trace."""
+    """Until a stop signal."""
     # The story's redo queue ends here. Its bad message would fail the health check for ever.
     session.state.execute(session.state.tables["staging_redo_failure"].delete())
     curator = Curator(session, RunOptions(host="demo", interval=INTERVAL_SECONDS))
-    source, watchdog = Source(lambda: nullcontext(session)), curator.watchdog
+    source, watchdog = Source(lambda: session), curator.watchdog
     with on_duty(curator), serving(listener, source, stale_after):
-        on_ready(_recent_sugar(plant))
+        lot_no = _recent_sugar(plant)
+        click.echo(f"\nThe plant runs on. The board is at {listener.url} until Ctrl-C.")
+        click.echo(f"To try a recall there, trace {lot_no}, which is a delivery of sugar.")
         while not watchdog.is_stopping:
             started = time.monotonic()
             # A minute's output is booked as the minute begins, so only whole ones are played.

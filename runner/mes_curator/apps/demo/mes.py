@@ -15,6 +15,13 @@ Row = dict[str, Any]
 SCHEMA = "dbo"
 DELETE_LOG = "staging_db_deleted_log"
 SERVICE = "MES service"
+# The column in which MES numbers a table's rows.
+IDENTITIES = {
+    "util_history": "log_id",
+    "item_transfer": "trans_id",
+    **dict.fromkeys(("item_prod", "item_cons", "item_inv"), "row_id"),
+    **dict.fromkeys(("job_event", "job_hour_history"), "row_id"),
+}
 
 
 def create_tables(database: DuckDBPyConnection) -> None:
@@ -31,7 +38,6 @@ class Mes:
         self._rows: dict[str, dict[int, Row]] = defaultdict(dict)
         self._last_id: dict[str, int] = defaultdict(int)
         self._unsaved: dict[str, dict[int, Row]] = defaultdict(dict)
-        self._deleted: dict[str, list[Row]] = defaultdict(list)
 
     def rows(self, table: str) -> list[Row]:
         """The table's live rows, oldest first."""
@@ -42,6 +48,8 @@ class Mes:
         return self._last_id[table]
 
     def insert(self, table: str, by: str = SERVICE, **row: Any) -> Row:
+        if table in IDENTITIES:
+            row[IDENTITIES[table]] = self.next_id(table)
         self._rows[table][id(row)] = row
         self.update(table, row, by)
         return row
@@ -53,12 +61,11 @@ class Mes:
     def delete(self, table: str, row: Row, context: str) -> None:
         del self._rows[table][id(row)]
         self._unsaved[table].pop(id(row), None)
-        self._deleted[table].append(row)
         entry = {
             "row_id": self.next_id(DELETE_LOG),
             "deleted_time_utc": self.now,
             "table_name": table,
-            "key_value": str(row["log_id" if table == "util_history" else "row_id"]),
+            "key_value": str(row[IDENTITIES[table]]),
             "context": context,
         }
         self._unsaved[DELETE_LOG][id(entry)] = entry
@@ -75,24 +82,19 @@ class Mes:
         The simulation runs behind the real clock, so `at` gives the writes the time at which they
         really reach the database. A MES with a `utc_offset` stamps its edits in that zone.
         """
+        # A table takes whichever of the two columns it has.
+        stamp = {"deleted_time_utc": at, "last_edit_at": at + utc_offset} if at else {}
         with database.cursor() as cursor, tempfile.TemporaryDirectory() as scratch:
             cursor.begin()
-            for table, rows in self._deleted.items():
-                key = "log_id" if table == "util_history" else "row_id"
+            for table, rows in self._unsaved.items():
+                _load(cursor, table, [row | stamp for row in rows.values()], Path(scratch, "rows"))
+            for table in {entry["table_name"] for entry in self._unsaved[DELETE_LOG].values()}:
                 cursor.execute(
-                    f"delete from {SCHEMA}.{table} where {key} in (select unnest(?::json::int[]))",
-                    [json.dumps([row[key] for row in rows])],
+                    f"delete from {SCHEMA}.{table} where {IDENTITIES[table]}::text in "
+                    f"(select key_value from {SCHEMA}.{DELETE_LOG} where table_name = ?)",
+                    [table],
                 )
-            for table, unsaved in self._unsaved.items():
-                if at:
-                    for row in unsaved.values():
-                        if table == DELETE_LOG:
-                            row["deleted_time_utc"] = at
-                        else:
-                            row["last_edit_at"] = at + utc_offset
-                _load(cursor, table, list(unsaved.values()), Path(scratch, "rows.json"))
             cursor.commit()
-        self._deleted.clear()
         self._unsaved.clear()
 
 

@@ -136,9 +136,8 @@ class _RunningLine:
         if line is catalog.GLASS_LINE and day in BAD_DAYS and random.random() < 1 / 90:
             return self._stop(Reason.FILLER_FAULT, random.randint(15, 60))
         if random.random() < 1 / line.minutes_between_stops:
-            (reason,) = random.choices(
-                list(line.stops), [often for often, _ in line.stops.values()]
-            )
+            weights = [often for often, _ in line.stops.values()]
+            (reason,) = random.choices(list(line.stops), weights)
             return self._stop(reason, 1 + round(random.expovariate(1 / line.stops[reason][1])))
         return None
 
@@ -171,7 +170,6 @@ class _RunningLine:
         self._reason = reason
         self._mes.insert(
             "util_history",
-            log_id=self._mes.next_id("util_history"),
             ent_id=self._line.ent_id,
             event_time_utc=self._mes.now,
             event_time_local=self._mes.now + self._plant.utc_offset,

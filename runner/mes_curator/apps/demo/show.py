@@ -1,5 +1,6 @@
 """Runs the real curator beside the simulated plant, and prints what the database then holds."""
 
+import shutil
 import tempfile
 import textwrap
 from collections.abc import Callable
@@ -8,10 +9,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+import click
 import duckdb
-from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 
 from mes_curator.apps.demo import catalog, events, mes, redo_stand_in
 from mes_curator.apps.demo.events import Event
@@ -20,6 +19,7 @@ from mes_curator.apps.demo.plant import Plant
 from mes_curator.apps.report.page import render
 from mes_curator.apps.report.reading import read_report
 from mes_curator.base.errors import CuratorError
+from mes_curator.base.printing import table
 from mes_curator.core.project.location import ProjectOptions, packaged_project
 from mes_curator.core.service.cycle import Curator
 from mes_curator.core.service.loop import on_duty
@@ -36,9 +36,8 @@ def run_demo(
     go_on: Callable[[Plant, duckdb.DuckDBPyConnection, Session], None] | None = None,
 ) -> None:
     """`go_on` gets the plant, its database and the session, once the report is written."""
-    console = Console(markup=False, highlight=False, emoji=False)
     folder.start_afresh()
-    console.print(f"Simulating two weeks of a soft drinks plant with {len(catalog.LINES)} lines.")
+    click.echo(f"Simulating two weeks of a soft drinks plant with {len(catalog.LINES)} lines.")
     plant = Plant(utc_now())
     plant.run_until(plant.last_shift_change - timedelta(minutes=10))
 
@@ -55,11 +54,11 @@ def run_demo(
         # Forced, since the demo does not wait the five minutes of a reference type.
         curator = Curator(session, RunOptions(host="demo", force=True), redo)
         with on_duty(curator):
-            stage = _Stage(console, database, curator)
-            stage.play(_first_load(len(session.plan["types"])))
+            stage = _Stage(database, curator)
+            stage.play(events.first_load(len(session.plan["types"])))
             for happen in events.EVENTS:
                 stage.play(happen(plant), lambda: plant.mes.save(database, at=utc_now()))
-            stage.play(_REDO, lambda: redo_stand_in.queue_messages(queue))
+            stage.play(events.REDO, lambda: redo_stand_in.queue_messages(queue))
             folder.write(folder.report, render(read_report(session)))
         if go_on and not curator.watchdog.is_stopping:
             go_on(plant, database, session)
@@ -68,7 +67,6 @@ def run_demo(
 
 @dataclass
 class _Stage:
-    console: Console
     database: duckdb.DuckDBPyConnection
     curator: Curator
     played: int = 0
@@ -76,8 +74,8 @@ class _Stage:
     def play(self, event: Event, commit: Callable[[], None] | None = None) -> None:
         """`commit` makes the event happen. Without one there is nothing to compare with."""
         self.played += 1
-        self.console.print(f"\n{self.played}. {event.title}", style="bold")
-        self._say(event.story)
+        click.secho(f"\n{self.played}. {event.title}", bold=True)
+        click.echo(_paragraph(event.story))
         columns = {}
         if commit:
             columns["before"] = self._read(event)
@@ -86,22 +84,18 @@ class _Stage:
         columns["after"] = self._read(event)
         if result.redo and not (result.redo.processed or result.redo.failed):
             result.redo = None
-        self._say(result.sentence(), style="green")
+        click.secho(_paragraph(result.sentence()), fg="green")
+        rows = zip(event.readings, *columns.values(), strict=True)
+        click.echo(textwrap.indent(table(["", *columns], rows), INDENT))
 
-        table = Table("", box=None, pad_edge=False, header_style="dim")
-        for name in columns:
-            table.add_column(name, justify="right", min_width=8)
-        for row in zip(event.readings, *columns.values(), strict=True):
-            table.add_row(*row)
-        self.console.print(Padding(table, (0, 0, 0, len(INDENT)), expand=False))
-
-    def _read(self, event: Event) -> list[str]:
+    def _read(self, event: Event) -> list[object]:
         values = [self.database.execute(sql).fetchall()[0][0] for sql in event.readings.values()]
-        return [f"{value:,}" if type(value) is int else str(value) for value in values]
+        return [value if type(value) is int else str(value) for value in values]
 
-    def _say(self, text: str, style: str | None = None) -> None:
-        lines = textwrap.wrap(text, min(self.console.width, 100) - len(INDENT))
-        self.console.print("\n".join(INDENT + line for line in lines), style=style)
+
+def _paragraph(text: str) -> str:
+    width = min(shutil.get_terminal_size().columns, 100)
+    return textwrap.fill(text, width, initial_indent=INDENT, subsequent_indent=INDENT)
 
 
 def whole_cycle(curator: Curator) -> CycleResult:
@@ -117,24 +111,3 @@ def raise_if_failed(result: CycleResult) -> None:
         parts = (result, *result.types, result.marts, result.redo)
         causes = " ".join(part.error for part in parts if part and part.error)
         raise CuratorError(f"A cycle of the demo failed: {causes}")
-
-
-def _first_load(types: int) -> Event:
-    return Event(
-        "The first load",
-        f"The curator copies all history of {types} types from MES (schema dbo) to its own "
-        "(schema curated).",
-        {
-            f"{table}: rows {place}": f"select count(*) from {schema}.{table}"
-            for table in ("util_history", "item_prod")
-            for place, schema in (("in MES", "dbo"), ("curated", "curated"))
-        },
-    )
-
-
-_REDO = Event(
-    f"A redo drain ({redo_stand_in.LABEL})",
-    f"{redo_stand_in.QUEUED} messages, one of them bad, arrive in a redo queue. The drain is the "
-    "real one. Senzing's engine needs a licence, so a stand-in that resolves nothing takes them.",
-    {"staging_redo_failure: rows": "select count(*) from curated.staging_redo_failure"},
-)

@@ -22,17 +22,15 @@ class Stock:
         return f"L{self._mes.next_id('lot'):05}"
 
     def put(self, item_id: str, lot_no: str, qty: float, store: int, source: int | None) -> None:
-        mes = self._mes
-        lot = mes.insert(
+        lot = self._mes.insert(
             "item_inv",
-            row_id=mes.next_id("item_inv"),
             ent_id=store,
             item_id=item_id,
             lot_no=lot_no,
             grade_cd=catalog.GRADE_GOOD,
             status_cd=catalog.RELEASED,
             qty_left=qty,
-            date_in_utc=mes.now,
+            date_in_utc=self._mes.now,
         )
         self._lots[item_id].append(lot)
         self._transfer(lot, source, store)
@@ -65,7 +63,6 @@ class Stock:
     def _transfer(self, lot: Row, source: int | None, destination: int | None) -> None:
         self._mes.insert(
             "item_transfer",
-            trans_id=self._mes.next_id("item_transfer"),
             item_id=lot["item_id"],
             lot_no=lot["lot_no"],
             from_ent_id=source,

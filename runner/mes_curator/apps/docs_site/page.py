@@ -1,16 +1,21 @@
 """dbt's docs site as one page, with this site's own schedule on its overview."""
 
+import logging
+from importlib.resources import files
 from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
 
-from mes_curator.apps.docs_site.artifacts import compiled_manifest, read_catalog, read_page
 from mes_curator.apps.pages.files import SIGNATURE
+from mes_curator.base.messages import brief
+from mes_curator.core.dbt.client import Dbt
 from mes_curator.core.dbt.protocol import Plan
 from mes_curator.core.project.record import ESSENTIAL
 from mes_curator.core.schedule import in_order
 from mes_curator.core.store.session import Session
 from mes_curator.core.store.type_state import TypeState
+
+log = logging.getLogger(__name__)
 
 # dbt's page carries a tracker. The manifest turns it off, and this policy would stop it anyway.
 _POLICY = (
@@ -31,13 +36,13 @@ _DELETES = {
 def render(session: Session) -> str:
     """Only reads the database. No model is built, and no hook runs."""
     package = session.plan["package"]
-    catalog = read_catalog(session.dbt)
-    manifest = compiled_manifest(session.dbt, [t["id"] for t in session.plan["types"].values()])
+    catalog = _catalog(session.dbt)
+    manifest = _compiled_manifest(session.dbt, [t["id"] for t in session.plan["types"].values()])
     manifest["metadata"]["send_anonymous_usage_stats"] = False
     _hide_inner_macros(manifest, package)
     if overview := manifest["docs"].get(f"doc.{package}.__overview__"):
         has_state = all(f"model.{package}.{table}" in catalog["nodes"] for table in _STATE)
-        types = session.state.types() if has_state else _default_types(session)
+        types = session.state.types() if has_state else _default_types(session.plan)
         table = _types_table(types, session.plan)
         overview["block_contents"] = overview["block_contents"].replace(_TYPES_GO_HERE, table)
         if package != manifest["metadata"]["project_name"]:
@@ -45,7 +50,7 @@ def render(session: Session) -> str:
             overview["name"] = f"__{package}__"
 
     # dbt's own --static leaves the JSON unescaped, so a </script> in a comment breaks the page.
-    page = read_page()
+    page = files("dbt.task.docs").joinpath("index.html").read_text(encoding="utf-8")
     for old, new in (
         ('<meta charset="utf-8">', f'<meta charset="utf-8">{SIGNATURE}{_POLICY}'),
         (_BROKEN_ICON, 'href="data:,"'),
@@ -54,6 +59,27 @@ def render(session: Session) -> str:
     ):
         page = page.replace(old, new, 1)
     return page
+
+
+def _catalog(dbt: Dbt) -> dict[str, Any]:
+    call = dbt.invoke(["docs", "generate", "--no-compile"])
+    catalog: dict[str, Any] = call.result.to_dict() if call.result else {"nodes": {}, "sources": {}}
+    for problem in [call.exception] if call.exception else catalog.pop("errors") or []:
+        log.warning(
+            "Some columns will have no data type. dbt could not read them: %s", brief(problem)
+        )
+    return catalog
+
+
+def _compiled_manifest(dbt: Dbt, first: list[str]) -> dict[str, Any]:
+    """dbt stops at a model that does not compile, so those in `first` have their own call."""
+    models = {id_: n for id_, n in dbt.manifest.nodes.items() if n.resource_type == "model"}
+    for ids in (first, [id_ for id_ in models if id_ not in first]):
+        selected = [".".join(models[id_].fqn) for id_ in ids]
+        command = ["compile", "--indirect-selection", "empty", "--select", *selected]
+        if ids and (problem := dbt.run_models(command, {}).exception):
+            log.warning("Some models will show no compiled SQL: %s", brief(problem))
+    return dict(dbt.manifest.writable_manifest().to_dict())
 
 
 def _hide_inner_macros(manifest: dict[str, Any], package: str) -> None:
@@ -65,11 +91,8 @@ def _hide_inner_macros(manifest: dict[str, Any], package: str) -> None:
             macro["docs"]["show"] = False
 
 
-def _default_types(session: Session) -> list[TypeState]:
-    models = session.plan["types"]
-    return [
-        TypeState.from_row(row, models[row["staging_type_id"]]) for row in session.plan["defaults"]
-    ]
+def _default_types(plan: Plan) -> list[TypeState]:
+    return [TypeState.from_row(x, plan["types"][x["staging_type_id"]]) for x in plan["defaults"]]
 
 
 def _types_table(types: list[TypeState], plan: Plan) -> str:

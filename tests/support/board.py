@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.error import HTTPError
@@ -18,7 +18,7 @@ from mes_curator.apps.serve.source import Source
 @contextmanager
 def serving(session, every=0.3, port=0, allowed_hosts=()):
     """Gives its address. It reads the database every so many seconds."""
-    source = Source(lambda: nullcontext(session))
+    source = Source(lambda: session)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(server, "BOARD_EVERY_SECONDS", every)
         patch.setattr(health, "EVERY_SECONDS", every)

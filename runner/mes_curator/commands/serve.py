@@ -56,7 +56,7 @@ def serve(
     watchdog = options.run_as_service(Watchdog(float("inf")))
     # dbt takes seconds to import, and a stop signal has to be clean meanwhile.
     from mes_curator.apps.pages.server import listen
-    from mes_curator.apps.serve.start import run_server
+    from mes_curator.apps.serve.server import run_server
 
     with listen(host, port, allowed_hosts) as listener:
         ready = f"The board is at {listener.url} until Ctrl-C."

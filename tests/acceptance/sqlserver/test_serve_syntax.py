@@ -47,7 +47,7 @@ def test_the_board_a_shift_and_the_health(plant, server, check):
 
     check(
         "fct_oee_loss.reas_type = ",
-        "candidates.shift_day = ",
+        "fct_oee_shift.shift_day = ",
         "ORDER BY fct_utilization.end_utc DESC",
         "AS later",
         "GROUP BY [curated].staging_run_log.step",

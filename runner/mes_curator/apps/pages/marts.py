@@ -1,40 +1,73 @@
-"""Where the marts are, for whatever reads them by the names of their columns."""
+"""The marts, for whatever reads them by the names of their columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
+from mes_curator.apps.pages.entities import Entity
+from mes_curator.apps.pages.events import MOST_SPANS
 from mes_curator.base.errors import SetupError
 from mes_curator.base.messages import database_error
 from mes_curator.core.store.session import Session
 
 Query = sa.Select[*tuple[Any, ...]]
+Rows = Sequence[sa.RowMapping]
+
+SHIFT = ("ent_id", "shift_start_utc")
+# What both the report and the board read.
+EVENT = (*SHIFT, "start_utc", "end_utc", "reas_cd", "is_runtime", "is_downtime")
+DIMENSIONS = {
+    "dim_entity": ["ent_id", "ent_name", "parent_ent_id", "ent_path", "target_oee"],
+    "dim_item_reason": ["reas_cd", "reas_desc"],
+    "dim_utilization_reason": ["reas_cd", "reas_desc", "is_setup", "is_failure"],
+}
 
 
-def mart_tables(
-    session: Session, columns: Mapping[str, Sequence[str]], reader: str
-) -> dict[str, sa.TableClause]:
+class Marts(dict[str, sa.FromClause]):
     """Each mart with those of its columns that `reader` needs. Refuses one that cannot be read."""
-    marts = (session.dbt.manifest.nodes[id_] for id_ in session.plan["marts"])
-    nodes = {node.name: node for node in marts}
-    tables = {}
-    for name, needed in columns.items():
-        if name not in nodes:
-            raise SetupError(
-                f"{reader} reads the mart {name}, which this project lacks. "
-                "Copy it from a new `curator init`."
-            )
-        node = nodes[name]
-        schema = sa.quoted_name(node.schema, True)
-        if session.engine.name == "duckdb":
-            schema = sa.quoted_name(f'"{node.database}"."{node.schema}"', None)
-        tables[name] = sa.table(node.alias, *map(sa.column, needed), schema=schema)
-        try:
-            session.state.read(sa.select(tables[name].alias(name)).where(sa.false()))
-        except sa.exc.DBAPIError as error:
-            raise SetupError(
-                f"Cannot read the mart {name}. If the marts are not built yet, run "
-                f"`curator run --once`. The database said: {database_error(error)}"
-            ) from error
-    return tables
+
+    def __init__(self, session: Session, columns: Mapping[str, Sequence[str]], reader: str) -> None:
+        self.read = session.state.read
+        marts = (session.dbt.manifest.nodes[id_] for id_ in session.plan["marts"])
+        nodes = {node.name: node for node in marts}
+        for name, needed in columns.items():
+            if not (node := nodes.get(name)):
+                raise SetupError(
+                    f"{reader} reads the mart {name}, which this project lacks. "
+                    "Copy it from a new `curator init`."
+                )
+            schema = sa.quoted_name(node.schema, True)
+            if session.engine.name == "duckdb":
+                schema = sa.quoted_name(f'"{node.database}"."{node.schema}"', None)
+            self[name] = sa.table(node.alias, *map(sa.column, needed), schema=schema).alias(name)
+            try:
+                self.read(sa.select(self[name]).where(sa.false()))
+            except sa.exc.DBAPIError as error:
+                raise SetupError(
+                    f"Cannot read the mart {name}. If the marts are not built yet, run "
+                    f"`curator run --once`. The database said: {database_error(error)}"
+                ) from error
+
+    def entities(self) -> dict[int, Entity]:
+        return {row["ent_id"]: Entity(**row) for row in self.read(sa.select(self["dim_entity"]))}
+
+    def shift_has_any(self, sums: Iterable[str]) -> sa.ColumnElement[bool]:
+        """An area can have shifts too, and nothing in them. Nor has shift 0, which is no shift."""
+        return sa.or_(*(self["fct_oee_shift"].c[name] != 0 for name in sums))
+
+    def in_shifts(self, mart: str, chosen: sa.Subquery) -> Query:
+        """A mart's rows in the chosen shifts, by which the facts are indexed."""
+        is_same = sa.and_(*(self[mart].c[name] == chosen.c[name] for name in SHIFT))
+        return sa.select(self[mart]).select_from(chosen).join(self[mart], is_same)
+
+    def newest_events(self, chosen: sa.Subquery) -> Query:
+        """One more than a page shows, so that it can tell when some are left out."""
+        events, reasons = self["fct_utilization"], self["dim_utilization_reason"]
+        return (
+            self.in_shifts("fct_utilization", chosen)
+            .outerjoin(reasons, events.c.reas_cd == reasons.c.reas_cd)
+            .add_columns(*reasons.c["reas_desc", "is_setup", "is_failure"])
+            .order_by(events.c.end_utc.desc())
+            .limit(MOST_SPANS + 1)
+        )

@@ -1,7 +1,7 @@
 """The sums behind OEE over a period, and their ratios."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from datetime import date, timedelta
 from typing import Any
 
@@ -41,10 +41,6 @@ class Totals:
     rejected_qty: float = 0
     expected_qty: float = 0
 
-    @classmethod
-    def of(cls, parts: Iterable["Totals"]) -> "Totals":
-        return cls(*map(sum, zip(*map(astuple, parts), strict=True)))
-
     @property
     def planned_seconds(self) -> float:
         return self.runtime_seconds + self.downtime_seconds
@@ -77,13 +73,14 @@ class Totals:
         return self.availability * self.performance * self.quality
 
     @property
-    def lost_hours(self) -> dict[str, float]:
-        """Planned time that made nothing good. With OEE's share they add up to all of it."""
+    def largest_loss(self) -> tuple[str, float]:
+        """Its cause and its hours. The losses and OEE's share add up to the planned time."""
         lost = {"stops": self.downtime_seconds}
         if self.performance is not None and self.quality is not None:
             lost["slow running"] = self.runtime_seconds * (1 - self.performance)
             lost["scrap"] = self.runtime_seconds * self.performance * (1 - self.quality)
-        return {cause: seconds / 3600 for cause, seconds in lost.items()}
+        cause = max(lost, key=lambda cause: lost[cause])
+        return cause, lost[cause] / 3600
 
 
 SUMS = [field.name for field in fields(Totals)]

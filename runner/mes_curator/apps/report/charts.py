@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Mapping
 from datetime import timedelta
-from itertools import accumulate
+from itertools import accumulate, cycle
 from typing import Any
 
 from plotly.colors import qualitative
@@ -26,30 +26,22 @@ _LEGEND = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceord
 _INK, _GRID = "#3c4654", "#e9ecf1"
 
 
-def colour(position: int) -> str:
-    return str(PALETTE[position % len(PALETTE)])
-
-
 def line_colours(report: Report) -> dict[int, str]:
-    return {line.ent_id: colour(position) for position, line in enumerate(report.lines)}
+    return {line.ent_id: colour for line, colour in zip(report.lines, cycle(PALETTE))}
 
 
-def figures(report: Report, colours: Colours | None = None) -> dict[str, Figure]:
+def figures(report: Report, colours: Colours) -> dict[str, Figure]:
     """`colours` lets a line keep its colour when it is shown alone."""
-    colours = colours or line_colours(report)
-    return {
-        "oee": _trend(report, colours, "oee", height=250, legend=True),
-        **{
-            factor: _trend(report, colours, factor, height=150, legend=False)
-            for factor in ("availability", "performance", "quality")
-        },
+    measures = ("oee", "availability", "performance", "quality")
+    return {measure: _trend(report, colours, measure) for measure in measures} | {
         "downtime": _pareto(report, colours),
         "scrap": _by_reason(report.lines, colours, _largest(report.scrap), "%{x:,.6~r}", {}),
         "timeline": _timeline(report),
     }
 
 
-def _trend(report: Report, colours: Colours, measure: str, *, height: int, legend: bool) -> Figure:
+def _trend(report: Report, colours: Colours, measure: str) -> Figure:
+    is_main = measure == "oee"
     worked = [day for line in report.lines for day in line.days]
     first, last = min(worked), max(worked)
     days = [first + timedelta(days=n) for n in range((last - first).days + 1)]
@@ -61,19 +53,19 @@ def _trend(report: Report, colours: Colours, measure: str, *, height: int, legen
             "x": [day.isoformat() for day in days],
             "y": [getattr(line.days[day], measure) if day in line.days else None for day in days],
             "line": {"color": colours[line.ent_id], "width": 2},
-            "marker": {"size": 5 if legend else 3},
+            "marker": {"size": 5 if is_main else 3},
             "yhoverformat": ".1%",
         }
         for line in report.lines
     ]
     return _figure(
         traces,
-        height,
+        250 if is_main else 150,
         xaxis={"type": "date", "tickformat": "%-d %b", "showgrid": False}
         # Left to itself, Plotly puts several ticks into each day of a short period.
         | ({"dtick": 86_400_000} if len(days) < 6 else {}),
         yaxis={"tickformat": ".1~%"},
-        showlegend=legend,
+        showlegend=is_main,
         hovermode="x unified",
     )
 

@@ -1,6 +1,6 @@
 """What a report says, apart from where it is read and how it is drawn."""
 
-from collections.abc import Iterable
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
@@ -12,13 +12,10 @@ class Line:
     ent_id: int
     name: str
     target: float | None
-    days: dict[date, Totals]
+    totals: Totals
     # Of the period of the same length just before.
     previous: Totals
-
-    @property
-    def totals(self) -> Totals:
-        return Totals.of(self.days.values())
+    days: dict[date, Totals] = field(default_factory=dict)
 
     @property
     def previous_oee(self) -> float | None:
@@ -32,17 +29,20 @@ class Loss:
     """Hours of downtime, or a quantity of scrap, for one reason."""
 
     reason: str
-    by_line: dict[int, float]
-    stops: int = 0
-    stops_by_line: dict[int, int] = field(default_factory=dict)
+    by_line: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    stops_by_line: dict[int, int] = field(default_factory=lambda: defaultdict(int))
 
     @property
     def total(self) -> float:
         return sum(self.by_line.values())
 
+    @property
+    def stops(self) -> int:
+        return sum(self.stops_by_line.values())
 
-def largest_first(losses: Iterable[Loss]) -> list[Loss]:
-    return sorted(losses, key=lambda loss: (-loss.total, loss.reason))
+    def rank(self) -> tuple[float, str]:
+        """Sorts the largest first."""
+        return -self.total, self.reason
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ class Span:
 class Timeline:
     spans: list[Span]
     # Of the spans' times.
-    utc_offset: timedelta = timedelta()
-    is_cut: bool = False
+    utc_offset: timedelta
+    is_cut: bool
 
 
 @dataclass(frozen=True)
@@ -86,11 +86,12 @@ class Report:
         ent_id = line.ent_id
 
         def own(losses: list[Loss]) -> list[Loss]:
-            return largest_first(
-                Loss(x.reason, {ent_id: x.by_line[ent_id]}, x.stops_by_line.get(ent_id, 0))
+            parts = (
+                Loss(x.reason, {ent_id: x.by_line[ent_id]}, {ent_id: x.stops_by_line[ent_id]})
                 for x in losses
                 if ent_id in x.by_line
             )
+            return sorted(parts, key=Loss.rank)
 
         spans = [span for span in self.timeline.spans if span.ent_id == ent_id]
         return replace(

@@ -27,21 +27,19 @@ def _weakest_line(lines: list[Line]) -> Iterator[tuple[str, str]]:
     if not gaps:
         return
     gap, line = max(gaps, key=lambda pair: pair[0])
-    if gap <= 0 and len(lines) == 1:
-        yield f"{line.name} is not below its target.", f"It is {-gap * 100:z.1f} points above."
-        return
-    if gap <= 0:
+    if gap > 0:
+        cause, hours = line.totals.largest_loss
+        planned = line.totals.planned_seconds / 3600
         yield (
-            "No line is below its target.",
-            f"{line.name} is nearest, {-gap * 100:.1f} points above.",
+            f"{line.name} is {gap * 100:.1f} points below its target.",
+            f"Its largest loss is {cause}: {hours:,.1f} h of {planned:,.1f} h planned.",
         )
         return
-    cause, hours = max(line.totals.lost_hours.items(), key=lambda pair: pair[1])
-    yield (
-        f"{line.name} is {gap * 100:.1f} points below its target.",
-        f"Its largest loss is {cause}: {hours:,.1f} h of "
-        f"{line.totals.planned_seconds / 3600:,.1f} h planned.",
-    )
+    above = f"{-gap * 100:z.1f} points above."
+    if len(lines) == 1:
+        yield f"{line.name} is not below its target.", f"It is {above}"
+    else:
+        yield "No line is below its target.", f"{line.name} is nearest, {above}"
 
 
 def _largest_stop(report: Report) -> Iterator[tuple[str, str]]:
@@ -65,7 +63,7 @@ def _worst_day(lines: list[Line]) -> Iterator[tuple[str, str]]:
                 drops.append((whole.oee - totals.oee, day, line))
     if drops and (worst := max(drops, key=lambda drop: drop[:2]))[0] >= BAD_DAY_GAP:
         gap, day, line = worst
-        cause, hours = max(line.days[day].lost_hours.items(), key=lambda pair: pair[1])
+        cause, hours = line.days[day].largest_loss
         yield (
             f"{line.name} fell to {line.days[day].oee:.1%} on {day:%a} {day.day} {day:%b}.",
             f"That is {gap * 100:.1f} points below its usual. It lost {hours:,.1f} h to {cause}.",

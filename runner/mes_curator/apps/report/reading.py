@@ -1,26 +1,15 @@
 """Reads a report from the marts and the state tables. It writes nothing."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
-import sqlalchemy as sa
-
 from mes_curator.apps.pages.entities import Entity, chosen_entities, labels
 from mes_curator.apps.pages.events import MOST_SPANS, event_kind, reason_name
-from mes_curator.apps.pages.marts import mart_tables
+from mes_curator.apps.pages.marts import Marts, Rows
 from mes_curator.apps.pages.totals import Period, Totals, totals_of
-from mes_curator.apps.report.content import (
-    Freshness,
-    Line,
-    Loss,
-    Report,
-    Span,
-    Timeline,
-    largest_first,
-)
-from mes_curator.apps.report.queries import COLUMNS, Queries
+from mes_curator.apps.report import queries
+from mes_curator.apps.report.content import Freshness, Line, Loss, Report, Span, Timeline
 from mes_curator.base.errors import SetupError
 from mes_curator.core.schedule import in_order
 from mes_curator.core.store.session import Session
@@ -31,8 +20,6 @@ MOST_DAYS = 3660
 MOST_LINES = 24
 TIMELINE_DAYS = 3
 
-Rows = Sequence[sa.RowMapping]
-
 
 def read_report(
     session: Session,
@@ -40,28 +27,21 @@ def read_report(
     last: date | None = None,
     typed_entities: Sequence[str] = (),
 ) -> Report:
-    queries, read = Queries(mart_tables(session, COLUMNS, "The report")), session.state.read
-    now = session.state.now()
-    held = {row["ent_id"]: row for row in read(queries.days_held(now))}
+    marts, now = Marts(session, queries.COLUMNS, "The report"), session.state.now()
+    held = {row["ent_id"]: row for row in marts.read(queries.days_held(marts, now))}
     # A shift can belong to an entity that MES no longer has.
-    entities = {ent_id: Entity(ent_id) for ent_id in held}
-    entities |= {row["ent_id"]: Entity(**row) for row in read(queries.entities())}
+    entities = {ent_id: Entity(ent_id) for ent_id in held} | marts.entities()
     chosen = set(entities)
     if typed_entities:
         chosen = chosen_entities(list(entities.values()), typed_entities)
     days = [held[each][end] for each in chosen & set(held) for end in ("first_day", "last_day")]
-    period = chosen_period(first, last, max(days, default=now.date()))
+    period = _period(first, last, max(days, default=now.date()))
 
-    totals = {row["ent_id"]: totals_of(row) for row in read(queries.totals(period))}
+    totals = _totals(marts, period)
     worked = sorted(chosen & set(totals), key=lambda x: (-totals[x].downtime_seconds, x))
     shown = worked[:MOST_LINES]
-    lines = _lines(
-        [entities[ent_id] for ent_id in shown],
-        read(queries.totals_by_day(period, shown)),
-        read(queries.totals(period.previous)),
-    )
-    last_worked = max((day for line in lines for day in line.days), default=period.last)
-    recent = Period(max(period.first, last_worked - timedelta(TIMELINE_DAYS - 1)), last_worked)
+    lines = _lines(marts, period, {entities[ent_id]: totals[ent_id] for ent_id in shown})
+    shifts = queries.chosen_shifts(marts, period, shown)
     freshness = _freshness(session, now)
 
     cautions = []
@@ -76,24 +56,17 @@ def read_report(
         )
     if recent_error(session, "marts", now):
         cautions.append("The marts failed to build lately, and can be behind. See curator status.")
-    return Report(
-        written_at=now,
-        period=period,
-        lines=lines,
-        downtime=_losses(read(queries.downtime(period, shown))),
-        scrap=_losses(read(queries.scrap(period, shown))),
-        timeline=_timeline(read(queries.newest_events(recent, shown, MOST_SPANS + 1))),
-        freshness=freshness,
-        cautions=[
-            *cautions,
-            *_doubts(lines, freshness),
-            *_negative_output(lines, read(queries.negative_shifts(period, shown))),
-            *_unusable_production(lines, read(queries.unusable_production(period, shown))),
-        ],
-    )
+    cautions += _doubts(lines, freshness)
+    cautions += _negative_output(lines, marts.read(queries.negative_shifts(shifts)))
+    cautions += _unusable_production(lines, marts.read(queries.unusable_production(marts, shifts)))
+
+    downtime = _losses(marts.read(queries.downtime(marts, shifts)))
+    scrap = _losses(marts.read(queries.scrap(marts, shifts)))
+    timeline = _timeline(_last_events(marts, period, lines))
+    return Report(now, period, lines, downtime, scrap, timeline, freshness, cautions)
 
 
-def chosen_period(first: date | None, last: date | None, newest: date) -> Period:
+def _period(first: date | None, last: date | None, newest: date) -> Period:
     last = last or max(newest, first or newest)
     period = Period(first or last - timedelta(days=USUAL_DAYS - 1), last)
     if period.length.days > MOST_DAYS:
@@ -104,28 +77,35 @@ def chosen_period(first: date | None, last: date | None, newest: date) -> Period
     return period
 
 
-def _lines(entities: list[Entity], by_day: Rows, before: Rows) -> list[Line]:
-    names, previous = labels(entities), {row["ent_id"]: totals_of(row) for row in before}
+def _totals(marts: Marts, period: Period) -> dict[int, Totals]:
+    return {row["ent_id"]: totals_of(row) for row in marts.read(queries.totals(marts, period))}
+
+
+def _lines(marts: Marts, period: Period, totals: dict[Entity, Totals]) -> list[Line]:
+    names, previous = labels(list(totals)), _totals(marts, period.previous)
     lines = {
-        x.ent_id: Line(x.ent_id, names[x.ent_id], x.target, {}, previous.get(x.ent_id, Totals()))
-        for x in entities
+        x.ent_id: Line(x.ent_id, names[x.ent_id], x.target, own, previous.get(x.ent_id, Totals()))
+        for x, own in totals.items()
     }
-    for row in by_day:
+    for row in marts.read(queries.totals_by_day(marts, period, list(lines))):
         lines[row["ent_id"]].days[row["shift_day"]] = totals_of(row)
     return sorted(lines.values(), key=lambda line: (line.name.casefold(), line.ent_id))
 
 
 def _losses(rows: Rows) -> list[Loss]:
     """By name, since each line can have a code of its own for one reason."""
-    amounts: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-    stops: dict[str, Counter[int]] = defaultdict(Counter)
+    losses = {name: Loss(name) for name in map(reason_name, rows)}
     for row in rows:
-        amounts[reason_name(row)][row["ent_id"]] += float(row["amount"])
-        stops[reason_name(row)][row["ent_id"]] += row.get("stops", 0)
-    return largest_first(
-        Loss(reason, dict(by_line), stops[reason].total(), stops[reason])
-        for reason, by_line in amounts.items()
-    )
+        losses[reason_name(row)].by_line[row["ent_id"]] += float(row["amount"])
+        losses[reason_name(row)].stops_by_line[row["ent_id"]] += row.get("stops", 0)
+    return sorted(losses.values(), key=Loss.rank)
+
+
+def _last_events(marts: Marts, period: Period, lines: list[Line]) -> Rows:
+    last = max((day for line in lines for day in line.days), default=period.last)
+    recent = Period(max(period.first, last - timedelta(TIMELINE_DAYS - 1)), last)
+    shifts = queries.chosen_shifts(marts, recent, [line.ent_id for line in lines])
+    return marts.read(marts.newest_events(shifts).add_columns(shifts.c.shift_start_local))
 
 
 def _timeline(newest_first: Rows) -> Timeline:

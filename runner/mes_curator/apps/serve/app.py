@@ -42,43 +42,36 @@ HEADERS = {
 }
 
 
-@dataclass(frozen=True)
-class Readers:
+@dataclass
+class Pages:
     source: Source
-    shifts: BoardReader
-    board: Watch[Board]
-    health: Watch[health.Health]
+    reader: BoardReader
+    boards: Watch[Board]
+    checks: Watch[health.Health]
+    stale_after: float
 
-
-def create_app(readers: Readers, stale_after: float, hosts: Sequence[str] | None) -> Flask:
-    """With no `hosts`, it answers under any name."""
-    app = Flask(__name__, static_folder=None)
-    if hosts:
-        app.before_request(lambda: _check_host(hosts))
-    pages = _Pages(readers, stale_after)
-    for path, view in {
-        "/": pages.board,
-        "/shift": pages.shift,
-        "/trace": pages.trace,
-        "/board.js": pages.script,
-        "/healthz": pages.healthz,
-        "/metrics": pages.metrics,
-    }.items():
-        app.add_url_rule(path, view_func=view)
-    app.register_error_handler(HTTPException, _refusal)
-    app.after_request(_with_headers)
-    return app
-
-
-class _Pages:
-    def __init__(self, readers: Readers, stale_after: float) -> None:
-        self._readers, self._stale_after = readers, stale_after
+    def __post_init__(self) -> None:
         self._admitted = threading.Semaphore(MOST_ADMITTED)
         self._reading = threading.Semaphore(MOST_READING)
 
+    def app(self, hosts: Sequence[str] | None) -> Flask:
+        """With no `hosts`, it answers under any name."""
+        app = Flask(__name__, static_folder=None)
+        if hosts:
+            app.before_request(lambda: _check_host(hosts))
+        app.get("/")(self.board)
+        app.get("/shift")(self.shift)
+        app.get("/trace")(self.trace)
+        app.get("/healthz")(self.healthz)
+        app.get("/metrics")(self.metrics)
+        app.get("/board.js")(_script)
+        app.register_error_handler(HTTPException, _refusal)
+        app.after_request(_with_headers)
+        return app
+
     def board(self) -> str:
         typed = parameters.given("entity").get("entity")
-        reading = self._readers.board.latest(wait=0)
+        reading = self.boards.latest(wait=0)
         board, shifts = reading.value, reading.value.shifts if reading.value else []
         if board and typed:
             try:
@@ -86,7 +79,7 @@ class _Pages:
             except SetupError as error:
                 abort(404, str(error))
             shifts = [shift for shift in shifts if shift.entity.ent_id in chosen]
-        _, reasons = health.judge(self._readers.health.latest(wait=0))
+        _, reasons = health.judge(self.checks.latest(wait=0))
         return _page(
             "board",
             board=board,
@@ -94,7 +87,7 @@ class _Pages:
             entity=typed,
             error=reading.error,
             age=board.age + reading.age if board and board.age is not None else None,
-            stale_after=self._stale_after,
+            stale_after=self.stale_after,
             # The curator cannot be behind a replica that has stopped.
             is_quiet=any(reason["check"] == "quiet" for reason in reasons),
         )
@@ -102,10 +95,10 @@ class _Pages:
     def shift(self) -> str:
         ent_id, when = parameters.shift()
         with self._session() as session:
-            page = self._readers.shifts.shift(session, ent_id, when)
-        if page is None:
+            board = self.reader.shift(session, ent_id, when)
+        if board is None:
             abort(404, f"Line {ent_id} has no shift with any time or output that starts at {when}.")
-        return _page("shift", page=page, age=page.board.age, stale_after=self._stale_after)
+        return _page("shift", board=board, stale_after=self.stale_after)
 
     def trace(self) -> str | Response:
         question, form = parameters.trace()
@@ -119,19 +112,15 @@ class _Pages:
             return Response(formats.as_csv(trace), mimetype="text/csv", headers=headers)
         return _page("trace", trace=trace, most_shown=MOST_LOTS_SHOWN, formats=formats)
 
-    def script(self) -> Response:
-        script = files(__package__).joinpath("board.js").read_bytes()
-        return Response(script, mimetype="text/javascript")
-
     def healthz(self) -> tuple[Response, int]:
-        reading = self._readers.health.latest(WAIT_SECONDS, health.MOST_AGE_SECONDS)
+        reading = self.checks.latest(WAIT_SECONDS, health.MOST_AGE_SECONDS)
         known, reasons = health.judge(reading)
         age = round(reading.age, 1) if known else None
         reasons = [{**each, "message": scrubbed(each["message"])} for each in reasons]
         return jsonify(ok=not reasons, reasons=reasons, age_seconds=age), 503 if reasons else 200
 
     def metrics(self) -> Response:
-        reading = self._readers.health.latest(WAIT_SECONDS, health.MOST_AGE_SECONDS)
+        reading = self.checks.latest(WAIT_SECONDS, health.MOST_AGE_SECONDS)
         text = metrics.exposition(*health.judge(reading))
         return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
@@ -139,7 +128,7 @@ class _Pages:
     def _session(self) -> Iterator[Session]:
         with _turn(self._admitted, 0), _turn(self._reading, MOST_SECONDS_IN_LINE):
             try:
-                with self._readers.source.reading() as session:
+                with self.source.reading() as session:
                     yield session
             except CuratorError as error:
                 abort(404 if isinstance(error, UnknownLot) else 503, scrubbed(str(error)))
@@ -153,6 +142,11 @@ def _turn(places: threading.Semaphore, seconds: float) -> Iterator[None]:
         yield
     finally:
         places.release()
+
+
+def _script() -> Response:
+    script = files(__package__).joinpath("board.js").read_bytes()
+    return Response(script, mimetype="text/javascript")
 
 
 def _page(name: str, **values: Any) -> str:

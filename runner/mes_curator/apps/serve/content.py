@@ -26,7 +26,7 @@ class Event:
     began: datetime
     start: datetime
     end: datetime
-    # One of the report's KINDS.
+    # One of KINDS.
     kind: str
     reason: str
     is_runtime: bool
@@ -96,10 +96,13 @@ class Board:
     through: datetime | None
     faults: list[str]
     entities: list[Entity]
-    # The newest shift of each line.
+    # The newest shift of each line, or the one shift that was asked for.
     shifts: list[Shift]
     # There were more events than are read, and the oldest are left out.
     is_cut: bool
+    # On the page of one shift, the starts of its line's shifts before and after it.
+    earlier: datetime | None = None
+    later: datetime | None = None
 
     @property
     def age(self) -> float | None:
@@ -111,11 +114,3 @@ class Board:
         """The plant's, while the shifts that are open agree on it."""
         offsets = {shift.utc_offset for shift in self.shifts if shift.is_open(self.read_at)}
         return offsets.pop() if len(offsets) == 1 else None
-
-
-@dataclass(frozen=True)
-class ShiftPage:
-    board: Board
-    # The starts of the line's shifts before and after the one that `board` has.
-    earlier: datetime | None
-    later: datetime | None

@@ -7,49 +7,47 @@ import sqlalchemy as sa
 
 from mes_curator.apps.pages.entities import Entity, labels
 from mes_curator.apps.pages.events import MOST_SPANS, event_kind, reason_name
-from mes_curator.apps.pages.marts import Query, mart_tables
+from mes_curator.apps.pages.marts import Marts
 from mes_curator.apps.pages.totals import totals_of
-from mes_curator.apps.serve.content import LOSSES, Board, Event, LostTime, Run, Shift, ShiftPage
-from mes_curator.apps.serve.queries import COLUMNS, FACTS, Queries
+from mes_curator.apps.serve import queries
+from mes_curator.apps.serve.content import LOSSES, Board, Event, LostTime, Run, Shift
 from mes_curator.core.store.session import Session
 from mes_curator.ops.checks.currency import Currency, MartProgress, read_currency
 
 
 class BoardReader:
     def __init__(self) -> None:
-        self._queries: Queries | None = None
+        self._marts: Marts | None = None
         # For each mart, the last poll of MES that it was seen to have read.
         self._caught_up: dict[str, datetime] = {}
 
     def board(self, session: Session) -> Board:
-        queries, currency = self._begin(session)
-        return _read(session, queries, queries.newest_shifts(currency.now), currency)
+        marts, currency = self._begin(session)
+        return _read(marts, queries.newest_shifts(marts, currency.now), currency)
 
-    def shift(self, session: Session, ent_id: int, when: date | datetime) -> ShiftPage | None:
-        queries, currency = self._begin(session)
-        board = _read(session, queries, queries.first_shift(ent_id, when), currency)
+    def shift(self, session: Session, ent_id: int, when: date | datetime) -> Board | None:
+        marts, currency = self._begin(session)
+        board = _read(marts, queries.first_shift(marts, ent_id, when), currency)
         if not board.shifts:
             return None
-        (neighbours,) = session.state.read(queries.neighbours(ent_id, board.shifts[0].start))
-        return ShiftPage(board, **neighbours)
+        (neighbours,) = marts.read(queries.neighbours(marts, ent_id, board.shifts[0].start))
+        return replace(board, **neighbours)
 
-    def _begin(self, session: Session) -> tuple[Queries, Currency]:
+    def _begin(self, session: Session) -> tuple[Marts, Currency]:
         """After an idle hour, a mart that has a new row to read is not an hour behind."""
-        self._queries = self._queries or Queries(mart_tables(session, COLUMNS, "The board"))
-        currency, marts = read_currency(session, FACTS), {}
+        self._marts = self._marts or Marts(session, queries.COLUMNS, "The board")
+        currency, progress = read_currency(session, queries.FACTS), {}
         for name, (built_at, is_behind) in currency.marts.items():
             if currency.polled_at and not is_behind:
                 self._caught_up[name] = currency.polled_at
-            marts[name] = MartProgress(
-                max(built_at, self._caught_up.get(name, built_at)), is_behind
-            )
-        return self._queries, replace(currency, marts=marts)
+            current_at = max(built_at, self._caught_up.get(name, built_at))
+            progress[name] = MartProgress(current_at, is_behind)
+        return self._marts, replace(currency, marts=progress)
 
 
-def _read(session: Session, queries: Queries, chosen: Query, currency: Currency) -> Board:
-    read = session.state.read
-    entities = {row["ent_id"]: Entity(**row) for row in read(queries.entities())}
-    rows = read(queries.shifts(chosen))
+def _read(marts: Marts, chosen: sa.Subquery, currency: Currency) -> Board:
+    entities = marts.entities()
+    rows = marts.read(marts.in_shifts("fct_oee_shift", chosen))
     lines = [entities.get(row["ent_id"]) or Entity(row["ent_id"]) for row in rows]
     names = labels(lines)
     shifts = {
@@ -57,15 +55,15 @@ def _read(session: Session, queries: Queries, chosen: Query, currency: Currency)
         for row, line in zip(rows, lines, strict=True)
     }
     # A cycle can add a shift between two of these queries.
-    events = read(queries.events(chosen, MOST_SPANS + 1))
+    events = marts.read(marts.newest_events(chosen))
     for row in reversed(events[:MOST_SPANS]):
         if shift := shifts.get(_key(row)):
             shift.events.append(_event(row))
-    for row in read(queries.runs(chosen)):
+    for row in marts.read(queries.runs(marts, chosen)):
         if shift := shifts.get(_key(row)):
             item = row["item_desc"] or row["item_id"]
             shift.runs.append(Run(row["wo_id"], item, row["start_utc"], row["end_utc"]))
-    for row in read(queries.losses(chosen)):
+    for row in marts.read(queries.losses(marts, chosen)):
         if shift := shifts.get(_key(row)):
             _add_loss(shift, row)
 

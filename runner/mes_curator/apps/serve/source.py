@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import contextmanager
 
 import sqlalchemy as sa
 
@@ -12,13 +12,13 @@ from mes_curator.core.store.session import Session
 
 
 class Source:
-    def __init__(self, connect: Callable[[], AbstractContextManager[Session]]) -> None:
-        self._connect, self._stack, self._lock = connect, ExitStack(), threading.Lock()
+    def __init__(self, connect: Callable[[], Session]) -> None:
+        self._connect, self._lock = connect, threading.Lock()
         self._session: Session | None = None
 
     def open(self) -> Session:
         with self._lock:
-            self._session = self._session or self._stack.enter_context(self._connect())
+            self._session = self._session or self._connect()
             return self._session
 
     @contextmanager
@@ -32,6 +32,3 @@ class Source:
             yield session.with_state_as_found(may_create=False)
         except sa.exc.SQLAlchemyError as error:
             raise CuratorError(f"The database failed: {database_error(error)}") from error
-
-    def close(self) -> None:
-        self._stack.close()

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from mes_curator.apps.serve.source import Source
 from mes_curator.base.errors import CuratorError
@@ -13,6 +13,9 @@ from mes_curator.base.secrets import scrubbed
 from mes_curator.core.store.session import Session
 
 log = logging.getLogger(__name__)
+
+# A connection that the network has dropped in silence can keep a read waiting for hours.
+LONGEST_READ_SECONDS = 600
 
 Value = TypeVar("Value")
 
@@ -34,24 +37,27 @@ class Watch(Generic[Value]):
     def __init__(
         self, name: str, source: Source, read: Callable[[Session], Value], every_seconds: float
     ) -> None:
-        self.name = name
-        self._source, self._read, self._every = source, read, every_seconds
+        self._name, self._source, self._read, self._every = name, source, read, every_seconds
         self._reading: Reading[Value] = Reading()
         self._changed, self._stopped = threading.Condition(), threading.Event()
         self._tried = time.monotonic()
         # A read may hang in the driver, and must not keep the process.
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
 
-    def start(self) -> None:
+    def __enter__(self) -> Self:
         self._thread.start()
+        return self
 
-    def stop(self) -> None:
+    def __exit__(self, *_: object) -> None:
         self._stopped.set()
         self._thread.join(5)
 
-    @property
-    def seconds_since_last_try(self) -> float:
-        return time.monotonic() - self._tried
+    def raise_if_hung(self) -> None:
+        if time.monotonic() - self._tried > LONGEST_READ_SECONDS:
+            raise CuratorError(
+                f"Giving up: a read of {self._name} has had no answer for "
+                f"{LONGEST_READ_SECONDS} s. A new start makes new connections."
+            )
 
     def latest(self, wait: float, most_age: float = float("inf")) -> Reading[Value]:
         """While there is no outcome yet, or only one that is too old, it waits for the next."""
@@ -68,7 +74,7 @@ class Watch(Generic[Value]):
             with self._changed:
                 self._reading = reading
                 self._changed.notify_all()
-            self._stopped.wait(self._every - self.seconds_since_last_try)
+            self._stopped.wait(self._tried + self._every - time.monotonic())
 
     def _try(self) -> Reading[Value]:
         before = self._reading
@@ -79,8 +85,8 @@ class Watch(Generic[Value]):
             is_known = isinstance(error, CuratorError)
             message = scrubbed(str(error) if is_known else f"{type(error).__name__}: {error}")
             if message != before.error:
-                log.error("Cannot read %s. %s", self.name, message, exc_info=not is_known)
+                log.error("Cannot read %s. %s", self._name, message, exc_info=not is_known)
             return replace(before, error=message)
         if before.error:
-            log.info("Reading %s again.", self.name)
+            log.info("Reading %s again.", self._name)
         return reading

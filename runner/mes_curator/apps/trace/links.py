@@ -1,4 +1,4 @@
-"""Which lots MES links to which, and where it leaves that open. No I/O.
+"""Which lots MES links to which, and where it leaves that open.
 
 The links are those of the mart fct_lot_genealogy, and a test holds the two equal. Where that mart
 has a link with no end, this looks further, since a recall that stopped there would be too short.
@@ -8,16 +8,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mes_curator.apps.trace.rows import (
-    Job,
-    Lot,
-    Output,
-    Records,
-    Use,
-    grouped,
-    lots_of,
-    materials_of,
-)
+from mes_curator.apps.trace.records import Records
+from mes_curator.apps.trace.rows import Job, Lot, Output, Use, grouped, lots_of, materials_of
 
 MOST_NAMED = 5
 
@@ -50,7 +42,7 @@ class Walk:
         self._records = records
 
     def forward(self, level: set[Lot]) -> Iterator[Links]:
-        uses = self._records.uses_of({lot.lot_no for lot in level})
+        uses = self._records.uses("lot_no", {lot.lot_no for lot in level})
         uses = [use for use in uses if use.material in level]
         for named, product, is_inferred in self._named_ends(uses):
             yield Links(materials_of(named), [product], is_inferred)
@@ -66,19 +58,18 @@ class Walk:
 
     def back(self, level: set[Lot]) -> Iterator[Links]:
         records, names = self._records, {lot.lot_no for lot in level}
-        for named, product, is_inferred in self._named_ends(records.uses_into(names)):
+        for named, product, is_inferred in self._named_ends(records.uses("fg_lot_no", names)):
             if product in level:
                 yield self._back_to(named, [product], is_inferred)
-        made = (x for outputs in records.outputs_of_lots(names).values() for x in outputs)
+        made = records.outputs("lot_no", names)
         orders = {x.job.wo_id for x in made if x.job.wo_id and (x.lot_no, x.item_id) in level}
-        uses = records.uses_by(orders)
+        uses = records.uses("wo_id", orders)
         for _, unnamed, outputs in self._unnamed_ends(uses):
             if products := [lot for lot in lots_of(outputs) if lot in level]:
                 yield self._back_to(unnamed, products, True)
         for wo_id, materials, products in self._may_be_linked(uses):
-            self._doubts.append(
-                _Doubt(wo_id, "used", [x for x in products if x in level], materials)
-            )
+            near = [lot for lot in products if lot in level]
+            self._doubts.append(_Doubt(wo_id, "used", near, materials))
 
     def gaps(self, found: Container[Lot]) -> dict[Lot, set[str]]:
         """In sentences, where more can be affected. A lot that was found leaves no doubt."""
@@ -105,8 +96,8 @@ class Walk:
         be any lot of that name, and is inferred if there are several.
         """
         named = grouped(((use.job, use.into), use) for use in uses if use.into)
-        made = self._records.outputs_of_lots({name for _, name in named}).values()
-        by_order = grouped(((x.job.wo_id, x.lot_no), x) for outputs in made for x in outputs)
+        made = self._records.outputs("lot_no", {name for _, name in named})
+        by_order = grouped(((x.job.wo_id, x.lot_no), x) for x in made)
         unmade = []
         for (job, name), own_uses in named.items():
             if job.wo_id and (of_order := by_order.get((job.wo_id, name))):
@@ -116,7 +107,7 @@ class Walk:
                 unmade.append((name, own_uses))
         known = self._records.lots_named({name for name, _ in unmade})
         for name, own_uses in unmade:
-            for lot in known[name] or [Lot(name, None)]:
+            for lot in known[name]:
                 yield own_uses, lot, len(known[name]) > 1
 
     def _unnamed_ends(self, uses: Iterable[Use]) -> Iterator[tuple[Job, list[Use], list[Output]]]:
@@ -126,12 +117,13 @@ class Walk:
         its work order's.
         """
         unnamed = grouped((use.job, use) for use in uses if not use.into)
-        orders = self._records.outputs_of_orders({job.wo_id for job in unnamed if job.wo_id})
-        by_job = grouped((output.job, output) for outputs in orders.values() for output in outputs)
+        made = self._records.outputs("wo_id", {job.wo_id for job in unnamed if job.wo_id})
+        by_job = grouped((output.job, output) for output in made)
+        by_order = grouped((output.job.wo_id, output) for output in made)
         for job, own_uses in unnamed.items():
             if not lots_of(outputs := by_job.get(job, [])):
-                whole = orders[job.wo_id] if job.wo_id else ()
-                outputs = [output for output in whole if output.lot_no] or list(whole)
+                whole = by_order.get(job.wo_id, [])
+                outputs = [output for output in whole if output.lot_no] or whole
             yield job, own_uses, outputs
 
     def _may_be_linked(self, uses: Sequence[Use]) -> Iterator[tuple[str, list[Lot], list[Lot]]]:
@@ -142,12 +134,13 @@ class Walk:
         typing error, they are all its lots.
         """
         by_order = grouped((use.job.wo_id, use) for use in uses if use.job.wo_id)
-        made = self._records.outputs_of_lots({use.into for use in uses if use.into}).values()
+        made = self._records.outputs("lot_no", {use.into for use in uses if use.into})
         # Most orders have one operation, which has reported the lots that it names.
-        reported = {(output.job, output.lot_no) for outputs in made for output in outputs}
+        reported = {(output.job, output.lot_no) for output in made}
         orders = self._records.orders_in_steps(by_order)
         orders |= {x.job.wo_id for x in uses if x.job.wo_id and (x.job, x.into) not in reported}
-        for wo_id, outputs in self._records.outputs_of_orders(orders).items():
+        of_orders = self._records.outputs("wo_id", orders)
+        for wo_id, outputs in grouped((x.job.wo_id, x) for x in of_orders if x.job.wo_id).items():
             reporting = grouped((x.lot_no, x.job.oper_id) for x in outputs if x.lot_no)
             by_linked = grouped(
                 ((use.job.oper_id, *reporting.get(use.into or "", ())), use)

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from mes_curator.apps.pages.entities import Entity, labels
-from mes_curator.apps.pages.marts import mart_tables
+from mes_curator.apps.pages.marts import Marts
 from mes_curator.apps.trace.content import OnHand, Question, Trace, TracedLot, UnknownLot
 from mes_curator.apps.trace.links import some_of
-from mes_curator.apps.trace.records import COLUMNS, FACTS, MartRecords
+from mes_curator.apps.trace.records import COLUMNS, FACTS, Records
 from mes_curator.apps.trace.rows import Lot, Output, grouped, in_order
 from mes_curator.apps.trace.search import Found, search
-from mes_curator.base.errors import CuratorError
 from mes_curator.base.printing import duration
 from mes_curator.core.store.session import Session
 from mes_curator.ops.checks.currency import Currency, read_currency
@@ -18,20 +17,15 @@ from mes_curator.ops.checks.status import GRACE
 
 
 def read_trace(session: Session, question: Question) -> Trace:
-    marts = mart_tables(session, COLUMNS, "A trace")
+    marts = Marts(session, COLUMNS, "A trace")
     # Before the rows, so that they are at least as new as it says.
     currency = read_currency(session.with_state_as_found(may_create=False), FACTS)
     cautions = list(_doubts(currency))
-    try:
-        with session.engine.connect() as connection:
-            records = MartRecords(connection, marts, session.plan["sql"]["one_off"])
-            start = _lots_asked_about(records, question, cautions)
-            found = search(records, start, question.is_back, question.most_lots)
-            lots = _described(records, found)
-    except UnicodeEncodeError as error:
-        raise CuratorError(
-            f"A name in this trace has a letter that the database's encoding lacks: {error}."
-        ) from error
+    with session.engine.connect() as connection:
+        records = Records(connection, marts, session.plan["sql"]["one_off"])
+        start = _lots_asked_about(records, question, cautions)
+        found = search(records, start, question.is_back, question.most_lots)
+        lots = _described(records, found)
     if found.is_cut:
         cautions.insert(
             0,
@@ -61,9 +55,9 @@ def _doubts(currency: Currency) -> Iterator[str]:
         )
 
 
-def _lots_asked_about(records: MartRecords, question: Question, doubts: list[str]) -> set[Lot]:
+def _lots_asked_about(records: Records, question: Question, doubts: list[str]) -> set[Lot]:
     named = records.lots_named(records.spellings_of(question.lot_no))
-    lots = {lot for name, known in named.items() for lot in known or [Lot(name, None)]}
+    lots = {lot for known in named.values() for lot in known}
     if not lots:
         unknown = f"No lot {question.lot_no!r} was made, used or is in stock."
         raise UnknownLot(" ".join([unknown, *doubts]))
@@ -79,24 +73,19 @@ def _lots_asked_about(records: MartRecords, question: Question, doubts: list[str
     return chosen
 
 
-def _described(records: MartRecords, found: Found) -> list[TracedLot]:
+def _described(records: Records, found: Found) -> list[TracedLot]:
     names = {lot.lot_no for lot in found.places}
-    outputs = grouped(
-        ((name, x.item_id), x)
-        for name, rows in records.outputs_of_lots(names).items()
-        for x in rows
-    )
-    stocks = records.stocks(names)
+    outputs = grouped(((x.lot_no, x.item_id), x) for x in records.outputs("lot_no", names))
+    stocks = grouped((stock.lot, stock) for stock in records.stocks(names))
     items = records.items({lot.item_id for lot in found.places if lot.item_id})
-    places = labels([Entity(**row) for row in records.entities()])
+    places = labels(records.entities())
     lots = []
     for lot in sorted(found.places, key=lambda lot: (found.places[lot].depth, in_order(lot))):
         depth, via = found.places[lot]
         made = outputs.get(lot, [])
         on_hand = [
             OnHand(ent_id, _location(ent_id, places), _rounded(qty))
-            for item_id, ent_id, qty in stocks[lot.lot_no]
-            if item_id == lot.item_id
+            for _, ent_id, qty in stocks.get(lot, [])
         ]
         _, description, unit = items.get(lot.item_id or "", (None, None, None))
         lots.append(

@@ -1,13 +1,15 @@
 """What a trace reads of the marts. Each query looks some names up in one index."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from mes_curator.apps.pages.marts import Query
-from mes_curator.apps.trace.rows import Job, Lot, Output, Use
+from mes_curator.apps.pages.entities import Entity
+from mes_curator.apps.pages.marts import Marts, Query
+from mes_curator.apps.trace.rows import Job, Lot, Output, Stock, Use, grouped, lots_of
 from mes_curator.base.errors import CuratorError
 
 JOB = ("wo_id", "oper_id", "seq_no")
@@ -24,27 +26,19 @@ COLUMNS = FACTS | {
 # A server reads the whole table for a long list, and DuckDB does for any.
 NAMES_A_QUERY = {"mssql": 500, "postgresql": 500, "duckdb": 20_000}
 
-Row = TypeVar("Row")
 
+class Records:
+    """MES's rows, for one trace. It reads each lot's output and stock once.
 
-class Stock(NamedTuple):
-    item_id: str | None
-    ent_id: int | None
-    qty: float
+    Names that MES takes for equal come in one spelling.
+    """
 
-
-class MartRecords:
-    """For one trace. It reads each lot's output and stock once."""
-
-    def __init__(
-        self, connection: sa.Connection, marts: Mapping[str, sa.TableClause], hint: str
-    ) -> None:
+    def __init__(self, connection: sa.Connection, marts: Marts, hint: str) -> None:
         self._connection, self._hint = connection, hint
-        self._used, self._made, self._stock, self._items, self._entities = (
-            marts[name].alias(name) for name in COLUMNS
-        )
-        self._outputs: dict[str, dict[str, list[Output]]] = {"lot_no": {}, "wo_id": {}}
-        self._stocks: dict[str, list[Stock]] = {}
+        self._used, self._made, self._stock = (marts[name] for name in FACTS)
+        self._items, self._entities = marts["dim_item"], marts["dim_entity"]
+        self._outputs: dict[tuple[str, str], list[Output]] = defaultdict(list)
+        self._stocks: dict[str, list[Stock]] = defaultdict(list)
         self._ignores_case, ignores_spaces = self._is_equal("A"), self._is_equal("a ")
         self._spelt = spelt = _Spellings(self._ignores_case, ignores_spaces)
         # Many rows have the same job, or the same lot.
@@ -53,20 +47,25 @@ class MartRecords:
             lambda lot, item: Lot(name, spelt[item]) if (name := spelt[lot]) else None
         )
 
-    def uses_of(self, lot_nos: Collection[str]) -> list[Use]:
-        return self._uses("lot_no", lot_nos)
+    def uses(self, by: Literal["lot_no", "fg_lot_no", "wo_id"], names: set[str]) -> list[Use]:
+        rows = self._look_up(sa.select(self._used).distinct(), by, names)
+        spelt, job, material = self._spelt, self._job, self._lot
+        return [
+            Use(job(wo, operation, number), spelt[item], material(lot, item), spelt[into])
+            for _, (wo, operation, number, item, lot, into) in rows
+        ]
 
-    def uses_into(self, lot_nos: Collection[str]) -> list[Use]:
-        return self._uses("fg_lot_no", lot_nos)
-
-    def uses_by(self, wo_ids: Collection[str]) -> list[Use]:
-        return self._uses("wo_id", wo_ids)
-
-    def outputs_of_lots(self, lot_nos: Collection[str]) -> dict[str, list[Output]]:
-        return self._outputs_by("lot_no", lot_nos)
-
-    def outputs_of_orders(self, wo_ids: Collection[str]) -> dict[str, list[Output]]:
-        return self._outputs_by("wo_id", wo_ids)
+    def outputs(self, by: Literal["lot_no", "wo_id"], names: set[str]) -> list[Output]:
+        made, spelt = self._made.c, self._spelt
+        keys = made[*JOB, "item_id", "lot_no"]
+        sums = (sa.func.sum(made[name]).label(name) for name in ("qty_prod", "rejected_qty"))
+        unread = {name for name in names if (by, name) not in self._outputs}
+        for name, row in self._look_up(sa.select(*keys, *sums).group_by(*keys), by, unread):
+            wo, operation, number, item, lot, qty, rejected = row
+            job = self._job(wo, operation, number)
+            output = Output(job, spelt[item], spelt[lot], qty or 0.0, rejected or 0.0)
+            self._outputs[by, name].append(output)
+        return [output for name in names for output in self._outputs[by, name]]
 
     def orders_in_steps(self, wo_ids: Collection[str]) -> set[str]:
         """Those of which more than one operation has reported output."""
@@ -75,28 +74,23 @@ class MartRecords:
         query = sa.select(made.wo_id).group_by(made.wo_id).having(is_several)
         return {name for name, _ in self._look_up(query, "wo_id", wo_ids)}
 
-    def stocks(self, lot_nos: Collection[str]) -> dict[str, list[Stock]]:
-        stock, spelt = self._stock.c, self._spelt
-        keys = stock["item_id", "lot_no", "ent_id"]
-        query = sa.select(*keys, sa.func.sum(stock.qty_left).label("qty")).group_by(*keys)
+    def stocks(self, lot_nos: set[str]) -> list[Stock]:
+        keys = self._stock.c["item_id", "lot_no", "ent_id"]
+        query = sa.select(*keys, sa.func.sum(self._stock.c.qty_left).label("qty")).group_by(*keys)
+        unread = {name for name in lot_nos if name not in self._stocks}
+        for name, (item, _, ent_id, qty) in self._look_up(query, "lot_no", unread):
+            self._stocks[name].append(Stock(Lot(name, self._spelt[item]), ent_id, qty))
+        return [stock for name in lot_nos for stock in self._stocks[name]]
 
-        def parse(row: Sequence[Any]) -> Stock:
-            return Stock(spelt[row[0]], row[2], row[3])
-
-        return self._grouped(self._stocks, query, "lot_no", lot_nos, parse)
-
-    def lots_named(self, lot_nos: Collection[str]) -> dict[str, set[Lot]]:
-        """The lots of each name that were made, are in stock or were used."""
-        made, stocks = self.outputs_of_lots(lot_nos), self.stocks(lot_nos)
-        lots = {
-            name: {Lot(name, x.item_id) for x in made[name]}
-            | {Lot(name, x.item_id) for x in stocks[name]}
-            for name in lot_nos
-        }
+    def lots_named(self, lot_nos: set[str]) -> dict[str, list[Lot]]:
+        """The lots of each name that were made, are in stock or were used. Or one with no item."""
         query = sa.select(*self._used.c["item_id", "lot_no"]).distinct()
-        for name, row in self._look_up(query, "lot_no", lot_nos):
-            lots[name].add(Lot(name, self._spelt[row[0]]))
-        return lots
+        used = self._look_up(query, "lot_no", lot_nos)
+        lots = {Lot(name, self._spelt[item]) for name, (item, _) in used}
+        lots |= set(lots_of(self.outputs("lot_no", lot_nos)))
+        lots |= {stock.lot for stock in self.stocks(lot_nos)}
+        known = grouped((lot.lot_no, lot) for lot in lots)
+        return {name: known.get(name, [Lot(name, None)]) for name in lot_nos}
 
     def spellings_of(self, typed: str) -> set[str]:
         """The lots that have the typed name. With none, those that differ in case or spaces."""
@@ -118,49 +112,16 @@ class MartRecords:
         """Each item's id, description and unit."""
         return dict(self._look_up(sa.select(self._items), "item_id", item_ids))
 
-    def entities(self) -> Sequence[sa.RowMapping]:
-        return self._connection.execute(sa.select(self._entities)).mappings().all()
-
-    def _uses(self, by: str, names: Collection[str]) -> list[Use]:
-        rows = self._look_up(sa.select(self._used).distinct(), by, names)
-        spelt, job, material = self._spelt, self._job, self._lot
-        return [
-            Use(job(wo, operation, number), spelt[item], material(lot, item), spelt[into])
-            for _, (wo, operation, number, item, lot, into) in rows
-        ]
-
-    def _outputs_by(self, by: str, names: Collection[str]) -> dict[str, list[Output]]:
-        made, spelt = self._made.c, self._spelt
-        keys = made[*JOB, "item_id", "lot_no"]
-        sums = (sa.func.sum(made[name]).label(name) for name in ("qty_prod", "rejected_qty"))
-
-        def parse(row: Sequence[Any]) -> Output:
-            wo, operation, number, item, lot, qty, rejected = row
-            job = self._job(wo, operation, number)
-            return Output(job, spelt[item], spelt[lot], qty or 0.0, rejected or 0.0)
-
-        query = sa.select(*keys, *sums).group_by(*keys)
-        return self._grouped(self._outputs[by], query, by, names, parse)
-
-    def _grouped(
-        self,
-        known: dict[str, list[Row]],
-        query: Query,
-        by: str,
-        names: Collection[str],
-        parse: Callable[[Sequence[Any]], Row],
-    ) -> dict[str, list[Row]]:
-        new: dict[str, list[Row]] = {name: [] for name in names if name not in known}
-        for name, row in self._look_up(query, by, new):
-            new[name].append(parse(row))
-        known |= new
-        return {name: known[name] for name in names}
+    def entities(self) -> list[Entity]:
+        rows = self._connection.execute(sa.select(self._entities)).mappings()
+        return [Entity(**row) for row in rows]
 
     def _look_up(
         self, query: Query, by: str, names: Collection[str]
     ) -> Iterator[tuple[str, Sequence[Any]]]:
         """The rows whose column `by` has one of the names, each with that name."""
-        place, size = query.selected_columns.keys().index(by), NAMES_A_QUERY[self._dialect]
+        place = query.selected_columns.keys().index(by)
+        size = NAMES_A_QUERY[self._connection.engine.name]
         column, ordered = _text(query.selected_columns[by]), sorted(names)
         query = query.where(column.in_(sa.bindparam("names", expanding=True)))
         for start in range(0, len(ordered), size):
@@ -183,10 +144,6 @@ class MartRecords:
     def _read(self, query: Query, **values: object) -> Iterable[Sequence[Any]]:
         return self._connection.execute(query.suffix_with(self._hint), values).all()
 
-    @property
-    def _dialect(self) -> str:
-        return self._connection.engine.name
-
 
 class _Spellings(dict[str | None, str | None]):
     """Gives the first spelling seen of each name, and None for a blank one."""
@@ -205,5 +162,5 @@ class _Spellings(dict[str | None, str | None]):
 
 
 def _text(column: sa.ColumnElement[Any]) -> sa.ColumnElement[str]:
-    """For a comparison: report/encoding.py may have given the column a type of bytes."""
+    """For a comparison, so that the names are sent as Unicode."""
     return sa.type_coerce(column, sa.Unicode)

@@ -1,7 +1,7 @@
 """The rows of MES that a trace goes by."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -37,16 +37,10 @@ class Output(NamedTuple):
     rejected_qty: float
 
 
-class Records(Protocol):
-    """MES's rows. Names that MES takes for equal come in one spelling."""
-
-    def uses_of(self, lot_nos: Collection[str]) -> Sequence[Use]: ...
-    def uses_into(self, lot_nos: Collection[str]) -> Sequence[Use]: ...
-    def uses_by(self, wo_ids: Collection[str]) -> Sequence[Use]: ...
-    def outputs_of_lots(self, lot_nos: Collection[str]) -> Mapping[str, Sequence[Output]]: ...
-    def outputs_of_orders(self, wo_ids: Collection[str]) -> Mapping[str, Sequence[Output]]: ...
-    def orders_in_steps(self, wo_ids: Collection[str]) -> set[str]: ...
-    def lots_named(self, lot_nos: Collection[str]) -> Mapping[str, Collection[Lot]]: ...
+class Stock(NamedTuple):
+    lot: Lot
+    ent_id: int | None
+    qty: float
 
 
 def materials_of(uses: Iterable[Use]) -> list[Lot]:

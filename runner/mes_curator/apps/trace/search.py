@@ -1,4 +1,4 @@
-"""Follows lots a level at a time, and meets each once, so that a cycle ends. No I/O.
+"""Follows lots a level at a time, and meets each once, so that a cycle ends.
 
 A recursive query could not do that on SQL Server, where it has to follow every path.
 """
@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mes_curator.apps.trace.links import Walk
-from mes_curator.apps.trace.rows import Lot, Records, in_order
+from mes_curator.apps.trace.records import Records
+from mes_curator.apps.trace.rows import Lot, in_order
 
 
 class Place(NamedTuple):

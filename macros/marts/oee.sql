@@ -1,8 +1,7 @@
 {#
     The four ratios, from sums. A zero denominator gives null, and so does a negative quantity, which
     comes of a correction that takes back more than was booked. Planned time with no runtime has an OEE
-    of 0. Head office's project reads this file too. apps/pages/totals.py divides the sums of a page in the
-    same way, and a test holds the two equal.
+    of 0. Head office's project reads this file too, and `curator report` divides its own sums with it.
 #}
 {% macro oee_ratios() -%}
     {#- Bookings that cancel out, such as 0.3 - 0.1 - 0.2, can leave a trace of either sign. #}

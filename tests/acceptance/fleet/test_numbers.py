@@ -2,13 +2,13 @@
 
 from datetime import date, timedelta
 from itertools import product
+from math import prod
 
 import pyarrow as pa
 import pytest
 import yaml
 
 from mes_curator.apps.fleet.project_files import packaged_fleet
-from mes_curator.apps.pages.totals import Totals
 from support.fleet import (
     DAY,
     HOUR,
@@ -109,12 +109,23 @@ def test_a_day_has_its_sums_its_ratios_and_its_own_plants_name(office):
     assert [row[1] for row in office.sql(f"{query}'a_b'")] == ["Kiln"]
 
 
-def test_the_ratios_are_those_of_the_report_at_every_edge(office):
+def documented_ratios(day):
+    """As docs/reference/marts.md words them."""
+    run, planned = day["runtime_seconds"], day["runtime_seconds"] + day["downtime_seconds"]
+    good, rejected, expected = (round(day[f"{x}_qty"], 9) for x in ("good", "rejected", "expected"))
+    factors = (
+        run / planned if planned else None,
+        (good + rejected) / expected if expected and good + rejected >= 0 else None,
+        good / (good + rejected) if good + rejected and min(good, rejected) >= 0 else None,
+    )
+    return *factors, 0.0 if factors[0] == 0 else None if None in factors else prod(factors)
+
+
+def test_the_ratios_are_as_documented_at_every_edge(office):
     query = "select availability, performance, quality, oee from fleet_oee_day"
-    sums = [Totals(**{name: row[name] for name in vars(Totals())}) for row in EDGES]
 
     assert office.sql(f"{query} where plant_id = 'edges' order by ent_id") == [
-        tuple(map(rounded, (x.availability, x.performance, x.quality, x.oee))) for x in sums
+        tuple(map(rounded, documented_ratios(day))) for day in EDGES
     ]
 
 

@@ -6,7 +6,6 @@ from datetime import date, datetime
 import pytest
 from pytest import approx
 
-from mes_curator.apps.pages.totals import SUMS, Totals
 from support.plant import (
     BREAK,
     CHANGEOVER,
@@ -327,14 +326,6 @@ def taken_back(plant):
 def test_a_negative_quantity_gives_no_quality(marts, mart):
     for ent_id, (_, ratios) in TAKEN_BACK.items():
         assert pick(marts[mart], "performance quality oee", ent_id=ent_id) == [ratios]
-
-
-def test_the_report_divides_as_the_marts_do(marts):
-    for row in marts["fct_oee_shift"]:
-        totals = Totals(*(row[name] for name in SUMS))
-        assert {name: getattr(totals, name) for name in RATIOS} == approx(
-            {name: row[name] for name in RATIOS}, abs=1e-5
-        )
 
 
 @arranges

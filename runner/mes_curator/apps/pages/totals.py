@@ -1,12 +1,19 @@
 """The sums behind OEE over a period, and their ratios."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
 # Bookings that cancel out can leave a trace this small, of either sign.
 TRACE = 1e-9
+# A shift that has any of these was worked.
+WORK = (
+    *("runtime_seconds", "downtime_seconds", "unrated_seconds"),
+    *("good_qty", "rejected_qty", "expected_qty"),
+)
+SUMS = (*WORK, "excluded_seconds")
+RATIOS = ("availability", "performance", "quality", "oee")
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ class Period:
 
 @dataclass(frozen=True)
 class Totals:
-    """The sums behind OEE, named like their columns. The ratios are those of oee_ratios()."""
+    """Named like their columns. Only oee_ratios() divides, since a site may edit that macro."""
 
     runtime_seconds: float = 0
     downtime_seconds: float = 0
@@ -40,37 +47,20 @@ class Totals:
     good_qty: float = 0
     rejected_qty: float = 0
     expected_qty: float = 0
+    excluded_seconds: float = 0
+    availability: float | None = None
+    performance: float | None = None
+    quality: float | None = None
+    oee: float | None = None
 
     @property
     def planned_seconds(self) -> float:
         return self.runtime_seconds + self.downtime_seconds
 
     @property
-    def availability(self) -> float | None:
-        return _ratio(self.runtime_seconds, self.planned_seconds)
-
-    @property
     def has_negative_output(self) -> bool:
         """Corrections took back more good output, or more rejects, than was booked."""
-        return min(_net(self.good_qty), _net(self.rejected_qty)) < 0
-
-    @property
-    def performance(self) -> float | None:
-        made = _net(self.good_qty) + _net(self.rejected_qty)
-        return None if made < 0 else _ratio(made, self.expected_qty)
-
-    @property
-    def quality(self) -> float | None:
-        good, rejected = _net(self.good_qty), _net(self.rejected_qty)
-        return None if self.has_negative_output else _ratio(good, good + rejected)
-
-    @property
-    def oee(self) -> float | None:
-        if self.availability == 0:
-            return 0.0
-        if self.availability is None or self.performance is None or self.quality is None:
-            return None
-        return self.availability * self.performance * self.quality
+        return min(self.good_qty, self.rejected_qty) <= -TRACE
 
     @property
     def largest_loss(self) -> tuple[str, float]:
@@ -83,16 +73,5 @@ class Totals:
         return cause, lost[cause] / 3600
 
 
-SUMS = [field.name for field in fields(Totals)]
-
-
 def totals_of(row: Mapping[Any, Any]) -> Totals:
-    return Totals(*(float(row[name] or 0) for name in SUMS))
-
-
-def _net(quantity: float) -> float:
-    return 0.0 if abs(quantity) < TRACE else quantity
-
-
-def _ratio(part: float, whole: float) -> float | None:
-    return part / whole if whole else None
+    return Totals(**{name: float(row[name]) for name in (*SUMS, *RATIOS) if row[name] is not None})

@@ -6,7 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from mes_curator.apps.pages.marts import DIMENSIONS, EVENT, SHIFT, Marts, Query
-from mes_curator.apps.pages.totals import SUMS, TRACE, Period
+from mes_curator.apps.pages.totals import SUMS, TRACE, WORK, Period
 
 # What the report reads of each mart.
 COLUMNS = DIMENSIONS | {
@@ -21,24 +21,21 @@ def days_held(marts: Marts, now: datetime) -> Query:
     first, last = sa.func.min(shifts.shift_day), sa.func.max(shifts.shift_day)
     return (
         sa.select(shifts.ent_id, first.label("first_day"), last.label("last_day"))
-        .where(marts.shift_has_any(SUMS), shifts.shift_start_utc <= now)
+        .where(marts.shift_has_any(WORK), shifts.shift_start_utc <= now)
         .group_by(shifts.ent_id)
     )
 
 
-def totals(marts: Marts, period: Period) -> Query:
+def totals(marts: Marts, ratios: str, period: Period, *by: str) -> Query:
+    """By line, and by further columns. `ratios` is the SQL that oee_ratios() gives."""
     shifts = marts["fct_oee_shift"].c
-    return (
-        sa.select(shifts.ent_id, *(sa.func.sum(shifts[name]).label(name) for name in SUMS))
-        .where(marts.shift_has_any(SUMS), shifts.shift_day.between(period.first, period.last))
-        .group_by(shifts.ent_id)
+    keys = [shifts[name] for name in ("ent_id", *by)]
+    sums = (
+        sa.select(*keys, *(sa.func.sum(shifts[name]).label(name) for name in SUMS))
+        .where(marts.shift_has_any(WORK), shifts.shift_day.between(period.first, period.last))
+        .group_by(*keys)
     )
-
-
-def totals_by_day(marts: Marts, period: Period, lines: Sequence[int]) -> Query:
-    shifts = marts["fct_oee_shift"].c
-    of_lines = totals(marts, period).where(shifts.ent_id.in_(lines))
-    return of_lines.add_columns(shifts.shift_day).group_by(shifts.shift_day)
+    return sa.select(sums.subquery("totals"), sa.literal_column(ratios))
 
 
 def chosen_shifts(marts: Marts, period: Period, lines: Sequence[int]) -> sa.Subquery:

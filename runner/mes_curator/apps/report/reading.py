@@ -37,10 +37,11 @@ def read_report(
     days = [held[each][end] for each in chosen & set(held) for end in ("first_day", "last_day")]
     period = _period(first, last, max(days, default=now.date()))
 
-    totals = _totals(marts, period)
+    ratios = session.dbt.render("oee_ratios")
+    totals = _totals(marts, ratios, period)
     worked = sorted(chosen & set(totals), key=lambda x: (-totals[x].downtime_seconds, x))
     shown = worked[:MOST_LINES]
-    lines = _lines(marts, period, {entities[ent_id]: totals[ent_id] for ent_id in shown})
+    lines = _lines(marts, ratios, period, {entities[ent_id]: totals[ent_id] for ent_id in shown})
     shifts = queries.chosen_shifts(marts, period, shown)
     freshness = _freshness(session, now)
 
@@ -77,17 +78,18 @@ def _period(first: date | None, last: date | None, newest: date) -> Period:
     return period
 
 
-def _totals(marts: Marts, period: Period) -> dict[int, Totals]:
-    return {row["ent_id"]: totals_of(row) for row in marts.read(queries.totals(marts, period))}
+def _totals(marts: Marts, ratios: str, period: Period) -> dict[int, Totals]:
+    return {x["ent_id"]: totals_of(x) for x in marts.read(queries.totals(marts, ratios, period))}
 
 
-def _lines(marts: Marts, period: Period, totals: dict[Entity, Totals]) -> list[Line]:
-    names, previous = labels(list(totals)), _totals(marts, period.previous)
+def _lines(marts: Marts, ratios: str, period: Period, totals: dict[Entity, Totals]) -> list[Line]:
+    names, previous = labels(list(totals)), _totals(marts, ratios, period.previous)
     lines = {
         x.ent_id: Line(x.ent_id, names[x.ent_id], x.target, own, previous.get(x.ent_id, Totals()))
         for x, own in totals.items()
     }
-    for row in marts.read(queries.totals_by_day(marts, period, list(lines))):
+    by_day = queries.totals(marts, ratios, period, "shift_day")
+    for row in marts.read(by_day.where(by_day.selected_columns.ent_id.in_(list(lines)))):
         lines[row["ent_id"]].days[row["shift_day"]] = totals_of(row)
     return sorted(lines.values(), key=lambda line: (line.name.casefold(), line.ent_id))
 

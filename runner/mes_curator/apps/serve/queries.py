@@ -5,15 +5,13 @@ from datetime import date, datetime, timedelta
 import sqlalchemy as sa
 
 from mes_curator.apps.pages.marts import DIMENSIONS, EVENT, SHIFT, Marts, Query
-from mes_curator.apps.pages.totals import SUMS
+from mes_curator.apps.pages.totals import RATIOS, SUMS
 
-# A shift that has none of these is not shown.
-USED = (*SUMS, "excluded_seconds")
 # What the board reads of each mart.
 FACTS = {
     "fct_oee_shift": [
         *(*SHIFT, "shift_end_utc", "shift_start_local", "shift_day", "shift_desc"),
-        *USED,
+        *(*SUMS, *RATIOS),
     ],
     "fct_oee_loss": [*SHIFT, "loss", "reas_type", "reas_cd", "seconds"],
     "fct_job_run": [*SHIFT, "wo_id", "item_id", "start_utc", "end_utc"],
@@ -26,7 +24,7 @@ SECOND = timedelta(seconds=1)
 def newest_shifts(marts: Marts, now: datetime) -> sa.Subquery:
     entities, shifts = marts["dim_entity"].c, marts["fct_oee_shift"].c
     newest = sa.select(sa.func.max(shifts.shift_start_utc)).where(
-        shifts.ent_id == entities.ent_id, shifts.shift_start_utc <= now, marts.shift_has_any(USED)
+        shifts.ent_id == entities.ent_id, shifts.shift_start_utc <= now, marts.shift_has_any(SUMS)
     )
     return sa.select(entities.ent_id, newest.label("shift_start_utc")).subquery("chosen")
 
@@ -38,14 +36,14 @@ def first_shift(marts: Marts, ent_id: int, when: date | datetime) -> sa.Subquery
     if isinstance(when, datetime):
         is_then = sa.and_(start >= when, start < when + SECOND)
     else:
-        is_then = sa.and_(shifts.shift_day == when, marts.shift_has_any(USED))
+        is_then = sa.and_(shifts.shift_day == when, marts.shift_has_any(SUMS))
     first = sa.select(shifts.ent_id, sa.func.min(start).label("shift_start_utc"))
     return first.where(shifts.ent_id == ent_id, is_then).group_by(shifts.ent_id).subquery("chosen")
 
 
 def neighbours(marts: Marts, ent_id: int, time: datetime) -> Query:
     shifts, time = marts["fct_oee_shift"].c, time.replace(microsecond=0)
-    start, own = shifts.shift_start_utc, (shifts.ent_id == ent_id, marts.shift_has_any(USED))
+    start, own = shifts.shift_start_utc, (shifts.ent_id == ent_id, marts.shift_has_any(SUMS))
     return sa.select(
         sa.select(sa.func.max(start)).where(start < time, *own).label("earlier"),
         sa.select(sa.func.min(start)).where(start >= time + SECOND, *own).label("later"),

@@ -20,12 +20,12 @@ def read_trace(session: Session, question: Question) -> Trace:
     marts = Marts(session, COLUMNS, "A trace")
     # Before the rows, so that they are at least as new as it says.
     currency = read_currency(session.with_state_as_found(may_create=False), FACTS)
-    cautions = list(_doubts(currency))
+    cautions, places = list(_doubts(currency)), labels(list(marts.entities().values()))
     with session.engine.connect() as connection:
         records = Records(connection, marts, session.plan["sql"]["one_off"])
         start = _lots_asked_about(records, question, cautions)
         found = search(records, start, question.is_back, question.most_lots)
-        lots = _described(records, found)
+        lots = _described(records, found, places)
     if found.is_cut:
         cautions.insert(
             0,
@@ -73,12 +73,11 @@ def _lots_asked_about(records: Records, question: Question, doubts: list[str]) -
     return chosen
 
 
-def _described(records: Records, found: Found) -> list[TracedLot]:
+def _described(records: Records, found: Found, places: Mapping[int, str]) -> list[TracedLot]:
     names = {lot.lot_no for lot in found.places}
     outputs = grouped(((x.lot_no, x.item_id), x) for x in records.outputs("lot_no", names))
     stocks = grouped((stock.lot, stock) for stock in records.stocks(names))
     items = records.items({lot.item_id for lot in found.places if lot.item_id})
-    places = labels(records.entities())
     lots = []
     for lot in sorted(found.places, key=lambda lot: (found.places[lot].depth, in_order(lot))):
         depth, via = found.places[lot]

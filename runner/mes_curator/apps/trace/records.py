@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from mes_curator.apps.pages.entities import Entity
 from mes_curator.apps.pages.marts import Marts, Query
 from mes_curator.apps.trace.rows import Job, Lot, Output, Stock, Use, grouped, lots_of
 from mes_curator.base.errors import CuratorError
@@ -36,7 +35,7 @@ class Records:
     def __init__(self, connection: sa.Connection, marts: Marts, hint: str) -> None:
         self._connection, self._hint = connection, hint
         self._used, self._made, self._stock = (marts[name] for name in FACTS)
-        self._items, self._entities = marts["dim_item"], marts["dim_entity"]
+        self._items = marts["dim_item"]
         self._outputs: dict[tuple[str, str], list[Output]] = defaultdict(list)
         self._stocks: dict[str, list[Stock]] = defaultdict(list)
         self._ignores_case, ignores_spaces = self._is_equal("A"), self._is_equal("a ")
@@ -111,10 +110,6 @@ class Records:
     def items(self, item_ids: Collection[str]) -> dict[str, Sequence[Any]]:
         """Each item's id, description and unit."""
         return dict(self._look_up(sa.select(self._items), "item_id", item_ids))
-
-    def entities(self) -> list[Entity]:
-        rows = self._connection.execute(sa.select(self._entities)).mappings()
-        return [Entity(**row) for row in rows]
 
     def _look_up(
         self, query: Query, by: str, names: Collection[str]

@@ -54,6 +54,15 @@ def test_it_refuses_a_folder_with_a_file_that_is_not_its_own(tmp_path, theirs):
     assert files(folder) == before
 
 
+@pytest.mark.parametrize("options", [("--serve", "--plants", "2"), ("--port", "8000")])
+def test_options_that_do_not_go_together_are_refused(tmp_path, monkeypatch, options):
+    monkeypatch.chdir(tmp_path)
+
+    result = CliRunner().invoke(cli.main, ["demo", *options])
+
+    assert result.exit_code == 2 and "--serve" in result.stderr and not any(tmp_path.iterdir())
+
+
 def test_a_new_start_keeps_other_files(tmp_path):
     folder = DemoFolder(tmp_path)
     folder.start_afresh()

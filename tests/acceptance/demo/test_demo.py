@@ -12,6 +12,7 @@ import duckdb
 import pytest
 
 from mes_curator.apps.demo.folder import DemoFolder
+from mes_curator.core.project.location import packaged_project
 from support.backend import write_profile
 from support.browser import embedded, visit
 
@@ -118,13 +119,16 @@ def test_its_report_draws_every_chart_with_no_network(demo):
 def docs_page(demo):
     """What `curator docs --serve` gives in the demo's folder, by the profile that is left there."""
     folder, _ = demo
-    command = [*CURATOR, "docs", "--serve", "--port", "0"]
+    # With the demo's own options, the demo's parse is used again.
+    options = ["--project-dir", packaged_project(), "--profiles-dir", folder.path]
+    command = [*CURATOR, "docs", "--serve", "--port", "0", *options]
     with subprocess.Popen(command, cwd=folder.path, stdout=subprocess.PIPE, text=True) as process:
         try:
-            url = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
+            ready = process.stdout.readline()
+            url = re.match(r"The docs site is at (http://127\.0\.0\.1:\d+/)", ready)[1]
             with build_opener(ProxyHandler({})).open(url) as response:
                 page = response.read().decode()
-            # The server has let go of the file.
+            # This fails unless the server has let go of the file.
             duckdb.connect(folder.database).close()
         finally:
             process.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)

@@ -9,7 +9,6 @@ import sys
 import pytest
 
 from support.board import get, get_when
-from support.process import curator
 
 
 @pytest.mark.slow
@@ -33,10 +32,3 @@ def test_the_plant_runs_on_behind_the_board_until_it_is_stopped(tmp_path):
     assert health.status == 200, health.text
     assert any(lot["depth"] == 2 and lot["qty_on_hand"] for lot in json.loads(trace.text)["lots"])
     assert (process.returncode, errors) == (0, "")
-
-
-@pytest.mark.parametrize("options", [("--serve", "--plants", "2"), ("--port", "8000")])
-def test_options_that_do_not_go_together_are_refused(tmp_path, options):
-    result = curator("demo", *options, cwd=tmp_path)
-
-    assert result.returncode == 2 and "--serve" in result.stderr and not any(tmp_path.iterdir())

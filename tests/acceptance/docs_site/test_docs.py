@@ -1,16 +1,13 @@
 """`curator docs`: what the site says, and that making and reading it has no other effect."""
 
 import http.client
-import subprocess
-import sys
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
-import duckdb
 import pytest
 
 from mes_curator.apps.docs_site.server import serving_page
 from mes_curator.base.errors import SetupError
-from support.backend import write_profile
 from support.browser import embedded, visit
 
 HOSTILE = "</script><script>alert(1)</script>"
@@ -23,44 +20,23 @@ def write_docs(site, folder):
     return folder / "index.html"
 
 
-def overview(page):
-    return embedded(page.read_text("utf-8"), "manifest")["docs"]["doc.mes_curator.__overview__"][
-        "block_contents"
-    ]
+def overview(manifest):
+    return manifest["docs"]["doc.mes_curator.__overview__"]["block_contents"]
 
 
-def test_before_a_first_load_it_creates_nothing_and_gives_the_defaults(site, tmp_path):
+def test_before_a_first_load_it_creates_nothing_and_a_browser_needs_no_network(site, tmp_path):
+    if has_comments := site.name != "sqlserver":
+        site.sql(f"comment on table mes.item_prod is '{HOSTILE}'")
+
     page = write_docs(site, tmp_path)
 
     assert site.tables() == site.tables("curated_marts") == set()
-    assert "item_prod) | event | every cycle | curated, from the delete log |" in overview(page)
-    assert "uom) | reference | every 5 min | not curated: the row stays |" in overview(page)
-
-
-def test_it_gives_the_schedule_of_this_site_and_curates_nothing(site, tmp_path):
-    site.curate("uom")
-    site.insert("uom", uom_id=1)
-    config = "update curated.staging_type_config set {} where staging_type_id = '{}'"
-    site.sql(config.format("curate_frequency = 90", "uom"))
-    site.sql(config.format("is_enabled = :no", "wo"), no=False)
-    before = site.tables(), site.marks("uom")
-
-    page = write_docs(site, tmp_path)
-
-    assert "uom) | reference | every 90 min |" in overview(page)
-    assert "wo) | event | disabled |" in overview(page)
-    assert (site.tables(), site.marks("uom")) == before
-    assert site.rows("curated.uom") == []
-
-
-@pytest.mark.on("duckdb")
-def test_in_a_browser_it_needs_no_network_and_a_comment_stays_text(site, tmp_path):
-    site.sql(f"comment on table mes.item_prod is '{HOSTILE}'")
-    page = write_docs(site, tmp_path)
-    source = embedded(page.read_text("utf-8"), "catalog")["sources"][
-        "source.mes_curator.mes.item_prod"
-    ]
-    assert source["metadata"]["comment"] == HOSTILE
+    text = page.read_text("utf-8")
+    defaults = overview(embedded(text, "manifest"))
+    assert "item_prod) | event | every cycle | curated, from the delete log |" in defaults
+    assert "uom) | reference | every 5 min | not curated: the row stays |" in defaults
+    source = embedded(text, "catalog")["sources"]["source.mes_curator.mes.item_prod"]
+    assert source["metadata"]["comment"] == HOSTILE or not has_comments
 
     with visit(page.as_uri()) as seen:
         seen.page.get_by_role("heading", name="MES Curator").wait_for()
@@ -76,25 +52,23 @@ def test_in_a_browser_it_needs_no_network_and_a_comment_stays_text(site, tmp_pat
         assert seen.incidents == []
 
 
-@pytest.mark.on("duckdb")
-def test_it_replaces_its_own_page_and_no_other(site, tmp_path):
-    page = write_docs(site, tmp_path)
-    write_docs(site, tmp_path)
-    page.write_text("<h1>Intranet</h1>")
-
-    result = site.command("docs", "-o", str(tmp_path))
-
-    assert result.exit_code == 2
-    assert "not a page that the curator wrote" in result.output
-    assert page.read_text() == "<h1>Intranet</h1>"
-
-
-def test_it_shows_each_models_compiled_sql_and_the_macros_that_a_model_may_call(site, tmp_path):
+def test_it_gives_the_schedule_sql_and_macros_of_this_site_and_curates_nothing(site, tmp_path):
+    site.curate("uom")
     site.curate("item_prod")
+    site.insert("uom", uom_id=1)
+    config = "update curated.staging_type_config set {} where staging_type_id = '{}'"
+    site.sql(config.format("curate_frequency = 90", "uom"))
+    site.sql(config.format("is_enabled = :no", "wo"), no=False)
+    before = site.tables(), site.marks("uom")
     for node in site.dbt.manifest.nodes.values():
         node.compiled, node.compiled_code = False, None
 
     manifest = embedded(write_docs(site, tmp_path).read_text("utf-8"), "manifest")
+
+    assert "uom) | reference | every 90 min |" in overview(manifest)
+    assert "wo) | event | disabled |" in overview(manifest)
+    assert (site.tables(), site.marks("uom")) == before
+    assert site.rows("curated.uom") == []
 
     models = {n["name"]: n for n in manifest["nodes"].values() if n["resource_type"] == "model"}
     assert [name for name, node in models.items() if "{{" in node.get("compiled_code", "{{")] == []
@@ -105,17 +79,18 @@ def test_it_shows_each_models_compiled_sql_and_the_macros_that_a_model_may_call(
     assert all(shown.values()) and "{{ watermark() }}" in shown["watermark"]
 
 
-@pytest.mark.on("duckdb")
-def test_a_duckdb_file_can_be_released_for_another_process(tmp_path):
-    write_profile(tmp_path, {"type": "duckdb", "path": "plant.duckdb", "schema": "curated"})
-    serve = [sys.executable, "-m", "mes_curator", "docs", "--serve", "--port", "0"]
+def test_it_replaces_its_own_page_and_no_other(site, tmp_path, monkeypatch):
+    # Compiling the models is most of a page's time.
+    monkeypatch.setattr(site.dbt, "run_models", lambda *_: SimpleNamespace(exception=None))
+    page = write_docs(site, tmp_path)
+    write_docs(site, tmp_path)
+    page.write_text("<h1>Intranet</h1>")
 
-    with subprocess.Popen(serve, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert "The docs site is at" in server.stdout.readline()
-            duckdb.connect(tmp_path / "plant.duckdb").close()
-        finally:
-            server.terminate()
+    result = site.command("docs", "-o", str(tmp_path))
+
+    assert result.exit_code == 2
+    assert "not a page that the curator wrote" in result.output
+    assert page.read_text() == "<h1>Intranet</h1>"
 
 
 def get(port, path, **headers):

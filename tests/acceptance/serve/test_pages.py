@@ -28,50 +28,54 @@ def assert_fits_and_has_no_markup_from_mes(seen):
     assert seen.incidents == []
 
 
-@pytest.mark.parametrize("width", [1280, 390])
-def test_from_the_board_to_a_past_shift_and_to_a_trace(plant, width):
-    with serving(plant.session, every=60) as url, visit(url, width) as seen:
-        page = seen.page
-        down, idle = page.locator(".card").all()
-        assert words(down.locator("h2")) == HOSTILE
-        assert words(down.locator(".state")).startswith(f"Down: {LINK} for 1 h")
-        assert words(down.locator(".job")) == f"{HOSTILE}: {LINK}"
-        assert "against the target of 80.0%" in words(down) and "Productive 50 min" in words(down)
-        assert "No shift now No job running Its last shift" in words(idle)
-        assert "The data is" in words(page.locator("header")) and not page.is_visible(
-            "#live .alarm"
-        )
-        assert_fits_and_has_no_markup_from_mes(seen)
+def test_from_the_board_to_a_past_shift_and_to_a_trace_on_a_desk_and_on_a_phone(plant):
+    with serving(plant.session, every=60) as url, visit("about:blank") as seen:
+        for width in (1280, 390):
+            seen.page.set_viewport_size({"width": width, "height": 900})
+            seen.go_to(url)
+            walk_through_the_pages(seen, url)
 
-        page.get_by_label("Day").fill("2025-03-03")
-        page.get_by_role("button", name="Show").click()
-        expect(page.locator("header")).to_contain_text(f"{HOSTILE}, 3 Mar 2025, 07:00 to 15:00")
-        assert words(page.locator(".oee")) == "50.0% OEE"
-        assert rows(page, "#stops")[1:] == [
-            "08:00 Jam Other downtime 2 min",
-            f"09:00 {LINK} Failure 1 h 30 min",
-            "14:00 Break Outside OEE 1 h",
-        ]
-        assert rows(page, ".losses") == [
-            *("Breakdowns 1 h 30 min 21.4%", f"{LINK} 1 h 30 min 21.4%"),
-            *("Small stops 2 min 0.5%", "Jam 2 min 0.5%", "Slow running 1 h 48 min 25.7%"),
-            *("Other rejects 10 min 2.4%", "Dented 10 min 2.4%", "Productive 3 h 30 min 50.0%"),
-        ]
-        assert_fits_and_has_no_markup_from_mes(seen)
-        page.get_by_role("link", name="Shift after").click()
-        expect(page.locator(".card h2")).to_have_text("The shift so far")
 
-        page.get_by_role("link", name="Board").click()
-        page.get_by_label("Lot").fill("F&1")
-        page.keyboard.press("Enter")
-        expect(page.locator("section h2")).to_have_text("F&1 went into 1 other lot.")
-        assert rows(page, ".lots")[-1] == (
-            f"1 {LINK[:35]} inferred {HOSTILE} {LINK} {HOSTILE} 3,000 7 {HOSTILE} F&1"
-        )
-        assert_fits_and_has_no_markup_from_mes(seen)
-        csv = get(url + page.get_by_role("link", name="CSV").get_attribute("href"))
-        assert csv.headers["Content-Disposition"] == "attachment; filename=trace-F1.csv"
-        assert len(csv.text.splitlines()) == 3
+def walk_through_the_pages(seen, url):
+    page = seen.page
+    down, idle = page.locator(".card").all()
+    assert words(down.locator("h2")) == HOSTILE
+    assert words(down.locator(".state")).startswith(f"Down: {LINK} for 1 h")
+    assert words(down.locator(".job")) == f"{HOSTILE}: {LINK}"
+    assert "against the target of 80.0%" in words(down) and "Productive 50 min" in words(down)
+    assert "No shift now No job running Its last shift" in words(idle)
+    assert "The data is" in words(page.locator("header")) and not page.is_visible("#live .alarm")
+    assert_fits_and_has_no_markup_from_mes(seen)
+
+    page.get_by_label("Day").fill("2025-03-03")
+    page.get_by_role("button", name="Show").click()
+    expect(page.locator("header")).to_contain_text(f"{HOSTILE}, 3 Mar 2025, 07:00 to 15:00")
+    assert words(page.locator(".oee")) == "50.0% OEE"
+    assert rows(page, "#stops")[1:] == [
+        "08:00 Jam Other downtime 2 min",
+        f"09:00 {LINK} Failure 1 h 30 min",
+        "14:00 Break Outside OEE 1 h",
+    ]
+    assert rows(page, ".losses") == [
+        *("Breakdowns 1 h 30 min 21.4%", f"{LINK} 1 h 30 min 21.4%"),
+        *("Small stops 2 min 0.5%", "Jam 2 min 0.5%", "Slow running 1 h 48 min 25.7%"),
+        *("Other rejects 10 min 2.4%", "Dented 10 min 2.4%", "Productive 3 h 30 min 50.0%"),
+    ]
+    assert_fits_and_has_no_markup_from_mes(seen)
+    page.get_by_role("link", name="Shift after").click()
+    expect(page.locator(".card h2")).to_have_text("The shift so far")
+
+    page.get_by_role("link", name="Board").click()
+    page.get_by_label("Lot").fill("F&1")
+    page.keyboard.press("Enter")
+    expect(page.locator("section h2")).to_have_text("F&1 went into 1 other lot.")
+    assert rows(page, ".lots")[-1] == (
+        f"1 {LINK[:35]} inferred {HOSTILE} {LINK} {HOSTILE} 3,000 7 {HOSTILE} F&1"
+    )
+    assert_fits_and_has_no_markup_from_mes(seen)
+    csv = get(url + page.get_by_role("link", name="CSV").get_attribute("href"))
+    assert csv.headers["Content-Disposition"] == "attachment; filename=trace-F1.csv"
+    assert len(csv.text.splitlines()) == 3
 
 
 def test_the_board_keeps_itself_current_and_says_when_it_cannot(plant):

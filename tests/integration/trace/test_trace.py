@@ -48,6 +48,7 @@ def random_graph(plant, seed):
 
 @shared_site
 def plant(site):
+    site.only_marts = [*records.COLUMNS, "fct_lot_genealogy"]
     use_only(site, "ent", "uom", "item", "item_prod", "item_cons", "item_inv")
     plant = Plant(site)
     leaving = [row for seed in SEEDS for row in random_graph(plant, seed)]
@@ -101,6 +102,13 @@ def plant(site):
         site.delete("item_cons", row_id, context)
     site.delete("item_inv", 4)
     build(site)
+
+
+@pytest.fixture(autouse=True)
+def kept_plan(plant, monkeypatch):
+    """A real `curator trace` recalls its plan too. To ask dbt for it would be most of its time."""
+    plan = plant.session.plan
+    monkeypatch.setattr(plant.dbt, "plan", lambda _with_state: plan)
 
 
 def plain_search(links, start):

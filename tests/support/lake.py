@@ -8,7 +8,7 @@ import pyarrow as pa
 from deltalake import DeltaTable
 
 from mes_curator.apps.lake.location import Lake
-from mes_curator.apps.publish.publisher import Memory, Publisher
+from mes_curator.apps.publish.publisher import Publisher
 
 PLANT = "leeds"
 
@@ -47,7 +47,7 @@ class Published:
     """A site and its lake. Nothing here compares through the product's own code."""
 
     def __init__(self, site, uri):
-        self.site, self.uri, self._memory = site, str(uri), Memory()
+        self.site, self.uri, self._memory = site, str(uri), {}
         site.configure(plant_id=PLANT)
 
     def attempt(self, **options):
@@ -61,7 +61,7 @@ class Published:
         return {each.table: each for each in result.tables if each.read}
 
     def command(self, *arguments):
-        self._memory = Memory()
+        self._memory = {}
         return self.site.command("publish", "--to", self.uri, *arguments)
 
     def verify(self, *arguments):

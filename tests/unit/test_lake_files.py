@@ -36,9 +36,8 @@ def send(folder, rows, rules):
     packer = files.Packer(spool.add)
     packer.add(pa.Table.from_pylist(rows, SCHEMA))
     packer.finish()
-    (done := Merge(table, spool, rules, "p")).run()
+    (done := Merge(table, spool, rules)).run()
     table.commit(SCHEMA, done.added, done.removed, {"stamp": len(rows)})
-    table.tidy_if_due()
     return done
 
 

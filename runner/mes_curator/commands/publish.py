@@ -74,12 +74,11 @@ def publish(
         options.run_as_service(watchdog)
     with options.needs_lake():
         from mes_curator.apps.lake.location import Lake
-        from mes_curator.apps.publish.service import PublishOptions, run_publisher
+        from mes_curator.apps.publish.service import Service
 
     lake = Lake.at(uri)
     if not verify:
-        on_pass = options.json_printer(as_json)
-        sys.exit(run_publisher(project, lake, PublishOptions(**settings), watchdog, on_pass))
+        sys.exit(Service(lake, watchdog, **settings).run(project, options.json_printer(as_json)))
 
     from mes_curator.apps.publish.verify import verify as compare
     from mes_curator.core.store.session import open_session

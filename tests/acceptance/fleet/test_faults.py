@@ -8,7 +8,7 @@ import sys
 import pyarrow as pa
 import pytest
 
-from mes_curator.apps.fleet import roll_up
+from mes_curator.apps.fleet import sources
 from mes_curator.apps.fleet.project_files import copy_fleet_project
 from mes_curator.apps.lake.location import Lake
 from mes_curator.apps.lake.plant import SCHEMA, read_plant
@@ -175,13 +175,13 @@ def test_a_lake_on_s3(office, s3, tmp_path):
 def test_an_outage_in_mid_run_is_no_plants_fault(s3, tmp_path, monkeypatch):
     office, lake = HeadOffice(tmp_path / "office"), f"s3://{BUCKET}/fleet/outage"
     write_table(lake, "a", "fct_oee_day", pa.Table.from_pylist([oee_day()]))
-    read_plants = roll_up.read_plants
+    read_plants = sources.read_plants
 
     def with_nothing_listening(*arguments):
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
         return read_plants(*arguments)
 
-    monkeypatch.setattr(roll_up, "read_plants", with_nothing_listening)
+    monkeypatch.setattr(sources, "read_plants", with_nothing_listening)
 
     log = office.run(lake, exit_code=1)
 

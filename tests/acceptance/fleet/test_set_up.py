@@ -134,6 +134,8 @@ def test_a_column_with_no_known_type_is_named(here, lake):
     assert "ent.ent_id has the data_type 'int4'" in here.run(lake, exit_code=2)
 
 
+# The string is in dbt-trino's own macro for seeds.
+@pytest.mark.filterwarnings("ignore:invalid escape sequence:DeprecationWarning")
 def test_a_trino_target_in_a_plants_profile_is_used_and_its_password_is_not_shown(here, lake):
     output = {"type": "trino", "method": "ldap", "host": "127.0.0.1", "port": free_port()}
     output |= {"user": "u", "password": "open-sesame-1", "database": "d", "schema": "s"}

@@ -151,13 +151,20 @@ def test_a_table_that_fails_stops_no_other_and_the_lag_grows(site, lake):
 
 
 @pytest.mark.on("postgres")
-def test_a_copy_that_is_not_whole_does_not_pass_for_current(site, lake):
-    site.curate("item_prod")
+def test_a_copy_that_is_not_whole_does_not_pass_for_current(site, lake, monkeypatch):
+    load(site, "uom")
+
+    def describe_and_then_load(session):
+        tables = describe(session)
+        site.curate("uom")
+        return tables
+
+    monkeypatch.setattr(publisher, "describe", describe_and_then_load)
 
     result = lake.attempt()
 
     assert result.failure is None and result.current_through_utc is None
-    assert "Not loaded yet at the plant: " in lake.rows("_curator")[0]["problem"]
+    assert "Not loaded yet at the plant: uom." in lake.rows("_curator")[0]["problem"]
     assert "not whole yet" in site.command("status").stdout
 
 

@@ -26,15 +26,16 @@ def test_the_builds_of_marts_log_their_keys_and_the_publisher_reads_them(plant, 
     tables = {table.name: table for table in describe(session)}
     for name in ("item", "item_prod", "item_prod_versions", "fct_downtime_reason"):
         table = tables[name]
-        now = changes.position(session, table, "a copy", None)
-        since = {mark: value - 1 for mark, value in now.marks.items()}
-        found = changes.changes_since(session, table, since, now, table.schema())
-        statements = [changes.whole_table(session, table)]
-        statements += found.statements if found else changes._by_keys(session, table, [("1", None)])
-        with spooled(session.engine, table, statements, table.schema(), "leeds") as spool:
+        now, _ = changes.position(table, "a copy")
+        since = {mark: value - 1 for mark, value in now.items()}
+        found = changes.changes_since(table, since, now, table.schema())
+        statements = [changes.select(table)]
+        statements += found.statements if found else changes._by_keys(table, [("1", None)])
+        with spooled(table, statements, table.schema(), "leeds") as spool:
             assert spool.schema.field("plant_id").type == pa.string()
     freshness.note_try(session.state, "s3://lake", True, error=None)
-    freshness.copy_through(session.state, MARTS)
+    freshness.types_through(session.state)
+    freshness.marts_through(session.state, MARTS, ago())
 
     check(
         "object_definition(object_id(",

@@ -1,18 +1,33 @@
-"""SQL that gives every plant's table the same columns. It suits DuckDB and Trino alike."""
+"""The tables of lake.yml, and SQL that gives each plant's their columns, on DuckDB and Trino."""
 
 from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from mes_curator.apps.fleet.project import Column, Source
 from mes_curator.apps.lake.location import LakeError
 from mes_curator.base.errors import SetupError
+from mes_curator.core.dbt.client import Dbt
 
 # An id is text until it is known that every plant's are whole numbers.
 SQL_TYPES = {
     **{name: name for name in ("varchar", "bigint", "double", "boolean", "date")},
     **{"timestamp": "timestamp(6)", "id": "varchar"},
 }
+
+
+class Column(NamedTuple):
+    name: str
+    data_type: str
+    is_optional: bool
+
+
+class Source(NamedTuple):
+    database: str
+    schema: str
+    table: str
+    columns: tuple[Column, ...]
+    is_optional: bool
 
 
 def quoted(*names: str) -> str:
@@ -24,15 +39,31 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def check_declared(source: Source) -> None:
-    if not source.columns:
-        raise SetupError(f"List the columns of {source.table} that models read, in lake.yml.")
-    for column in source.columns:
+def source_nodes(dbt: Dbt, source_name: str) -> list[Any]:
+    nodes = [x for x in dbt.manifest.sources.values() if x.source_name == source_name]
+    if not nodes:
+        raise SetupError(
+            f"The project in {dbt.project_dir} has no source {source_name}. Take it from "
+            "the models/lake.yml that `curator init --fleet DIR` writes."
+        )
+    return nodes
+
+
+def declared_source(node: Any) -> Source:
+    columns = tuple(
+        Column(column.name, (column.data_type or "").strip().lower(), _is_optional(column))
+        for column in node.columns.values()
+        if column.name.lower() != "plant_id"
+    )
+    if not columns:
+        raise SetupError(f"List the columns of {node.identifier} that models read, in lake.yml.")
+    for column in columns:
         if column.data_type not in SQL_TYPES:
             raise SetupError(
-                f"In lake.yml, {source.table}.{column.name} has the data_type "
+                f"In lake.yml, {node.identifier}.{column.name} has the data_type "
                 f"'{column.data_type}'. Give one of {', '.join(SQL_TYPES)}."
             )
+    return Source(node.database, node.schema, node.identifier, columns, _is_optional(node))
 
 
 def published_fields(source: Source, schema: pa.Schema) -> dict[str, pa.Field]:
@@ -75,6 +106,10 @@ def fleet_view(source: Source, rows: str, text_ids: Collection[str]) -> str:
         f"create or replace view {quoted(source.database, source.schema, source.table)} as "
         f"select plant_id, {', '.join(columns)} from ({rows}) as plants"
     )
+
+
+def _is_optional(node: Any) -> bool:
+    return (node.meta | node.config.meta).get("optional") is True
 
 
 def _typed(column: Column, field: pa.Field | None) -> str:

@@ -1,43 +1,35 @@
 """What DuckDB and Trino have in common, as the place where head office's marts are built."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from typing import Any
 
+import pyarrow as pa
 from deltalake import DeltaTable
 
-from mes_curator.apps.fleet.columns import quoted
-from mes_curator.apps.fleet.project import FleetProject, Source
+from mes_curator.apps.fleet.columns import Source, quoted
 from mes_curator.apps.lake.location import Lake
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import brief, connection_problem
+from mes_curator.core.dbt.client import Dbt
 from mes_curator.core.dbt.connections import open_handle
 
 Row = dict[str, Any]
+# A plant's columns, by their names in lake.yml.
+Fields = Mapping[str, pa.Field]
 
 
 class EngineError(CuratorError):
     """A statement failed."""
 
 
-@dataclass(frozen=True)
-class PlantTable:
-    plant_id: str
-    source: Source
-    delta: DeltaTable
-    # The plant's columns that are read, and the select list that gives them their declared types.
-    columns: list[str]
-    select_list: str
-
-
 class Engine(ABC):
-    def __init__(self, project: FleetProject, lake: Lake) -> None:
-        self.project, self.lake = project, lake
+    def __init__(self, dbt: Dbt, lake: Lake) -> None:
+        self.dbt, self.lake = dbt, lake
 
     @abstractmethod
-    def take(self, table: PlantTable) -> str:
+    def take(self, plant_id: str, source: Source, delta: DeltaTable, fields: Fields) -> str:
         """Make a plant's table readable. Returns a part, which only rows_of() understands."""
 
     @abstractmethod
@@ -53,9 +45,10 @@ class Engine(ABC):
     def place(self) -> str:
         """Where the marts are, for a person."""
 
-    def prepare(self, sources: Sequence[Source]) -> None:
-        for schema in {quoted(source.database, source.schema) for source in sources}:
-            self.sql(f"create schema if not exists {schema}")
+    def prepare(self, schemas: Collection[tuple[str, str]]) -> None:
+        """Those of the sources, each as its database and its name."""
+        for schema in schemas:
+            self.sql(f"create schema if not exists {quoted(*schema)}")
 
     def check_connection(self) -> None:
         try:
@@ -74,7 +67,7 @@ class Engine(ABC):
     def cursor(self) -> Iterator[Any]:
         """On a connection of its own, since several plants are read at once."""
         try:
-            with closing(open_handle(self.project.dbt.credentials)) as handle:
+            with closing(open_handle(self.dbt.credentials)) as handle:
                 yield handle.cursor()
         except Exception as error:
             # Trino's errors have their sentence apart from their codes.

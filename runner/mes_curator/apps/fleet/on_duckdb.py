@@ -5,13 +5,14 @@ read exactly the rows that were found readable, however the lake moves on.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from uuid import uuid4
 
-from mes_curator.apps.fleet.columns import literal, quoted
-from mes_curator.apps.fleet.engine import Engine, EngineError, PlantTable
-from mes_curator.apps.fleet.project import Source
+from deltalake import DeltaTable
+
+from mes_curator.apps.fleet.columns import Source, literal, quoted, typed_columns
+from mes_curator.apps.fleet.engine import Engine, EngineError, Fields
 from mes_curator.base.errors import SetupError
 from mes_curator.base.messages import scratch_problem
 from mes_curator.core.dbt.connections import open_handle
@@ -26,21 +27,22 @@ OUR_OWN_DISK = re.compile(r"could not write file|no space left|quota exceeded", 
 
 
 class DuckDb(Engine):
-    def prepare(self, sources: Sequence[Source]) -> None:
+    def prepare(self, schemas: Collection[tuple[str, str]]) -> None:
         # Keeps the database open, with what is attached, under a profile that has no keep_open.
-        self._handle = open_handle(self.project.dbt.credentials)
+        self._handle = open_handle(self.dbt.credentials)
         for name, value in SETTINGS.items():
             self.sql(f"set global {name} = {value}")
-        for database in {source.database for source in sources}:
+        for database, _ in schemas:
             self.sql(f"attach if not exists ':memory:' as {quoted(database)}")
-        super().prepare(sources)
+        super().prepare(schemas)
 
-    def take(self, table: PlantTable) -> str:
-        file = literal(str(self.project.dbt.scratch_dir / f"{uuid4().hex}.parquet"))
+    def take(self, plant_id: str, source: Source, delta: DeltaTable, fields: Fields) -> str:
+        file = literal(str(self.dbt.scratch_dir / f"{uuid4().hex}.parquet"))
+        columns = typed_columns(plant_id, source, fields)
         try:
             with self.cursor() as cursor:
-                cursor.register("published", table.delta.scan(table.columns or None))
-                cursor.execute(f"copy (select {table.select_list} from published) to {file}")
+                cursor.register("published", delta.scan([x.name for x in fields.values()] or None))
+                cursor.execute(f"copy (select {columns} from published) to {file}")
         except EngineError as error:
             if OUR_OWN_DISK.search(str(error)):
                 raise SetupError(scratch_problem(OSError(str(error)))) from error
@@ -55,4 +57,4 @@ class DuckDb(Engine):
 
     @property
     def place(self) -> str:
-        return str(Path(self.project.dbt.credentials.path).resolve())
+        return str(Path(self.dbt.credentials.path).resolve())

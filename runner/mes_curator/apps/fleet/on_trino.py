@@ -2,11 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from mes_curator.apps.fleet.columns import literal, quoted
-from mes_curator.apps.fleet.engine import Engine, PlantTable
-from mes_curator.apps.fleet.project import Source
+from deltalake import DeltaTable
+
+from mes_curator.apps.fleet.columns import Source, literal, quoted, typed_columns
+from mes_curator.apps.fleet.engine import Engine, Fields
 from mes_curator.base.errors import SetupError
 
 OURS = re.compile(r"\w+__[0-9a-f]{16}")
@@ -14,28 +15,28 @@ BACKUP = "__dbt_backup"
 
 
 class Trino(Engine):
-    def prepare(self, sources: Sequence[Source]) -> None:
+    def prepare(self, schemas: Collection[tuple[str, str]]) -> None:
         if self.lake.uri.startswith(("az:", "azure:", "adl:")):
             raise SetupError(
                 "Trino needs the storage account in the URI. Give --from as "
                 "abfss://container@account.dfs.core.windows.net/path."
             )
-        super().prepare(sources)
+        super().prepare(schemas)
         self._registered = {
             (database, schema, name)
-            for database, schema in {(source.database, source.schema) for source in sources}
+            for database, schema in schemas
             for name in self._tables(database, schema)
             if OURS.fullmatch(name)
         }
         self._restore_marts()
 
-    def take(self, table: PlantTable) -> str:
-        location = f"{self.lake.uri}/{table.plant_id}/{table.source.table}"
+    def take(self, plant_id: str, source: Source, delta: DeltaTable, fields: Fields) -> str:
+        location = f"{self.lake.uri}/{plant_id}/{source.table}"
         location = f"file://{location}" if self.lake.is_folder else location
         # Trino's names have one letter case, and a table that is created again has another id.
-        digest = hashlib.sha256(f"{location} {table.delta.metadata().id}".encode()).hexdigest()
-        words = re.sub("[^a-z0-9]", "_", f"{table.plant_id}__{table.source.table}".lower())
-        database, schema = table.source.database, table.source.schema
+        digest = hashlib.sha256(f"{location} {delta.metadata().id}".encode()).hexdigest()
+        words = re.sub("[^a-z0-9]", "_", f"{plant_id}__{source.table}".lower())
+        database, schema = source.database, source.schema
         name = f"{words[:100]}__{digest[:16]}"
         if (database, schema, name) in self._registered:
             # It may have been restored to a version that is older than the one in Trino's cache.
@@ -43,7 +44,8 @@ class Trino(Engine):
         else:
             self._call(database, "register_table", schema, table_name=name, table_location=location)
             self._registered.add((database, schema, name))
-        return f"select {table.select_list} from {quoted(database, schema, name)}"
+        columns = typed_columns(plant_id, source, fields)
+        return f"select {columns} from {quoted(database, schema, name)}"
 
     def rows_of(self, parts: Sequence[str]) -> str:
         return " union all ".join(parts)
@@ -57,12 +59,13 @@ class Trino(Engine):
 
     @property
     def place(self) -> str:
-        credentials = self.project.dbt.credentials
+        credentials = self.dbt.credentials
         return f"{credentials.database}.{credentials.schema} on Trino"
 
     def _restore_marts(self) -> None:
         """dbt swaps a table in by two renames. After a kill between them it drops the old one."""
-        for database, schema in self.project.model_schemas():
+        models = [x for x in self.dbt.manifest.nodes.values() if x.resource_type == "model"]
+        for database, schema in {(x.database, x.schema) for x in models}:
             names = self._tables(database, schema)
             for name in names:
                 if (mart := name.removesuffix(BACKUP)) not in names:

@@ -7,9 +7,8 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from mes_curator.apps.fleet import columns
-from mes_curator.apps.fleet.engine import Engine, PlantTable
-from mes_curator.apps.fleet.project import Source
+from mes_curator.apps.fleet.columns import Source, probe, published_fields
+from mes_curator.apps.fleet.engine import Engine
 from mes_curator.apps.lake.location import BACKTRACE, PLAIN_NAME, Lake, LakeError
 from mes_curator.apps.lake.plant import TABLE, PlantRow, read_plant
 from mes_curator.base.errors import CuratorError, SetupError
@@ -103,11 +102,9 @@ def _read_table(engine: Engine, plant: Plant, source: Source) -> None:
     delta = engine.lake.open(plant.plant_id, source.table)
     if delta is None:
         raise LakeError(NO_LOG)
-    fields = columns.published_fields(source, pa.schema(delta.schema().to_arrow()))
-    select_list = columns.typed_columns(plant.plant_id, source, fields)
-    names = [each.name for each in fields.values()]
-    plant.parts[source] = engine.take(PlantTable(plant.plant_id, source, delta, names, select_list))
-    (counts,) = engine.sql(columns.probe(source, engine.rows_of([plant.parts[source]])))
+    fields = published_fields(source, pa.schema(delta.schema().to_arrow()))
+    plant.parts[source] = engine.take(plant.plant_id, source, delta, fields)
+    (counts,) = engine.sql(probe(source, engine.rows_of([plant.parts[source]])))
     plant.text_ids |= {x.name for x in source.columns if x.data_type == "id" and counts[x.name]}
 
 

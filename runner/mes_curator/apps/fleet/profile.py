@@ -2,13 +2,14 @@
 
 import logging
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
 from mes_curator.base.errors import SetupError
-from mes_curator.core.dbt.client import find_profiles_dir
+from mes_curator.core.dbt.client import Dbt, find_profiles_dir
 from mes_curator.core.dbt.environment import dbt_variable
 from mes_curator.core.dbt.file_problems import file_problem
 from mes_curator.core.dbt.plain_profile import rendered
@@ -19,13 +20,9 @@ log = logging.getLogger(__name__)
 FLEET_PROFILE, PLANT_PROFILE, BUILT_IN_TARGET = "mes_fleet", "mes_curator", "duckdb"
 
 
-class Profile(NamedTuple):
-    name: str
-    target: str | None
-
-
-def choose_profile(project_dir: Path, options: ProjectOptions) -> Profile | None:
-    """The project's own profile, else a Trino target in a plant's. None for the built-in one."""
+def parse_project(project_dir: Path, options: ProjectOptions, built_in_profiles: Path) -> Dbt:
+    """With its own profile, else with a Trino target in a plant's, else with the built-in one."""
+    options = replace(options, project_dir=project_dir)
     folder, target = find_profiles_dir(options), options.target or dbt_variable("TARGET")
     if problem := file_problem(project_dir, folder, Exception()):
         raise SetupError(problem)
@@ -34,13 +31,13 @@ def choose_profile(project_dir: Path, options: ProjectOptions) -> Profile | None
     profiles = _read(folder / "profiles.yml")
     own = _plain(_read(project_dir / "dbt_project.yml").get("profile"))
     if own in profiles:
-        return Profile(own, target)
+        return Dbt(replace(options, target=target), profile=own)
 
     plant = dbt_variable("PROFILE") or PLANT_PROFILE
     profile = _mapping(profiles.get(plant))
     outputs, name = _mapping(profile.get("outputs")), target or _plain(profile.get("target"))
     if _plain(_mapping(outputs.get(name)).get("type")) == "trino":
-        return Profile(plant, name)
+        return Dbt(replace(options, target=name), profile=plant)
     if target in outputs:
         log.warning("The target %s is a plant's database, so the marts go to DuckDB.", target)
     elif target not in (None, "", BUILT_IN_TARGET):
@@ -49,7 +46,8 @@ def choose_profile(project_dir: Path, options: ProjectOptions) -> Profile | None
             "`curator init --fleet DIR` writes a profiles.example.yml to copy to profiles.yml, "
             "and --profiles-dir says where that is."
         )
-    return None
+    options = replace(options, profiles_dir=built_in_profiles, target=BUILT_IN_TARGET)
+    return Dbt(options, profile=FLEET_PROFILE)
 
 
 def _read(path: Path) -> dict[Any, Any]:

@@ -1,23 +1,24 @@
 """One run of `curator fleet`, from the lake to the page."""
 
 import logging
-from contextlib import closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from mes_curator.apps.fleet.columns import check_declared
-from mes_curator.apps.fleet.content import Fleet, read_fleet
 from mes_curator.apps.fleet.engine import Engine
 from mes_curator.apps.fleet.on_duckdb import DuckDb
 from mes_curator.apps.fleet.on_trino import Trino
-from mes_curator.apps.fleet.page import render
-from mes_curator.apps.fleet.plants import Plant, find_plants, read_plants
-from mes_curator.apps.fleet.project import FleetProject
-from mes_curator.apps.fleet.sources import list_plants, unite_plants
+from mes_curator.apps.fleet.page import Fleet, read_fleet, render
+from mes_curator.apps.fleet.profile import parse_project
+from mes_curator.apps.fleet.project_files import find_fleet_project
+from mes_curator.apps.fleet.sources import make_sources
 from mes_curator.apps.lake.location import Lake
 from mes_curator.apps.pages.files import write_page
 from mes_curator.base.errors import CuratorError, SetupError
-from mes_curator.base.printing import printable
+from mes_curator.base.messages import brief
+from mes_curator.core.dbt.client import Dbt
+from mes_curator.core.dbt.connections import release_database_file
 from mes_curator.core.project.location import ProjectOptions
 from mes_curator.core.store.session import warn_of_misspelt_vars
 
@@ -38,6 +39,7 @@ class RollUp:
     # Where the marts are, for a person.
     place: str
     page: Path
+    failed_tests: list[str]
     # A plant could not be read, or a data test failed. The marts and the page were still written.
     has_failed: bool
 
@@ -49,62 +51,56 @@ class RollUp:
             "page": str(self.page),
             "first_day": period.first.isoformat(),
             "last_day": period.last.isoformat(),
-            "plants": [{name: x.figures[name] for name in JSON_FIELDS} for x in self.fleet.plants],
-            "failed_tests": self.fleet.cautions,
+            "plants": [{name: x[name] for name in JSON_FIELDS} for x in self.fleet.plants],
+            "failed_tests": self.failed_tests,
         }
 
 
 def roll_up(lake: Lake, options: ProjectOptions, page: Path) -> RollUp:
-    with closing(FleetProject(options, BUILT_IN_PROFILES)) as project:
-        warn_of_misspelt_vars(project.dbt, VARS)
-        engine = _engine(project, lake)
-        is_whole = _make_sources(project, engine)
-        project.build()
-        failed = project.failed_tests()
-        for test in failed:
-            log.log(logging.WARNING if test.is_warning else logging.ERROR, "%s", test.message)
-        fleet = read_fleet(engine, project.relations(), [test.message for test in failed])
-        write_page(page, render(fleet))
-        has_failed = not is_whole or any(not test.is_warning for test in failed)
-        return RollUp(fleet, engine.place, page.resolve(), has_failed)
+    # Trino's client says as it is imported that it has no keyring, outside our log's format.
+    logging.getLogger("trino.auth").setLevel(logging.WARNING)
+    dbt = parse_project(find_fleet_project(options.project_dir), options, BUILT_IN_PROFILES)
+    with ExitStack() as stack:
+        stack.callback(dbt.close)
+        stack.callback(release_database_file, dbt.credentials)
+        warn_of_misspelt_vars(dbt, VARS)
+        if (kind := dbt.credentials.type) not in ENGINES:
+            raise SetupError(
+                f"The profile's type is {kind}. Head office's marts need duckdb or trino."
+            )
+        engine = ENGINES[kind](dbt, lake)
+        is_whole = make_sources(engine)
+        _build(dbt)
+        cautions, has_passed = _test(dbt)
+        fleet = read_fleet(engine)
+        write_page(page, render(fleet, cautions))
+        return RollUp(fleet, engine.place, page.resolve(), cautions, not (is_whole and has_passed))
 
 
-def _engine(project: FleetProject, lake: Lake) -> Engine:
-    kind = project.dbt.credentials.type
-    if kind not in ENGINES:
-        raise SetupError(f"The profile's type is {kind}. Head office's marts need duckdb or trino.")
-    return ENGINES[kind](project, lake)
-
-
-def _make_sources(project: FleetProject, engine: Engine) -> bool:
-    """Whether every plant could be read."""
-    sources, plant_list = project.sources("lake"), project.sources("fleet_run")[0]
-    for source in sources:
-        check_declared(source)
-    names = find_plants(engine.lake, sources)
-    engine.check_connection()
-    engine.prepare([*sources, plant_list])
-    plants = read_plants(engine, names, sources)
-    for plant in plants:
-        _log_faults(plant)
-    unreadable = [plant for plant in plants if plant.error]
-    if len(unreadable) == len(plants):
-        raise CuratorError("No plant can be read, so the marts and the page are as they were.")
-    unite_plants(engine, sources, plants)
-    list_plants(engine, plant_list, plants)
-    return not unreadable
-
-
-def _log_faults(plant: Plant) -> None:
-    if plant.error:
-        log.error("The plant %s cannot be read. %s", plant.plant_id, printable(plant.error))
-    if plant.missing_tables:
-        tables = ", ".join(plant.missing_tables)
-        log.warning("The plant %s has not published %s.", plant.plant_id, tables)
-    if plant.row and plant.row.plant_id != plant.plant_id:
-        log.warning(
-            "The folder %s was published as %s. If it is a copy, move it out of the lake, or that "
-            "plant counts twice.",
-            plant.plant_id,
-            printable(str(plant.row.plant_id)),
+def _build(dbt: Dbt) -> None:
+    """Without the data tests: one plant's odd rows must not hold back the marts of all."""
+    call = _invoke(dbt, "build", "--exclude-resource-type", "test")
+    failed = [run for run in call.result if run.status in ("error", "fail")]
+    if failed or not call.success:
+        causes = " ".join(f"{run.node.name} failed: {brief(run.message)}" for run in failed)
+        raise CuratorError(
+            f"{causes or 'dbt failed.'}\nA mart that was not built keeps its earlier rows, "
+            "and the page is as it was."
         )
+
+
+def _test(dbt: Dbt) -> tuple[list[str], bool]:
+    """A message for each test that fails, and whether those are only warnings."""
+    runs = _invoke(dbt, "test", "--resource-type", "test").result
+    failed = [run for run in runs if run.status not in ("pass", "success")]
+    messages = [f"The test {run.node.name} failed: {brief(run.message)}" for run in failed]
+    for run, message in zip(failed, messages, strict=True):
+        log.log(logging.WARNING if run.status == "warn" else logging.ERROR, "%s", message)
+    return messages, all(run.status == "warn" for run in failed)
+
+
+def _invoke(dbt: Dbt, *arguments: str) -> Any:
+    call = dbt.invoke(arguments, by_runner=False)
+    if call.exception:
+        raise CuratorError(f"dbt failed: {brief(call.exception) or 'it was stopped.'}")
+    return call

@@ -1,11 +1,15 @@
 """Makes the tables that the models read as their sources."""
 
+import logging
 from collections.abc import Sequence
 
-from mes_curator.apps.fleet.columns import fleet_view, quoted
+from mes_curator.apps.fleet.columns import declared_source, fleet_view, quoted, source_nodes
 from mes_curator.apps.fleet.engine import Engine
-from mes_curator.apps.fleet.plants import Plant
-from mes_curator.apps.fleet.project import Source
+from mes_curator.apps.fleet.plants import Plant, find_plants, read_plants
+from mes_curator.base.errors import CuratorError
+from mes_curator.base.printing import printable
+
+log = logging.getLogger(__name__)
 
 OWN_COLUMNS = {
     "plant_id": "varchar",
@@ -21,16 +25,44 @@ PUBLISHERS_COLUMNS = {
 }
 
 
-def unite_plants(engine: Engine, sources: Sequence[Source], plants: Sequence[Plant]) -> None:
+def make_sources(engine: Engine) -> bool:
+    """Whether every plant could be read."""
+    sources = [declared_source(node) for node in source_nodes(engine.dbt, "lake")]
+    listing = source_nodes(engine.dbt, "fleet_run")[0]
+    names = find_plants(engine.lake, sources)
+    engine.check_connection()
+    engine.prepare({(each.database, each.schema) for each in [*sources, listing]})
+    plants = read_plants(engine, names, sources)
+    for plant in plants:
+        _log_faults(plant)
+    if all(plant.error for plant in plants):
+        raise CuratorError("No plant can be read, so the marts and the page are as they were.")
+
     text_ids = {name for plant in plants for name in plant.text_ids}
     for source in sources:
         parts = [plant.parts[source] for plant in plants if source in plant.parts]
         engine.sql(fleet_view(source, engine.rows_of(parts) if parts else "", text_ids))
     engine.tidy([part for plant in plants for part in plant.parts.values()])
+    _list_plants(engine, quoted(listing.database, listing.schema, listing.identifier), plants)
+    return not any(plant.error for plant in plants)
 
 
-def list_plants(engine: Engine, source: Source, plants: Sequence[Plant]) -> None:
-    table = quoted(source.database, source.schema, source.table)
+def _log_faults(plant: Plant) -> None:
+    if plant.error:
+        log.error("The plant %s cannot be read. %s", plant.plant_id, printable(plant.error))
+    if plant.missing_tables:
+        tables = ", ".join(plant.missing_tables)
+        log.warning("The plant %s has not published %s.", plant.plant_id, tables)
+    if plant.row and plant.row.plant_id != plant.plant_id:
+        log.warning(
+            "The folder %s was published as %s. If it is a copy, move it out of the lake, or that "
+            "plant counts twice.",
+            plant.plant_id,
+            printable(str(plant.row.plant_id)),
+        )
+
+
+def _list_plants(engine: Engine, table: str, plants: Sequence[Plant]) -> None:
     types = OWN_COLUMNS | PUBLISHERS_COLUMNS
     row = f"({', '.join(f'cast(? as {kind})' for kind in types.values())})"
     values = [

@@ -16,7 +16,6 @@ from mes_curator.apps.publish.reading import VALUE, Statement, read
 from mes_curator.apps.publish.tables import Column, CopyTable
 from mes_curator.apps.publish.values import converted
 from mes_curator.core.store.database import fetch
-from mes_curator.core.store.session import Session
 
 # The marks of a table: whose it is, what its columns are, and its newest stamp. A mart has one for
 # each of its builders instead of the last, and a table with no key has a digest of its rows.
@@ -30,15 +29,6 @@ Key = tuple[str | None, ...]
 
 
 @dataclass(frozen=True)
-class Position:
-    """Where a table of the copy stands."""
-
-    marks: dict[str, int]
-    # While its marks stay the same, its rows do.
-    is_followed: bool
-
-
-@dataclass(frozen=True)
 class Changes:
     statements: list[Statement]
     # The keys whose rows leave the lake, unless the statements give them again.
@@ -49,9 +39,15 @@ def digest(*values: object) -> int:
     return int.from_bytes(hashlib.sha256(ascii(values).encode()).digest()[:8], signed=True)
 
 
-def position(session: Session, table: CopyTable, copy_id: str, unfilled: str | None) -> Position:
-    """Values that are copied by hand into an `unfilled` column get no stamp, but change that."""
-    described, log = table.described, session.state.tables["staging_mart_change"].c
+def time_of(mark: int) -> datetime:
+    return EPOCH + mark * MICROSECOND
+
+
+def position(table: CopyTable, copy_id: str) -> tuple[dict[str, int], bool]:
+    """The table's marks, and whether it is followed: while they stay the same, its rows do."""
+    table.check()
+    session, described = table.session, table.described
+    log = session.state.tables["staging_mart_change"].c
     newest: dict[str, datetime | None] = {}
     if stamp := table.stamp:
         greatest = f"select max({stamp.sql}) from {described['relation']}"
@@ -62,36 +58,29 @@ def position(session: Session, table: CopyTable, copy_id: str, unfilled: str | N
     query = described["definition"]
     definition = fetch(session.engine, query)[0][0] if query else ""
     columns = [(column.name, str(column.type)) for column in table.columns.values()]
+    # Values that are copied by hand into an unfilled column get no stamp, but change this.
+    unfilled = table.status.get("unfilled_columns") if described["kind"] == "type" else None
     shape = digest(columns, described["key"], described["builders"], definition, unfilled)
     marks = {name: ((time or EPOCH) - EPOCH) // MICROSECOND for name, time in newest.items()}
-    return Position(
-        {COPY: digest(copy_id), SHAPE: shape} | marks,
-        is_followed=bool(newest) and all(newest.values()) and definition is not None,
-    )
-
-
-def whole_table(session: Session, table: CopyTable) -> Statement:
-    return _select(session, table, "", is_sorted=True)
+    is_followed = bool(newest) and all(newest.values()) and definition is not None
+    return {COPY: digest(copy_id), SHAPE: shape} | marks, is_followed
 
 
 def changes_since(
-    session: Session, table: CopyTable, since: Mapping[str, int], now: Position, schema: pa.Schema
+    table: CopyTable, since: Mapping[str, int], now: Mapping[str, int], schema: pa.Schema
 ) -> Changes | None:
-    """None where they cannot be known."""
+    """Between two sets of marks. None where they cannot be known."""
     if stamp := table.stamp:
-        if now.marks[STAMP] < since[STAMP]:
+        if now[STAMP] < since[STAMP]:
             return None
         window = f"{stamp.sql} > {_bound(stamp)} and {stamp.sql} <= {_bound(stamp)}"
-        times = _text(since[STAMP]), _text(now.marks[STAMP])
-        return Changes(
-            [_select(session, table, window, times, is_sorted=True)],
-            former_keys(session, table, since[STAMP], now, schema),
-        )
+        rows = select(table, window, _texts(since[STAMP], now[STAMP]))
+        return Changes([rows], former_keys(table, since[STAMP], now[STAMP], schema))
 
     keys: set[Key] = set()
     for builder in table.described["builders"] if table.key else ():
-        first, last = (marks[f"mart {builder}"] for marks in (since, now.marks))
-        logged = _logged_keys(session, table, builder, first, last) if first != last else set()
+        first, last = since[f"mart {builder}"], now[f"mart {builder}"]
+        logged = _logged_keys(table, builder, first, last) if first != last else set()
         if logged is None:
             return None
         keys |= logged
@@ -99,38 +88,31 @@ def changes_since(
         return None
     ordered = sorted(keys, key=lambda key: [(len(text or ""), text or "") for text in key])
     texts = [pa.array([key[n] for key in ordered], pa.string()) for n in range(len(table.key))]
-    return Changes(list(_by_keys(session, table, ordered)), converted(texts, table.key, schema))
+    return Changes(list(_by_keys(table, ordered)), converted(texts, table.key, schema))
 
 
-def former_keys(
-    session: Session, table: CopyTable, since: int, now: Position, schema: pa.Schema
-) -> pa.Table | None:
+def former_keys(table: CopyTable, first: int, last: int, schema: pa.Schema) -> pa.Table | None:
+    """The keys that rows had between two stamps, before they changed their letter case."""
     query, found = table.described["former_keys"], []
     if query is None or table.stamp is None:
         return None
-    times = _text(since), _text(now.marks[STAMP])
-    statement = Statement(query.replace("<time>", _bound(table.stamp)), times)
-    read(session.engine, [statement], table.key, lambda arrays: found.append(arrays))
+    statement = Statement(query.replace("<time>", _bound(table.stamp)), _texts(first, last))
+    read(table.session.engine, [statement], table.key, lambda arrays: found.append(arrays))
     return pa.concat_tables(converted(each, table.key, schema) for each in found) if found else None
 
 
-def _logged_keys(
-    session: Session, table: CopyTable, builder: str, first: int, last: int
-) -> set[Key] | None:
+def _logged_keys(table: CopyTable, builder: str, first: int, last: int) -> set[Key] | None:
     """The keys of the builds after `first`. None unless each of those builds has logged them."""
-    state, model, names = session.state, table.described["model"], table.described["key"]
-    log = state.tables["staging_mart_change"].c
-    since, until = (EPOCH + mark * MICROSECOND for mark in (first, last))
-    is_in_window = sa.and_(log.mart_id == builder, log.changed_at_utc.between(since, until))
-    parts = [log[f"key_{place}"] for place in range(1, len(names) + 1)]
-    used = [part for part, name in zip(parts, names, strict=True) if _is_used(table, name)]
+    state, model, names = table.session.state, table.described["model"], table.described["key"]
+    log, since = state.tables["staging_mart_change"].c, time_of(first)
+    is_in_window = sa.and_(log.mart_id == builder, log.changed_at_utc.between(since, time_of(last)))
+    places = [n for n, name in enumerate(names, 1) if table.columns.get(name) in table.key]
+    used = [log[f"key_{place}"] for place in places]
     is_key = sa.and_(log.table_id == model, log.place > 0, log.changed_at_utc > since)
     rows = state.read(sa.select(*used).where(is_in_window, is_key).limit(MOST_KEYS["mart"] + 1))
 
     # This comes second, since a build trims the oldest entries meanwhile.
-    headings = state.read(
-        state.tables["staging_mart_change"].select().where(is_in_window, log.place == 0)
-    )
+    headings = state.read(sa.select(*log).where(is_in_window, log.place == 0))
     builds = {row["changed_at_utc"] for row in headings}
     logged = {
         row["changed_at_utc"]
@@ -143,13 +125,9 @@ def _logged_keys(
     return {tuple(row[part.name] for part in used) for row in rows}
 
 
-def _is_used(table: CopyTable, name: str) -> bool:
-    return table.columns.get(name) in table.key
-
-
-def _by_keys(session: Session, table: CopyTable, keys: Sequence[Key]) -> Iterator[Statement]:
+def _by_keys(table: CopyTable, keys: Sequence[Key]) -> Iterator[Statement]:
     # PostgreSQL takes an equality through a view's joins, but not a list.
-    is_one_by_one = table.described["kind"] == "view" and session.engine.name != "duckdb"
+    is_one_by_one = table.described["kind"] == "view" and table.session.engine.name != "duckdb"
     step = 1 if is_one_by_one else KEYS_IN_A_QUERY
     for start in range(0, len(keys), step):
         some = keys[start : start + step]
@@ -161,15 +139,11 @@ def _by_keys(session: Session, table: CopyTable, keys: Sequence[Key]) -> Iterato
             for key in some
         )
         values = tuple(text for key in some for text in key if text is not None)
-        yield _select(session, table, " or ".join(tests), values)
+        yield select(table, " or ".join(tests), values, is_sorted=False)
 
 
-def _select(
-    session: Session,
-    table: CopyTable,
-    condition: str,
-    values: tuple[str, ...] = (),
-    is_sorted: bool = False,
+def select(
+    table: CopyTable, condition: str = "", values: tuple[str, ...] = (), is_sorted: bool = True
 ) -> Statement:
     """In the order of the key, each file has a narrow range of keys. Versions come by time."""
     sql = f"select {', '.join(c.value for c in table.columns.values())}"
@@ -180,7 +154,7 @@ def _select(
         # A mart's running shifts then share its last file. A type's index has its key's order.
         order = sorted(table.key, key=lambda c: not (table.stamp or pa.types.is_temporal(c.type)))
         sql += f" order by {', '.join(f'published.{column.sql}' for column in order)}"
-    return Statement(sql + session.plan["sql"]["one_off"], values)
+    return Statement(sql + table.session.plan["sql"]["one_off"], values)
 
 
 def _bound(column: Column) -> str:
@@ -189,5 +163,5 @@ def _bound(column: Column) -> str:
     return VALUE if is_text else f"cast({VALUE} as {column.sql_type})"
 
 
-def _text(mark: int) -> str:
-    return (EPOCH + mark * MICROSECOND).isoformat(timespec="microseconds")
+def _texts(*marks: int) -> tuple[str, ...]:
+    return tuple(time_of(mark).isoformat(timespec="microseconds") for mark in marks)

@@ -2,7 +2,7 @@
 
 import uuid
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import pyarrow as pa
 import sqlalchemy as sa
@@ -11,16 +11,13 @@ from mes_curator.apps.lake import plant
 from mes_curator.apps.lake.location import PLAIN_NAME, Lake
 from mes_curator.apps.lake.plant import PlantRow, read_plant
 from mes_curator.apps.publish.changes import COPY, digest
-from mes_curator.apps.publish.files import Packer
-from mes_curator.apps.publish.lake_table import LakeTable, Overtaken
-from mes_curator.apps.publish.transfer import tidy
+from mes_curator.apps.publish.files import pack
+from mes_curator.apps.publish.lake_table import LakeTable, retried_if_overtaken
 from mes_curator.base.errors import SetupError
 from mes_curator.core.store.session import Session
 
-TRIES = 10
 
-
-def plant_id_of(session: Session) -> str:
+def _plant_id(session: Session) -> str:
     settings = session.plan["settings"]
     if "plant_id" not in settings:
         raise SetupError("This project's macros cannot publish yet. Run `curator upgrade`.")
@@ -41,11 +38,9 @@ def plant_id_of(session: Session) -> str:
     return plant_id
 
 
-@dataclass(frozen=True)
 class Claim:
-    session: Session
-    lake: Lake
-    plant_id: str
+    def __init__(self, session: Session, lake: Lake) -> None:
+        self.session, self.lake, self.plant_id = session, lake, _plant_id(session)
 
     def check(self, take_over: bool = False) -> PlantRow | None:
         """Refuses a plant_id that is not this copy's. Returns its row, and writes nothing."""
@@ -71,7 +66,7 @@ class Claim:
         if not self.copy_id():
             with suppress(sa.exc.IntegrityError):
                 state.execute(own.insert().values(place=1, copy_id=str(uuid.uuid4())))
-        copy_id = self.copy_id() or ""
+        copy_id = self.copy_id()
         if not found or found.copy_id != copy_id:
             zone = self.session.plan["settings"]["mes_time_zone"]
             found = PlantRow(self.plant_id, copy_id, zone, state.now(), None, None)
@@ -83,23 +78,20 @@ class Claim:
         return found
 
     def write(self, row: PlantRow, take_over: bool = False) -> None:
-        for tries_left in reversed(range(TRIES)):
-            table = LakeTable(self.lake, self.plant_id, plant.TABLE)
-            owner = table.marks([COPY])[COPY]
-            if owner not in (None, digest(row.copy_id)) and not take_over:
+        def attempt() -> None:
+            table, own = LakeTable(self.lake, self.plant_id, plant.TABLE), digest(row.copy_id)
+            if table.marks([COPY])[COPY] not in (None, own) and not take_over:
                 raise SetupError(f"Another copy has taken over {self.plant_id} in {self.lake.uri}.")
-            try:
-                _replace(table, row)
-                return
-            except Overtaken:
-                if not tries_left:
-                    raise
+            file = table.upload(*pack(pa.Table.from_pylist([asdict(row)], plant.SCHEMA)))
+            table.commit(plant.SCHEMA, [file], table.files(), {COPY: own})
 
-    def copy_id(self) -> str | None:
-        """With its place, so that a clone of the database does not pass for the copy."""
+        retried_if_overtaken(attempt)
+
+    def copy_id(self) -> str:
+        """Empty until it is made. It has the place, so that a clone does not pass for the copy."""
         made = self._own_row().get("copy_id")
         place = f"{self.session.dbt.credentials.database}.{self.session.plan['schema']}"
-        return f"{made} in {place.lower()}" if made else None
+        return f"{made} in {place.lower()}" if made else ""
 
     def _own_row(self) -> dict[str, str | None]:
         own = self.session.state.tables.get("staging_lake_copy")
@@ -123,16 +115,7 @@ class Claim:
                     "only in letter case. Correct the var plant_id."
                 )
 
-    def _has_strangers(self, copy_id: str | None) -> bool:
+    def _has_strangers(self, copy_id: str) -> bool:
         """Whether the plant's folder, which has lost its row, has tables of somebody else."""
         tables = (LakeTable(self.lake, self.plant_id, n) for n in self.lake.folders(self.plant_id))
         return any(t.schema and t.marks([COPY])[COPY] != digest(copy_id) for t in tables)
-
-
-def _replace(table: LakeTable, row: PlantRow) -> None:
-    added = []
-    packer = Packer(lambda content, summary: added.append(table.upload(content, summary)))
-    packer.add(pa.Table.from_pylist([asdict(row)], plant.SCHEMA))
-    packer.finish()
-    table.commit(plant.SCHEMA, added, table.files(), {COPY: digest(row.copy_id)})
-    tidy(table)

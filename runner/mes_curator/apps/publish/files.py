@@ -85,11 +85,15 @@ class Packer:
         rows, rest = waiting.slice(0, count), waiting.slice(count)
         self._waiting = [rest] if len(rest) else []
         self._rows, self._bytes = len(rest), rest.nbytes if len(rest) else 0
-        content = pa.BufferOutputStream()
-        pq.write_table(rows, content, store_schema=False)
-        spans = {name: _span(rows[name]) for name in rows.column_names}
-        is_full = 2 * len(rows) >= FILE_ROWS or 2 * rows.nbytes >= FILE_BYTES
-        self._emit(content.getvalue().to_pybytes(), Summary(len(rows), spans, is_full))
+        self._emit(*pack(rows))
+
+
+def pack(rows: pa.Table) -> tuple[bytes, Summary]:
+    content = pa.BufferOutputStream()
+    pq.write_table(rows, content, store_schema=False)
+    spans = {name: _span(rows[name]) for name in rows.column_names}
+    is_full = 2 * len(rows) >= FILE_ROWS or 2 * rows.nbytes >= FILE_BYTES
+    return content.getvalue().to_pybytes(), Summary(len(rows), spans, is_full)
 
 
 def unpack(content: bytes, columns: list[str] | None = None) -> pa.Table:

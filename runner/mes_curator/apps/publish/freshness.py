@@ -1,6 +1,6 @@
 """How current the copy is when a pass begins, and so how current a whole pass makes the lake."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -11,8 +11,8 @@ from mes_curator.ops.checks.currency import mart_progress
 from mes_curator.ops.checks.strict import marts_reasons
 
 
-def copy_through(state: State, marts: Iterable[str]) -> tuple[datetime | None, str | None]:
-    """The time up to which the copy has what MES had, or else None and the reason.
+def types_through(state: State) -> tuple[datetime | None, str | None]:
+    """The time up to which the curated tables have what MES had, or else None and the reason.
 
     A type counts as current until its next poll is due.
     """
@@ -22,9 +22,13 @@ def copy_through(state: State, marts: Iterable[str]) -> tuple[datetime | None, s
     for reason in marts_reasons(state):
         return None, reason["message"]
     times = [t.polled_at + timedelta(minutes=t.frequency_minutes) for t in types if t.polled_at]
-    progress = mart_progress(state)
-    times += [progress[x].built_at for x in marts if x in progress and progress[x].is_behind]
     return min([now, *times]), None
+
+
+def marts_through(state: State, marts: Collection[str], through: datetime) -> datetime:
+    """The types' time, held back by each of these marts that is behind its inputs."""
+    progress = mart_progress(state).items()
+    return min([through, *(x.built_at for name, x in progress if name in marts and x.is_behind)])
 
 
 def note_try(state: State, lake_uri: str, is_claimed: bool, **values: object) -> None:

@@ -1,12 +1,13 @@
 """One Delta table in the lake, as it was when it was opened."""
 
+import logging
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -16,6 +17,8 @@ from deltalake.transaction import AddAction, RemoveAction, create_table_with_add
 
 from mes_curator.apps.lake.location import STORAGE_OPTIONS, Lake, LakeError, reaching
 from mes_curator.apps.publish.files import Span, Summary, unpack
+
+log = logging.getLogger(__name__)
 
 # A table gets these when it is made. Its owner may change them.
 PROPERTIES = {
@@ -30,6 +33,9 @@ FILE_TIMEOUT = "300s"
 MARK_PREFIX = "mes_curator:"
 FULL_PREFIX, SMALL_PREFIX = "full-", "small-"
 NO_CLEAN_UP = PostCommitHookProperties(cleanup_expired_logs=False)
+TRIES = 10
+
+T = TypeVar("T")
 
 
 class Overtaken(LakeError):
@@ -48,7 +54,7 @@ class LakeFile(NamedTuple):
 
 class LakeTable:
     def __init__(self, lake: Lake, plant_id: str, name: str) -> None:
-        self._lake, self._place = lake, (plant_id, name)
+        self._lake, self.plant_id, self._name = lake, plant_id, name
         self._uri = lake.table_uri(plant_id, name)
         self._delta = lake.open(plant_id, name)
         self.schema: pa.Schema | None = None
@@ -142,20 +148,26 @@ class LakeTable:
                 commit_properties=properties,
                 post_commithook_properties=NO_CLEAN_UP,
             )
+        self._tidy_if_due()
 
-    def tidy_if_due(self) -> None:
-        """After a commit: removes the files and the log that are past the table's retention."""
-        if self._delta is None or (self._delta.version() + 1) % COMMITS_BETWEEN_TIDYING:
+    def _tidy_if_due(self) -> None:
+        """Removes the files and the log that are past the table's retention."""
+        delta = self._delta
+        if delta is None or (delta.version() + 1) % COMMITS_BETWEEN_TIDYING:
             return
-        with reaching(self._lake):
-            self._delta.update_incremental()
-            self._delta.vacuum(dry_run=False, full=True, post_commithook_properties=NO_CLEAN_UP)
-            self._delta.cleanup_metadata()
+        try:
+            with reaching(self._lake):
+                delta.update_incremental()
+                delta.vacuum(dry_run=False, full=True, post_commithook_properties=NO_CLEAN_UP)
+                delta.cleanup_metadata()
+        except LakeError as error:
+            # The rows are safe by now, and a login may lack the right to delete.
+            log.warning("Old files were not removed, and will be tried again later. %s", error)
 
     @cached_property
     def _storage(self) -> DeltaStorageHandler:
         if self._lake.is_folder:
-            Path(self._lake.uri, *self._place).mkdir(parents=True, exist_ok=True)
+            Path(self._lake.uri, self.plant_id, self._name).mkdir(parents=True, exist_ok=True)
         return DeltaStorageHandler(self._uri, STORAGE_OPTIONS | {"timeout": FILE_TIMEOUT})
 
     @contextmanager
@@ -165,9 +177,17 @@ class LakeTable:
             with reaching(self._lake):
                 yield
         except LakeError as error:
-            if (now := self._lake.open(*self._place)) and now.version() != version:
+            if (now := self._lake.open(self.plant_id, self._name)) and now.version() != version:
                 raise Overtaken(f"Another publisher keeps writing to {self._uri}.") from error
             raise
+
+
+def retried_if_overtaken(attempt: Callable[[], T]) -> T:
+    """Each attempt has to open its table anew."""
+    for _ in range(TRIES - 1):
+        with suppress(Overtaken):
+            return attempt()
+    return attempt()
 
 
 def _only_if_unchanged(marks: Mapping[str, int]) -> CommitProperties:

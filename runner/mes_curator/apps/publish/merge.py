@@ -44,7 +44,6 @@ class Merge:
     table: LakeTable
     spool: Spool
     rules: Rules
-    plant_id: str
     added: list[AddAction] = field(default_factory=list)
     removed: list[LakeFile] = field(default_factory=list)
     # For a part of the spool, by its start, which rows have been dealt with.
@@ -53,16 +52,17 @@ class Merge:
     def run(self) -> None:
         """Uploads the files. The table is as it was until they are committed."""
         found = self.table.files()
-        if not self.rules.key:
-            self.removed = found
-        for file in found if self.rules.key else ():
-            self._rewrite(file)
+        for file in found:
+            if self.rules.key:
+                self._rewrite(file)
+            else:
+                self.removed.append(file)
 
         gone, packer = {file.path for file in self.removed}, Packer(self._upload)
         small = [file for file in found if not file.summary.is_full and file.path not in gone]
         if len(small) >= MOST_SMALL_FILES:
             for file in small:
-                packer.add(conformed(self.table.read(file), self.spool.schema, self.plant_id))
+                packer.add(conformed(self.table.read(file), self.spool.schema, self.table.plant_id))
             self.removed += small
         for part in self.spool.parts:
             if part.start in self._placed:
@@ -91,7 +91,7 @@ class Merge:
         # A value has to fit its column's new type only if its row stays.
         schema, deciding = self.spool.schema, {*rules.key, rules.unless_later}
         narrow = pa.schema(each for each in schema if each.name in deciding or not is_retyped)
-        old = conformed(found, narrow, self.plant_id)
+        old = conformed(found, narrow, self.table.plant_id)
         keys = _identities(old, rules.key)
         leaves = pa.repeat(rules.drops_others, len(old))
         if stale is not None:
@@ -106,7 +106,7 @@ class Merge:
             return
         self.removed.append(file)
         packer = Packer(self._upload)
-        staying = conformed(found.filter(pc.invert(leaves)), schema, self.plant_id)
+        staying = conformed(found.filter(pc.invert(leaves)), schema, self.table.plant_id)
         packer.add(pa.concat_tables([staying, new]))
         packer.finish()
 

@@ -10,12 +10,13 @@ import sqlalchemy as sa
 
 from mes_curator.apps.lake.location import Lake, LakeDown
 from mes_curator.apps.lake.plant import PlantRow
-from mes_curator.apps.publish.claim import TRIES, Claim, plant_id_of
-from mes_curator.apps.publish.freshness import copy_through, note_try
-from mes_curator.apps.publish.lake_table import LakeTable, Overtaken
+from mes_curator.apps.publish.changes import position
+from mes_curator.apps.publish.claim import Claim
+from mes_curator.apps.publish.freshness import marts_through, note_try, types_through
+from mes_curator.apps.publish.lake_table import LakeTable, retried_if_overtaken
 from mes_curator.apps.publish.results import TABLE_FAULTS, PassResult, TableResult, cause_of
-from mes_curator.apps.publish.survey import Survey
 from mes_curator.apps.publish.tables import CopyTable, describe
+from mes_curator.apps.publish.transfer import Transfer
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import is_outage
 from mes_curator.core.store.session import Session
@@ -23,16 +24,11 @@ from mes_curator.core.store.session import Session
 log = logging.getLogger(__name__)
 
 LONGEST_URI = 400
-# After this long, a table that has not changed is looked for in the lake again.
+# In each period of this length, a table that has not changed is looked for in the lake again.
 MEMORY_SECONDS = 3600
 
-
-@dataclass
-class Memory:
-    """The marks that this process has seen in the lake. It only spares requests."""
-
-    marks: dict[str, dict[str, int]] = field(default_factory=dict)
-    since: float = field(default_factory=time.monotonic)
+# For each table, the period and the marks with which it was last seen there. It spares requests.
+Memory = dict[str, tuple[float, dict[str, int]]]
 
 
 @dataclass
@@ -41,19 +37,18 @@ class Publisher:
     lake: Lake
     is_repair: bool = False
     take_over: bool = False
-    memory: Memory = field(default_factory=Memory)
+    memory: Memory = field(default_factory=dict)
     # Called with a table's name before it is published. It may raise, to end the pass.
     on_table: Callable[[str], None] = lambda _: None
 
     def __post_init__(self) -> None:
-        self.plant_id = plant_id_of(self.session)
+        self._claim = Claim(self.session, self.lake)
         if len(self.lake.uri) > LONGEST_URI:
             raise SetupError(f"The lake's URI is longer than {LONGEST_URI} characters.")
-        self._claim = Claim(self.session, self.lake, self.plant_id)
 
     def publish(self) -> PassResult:
         """Raises only a SetupError, which no later pass would mend."""
-        started, result = time.monotonic(), PassResult(self.lake.uri, self.plant_id)
+        started, result = time.monotonic(), PassResult(self.lake.uri, self._claim.plant_id)
         try:
             self._publish(result)
         except (CuratorError, sa.exc.SQLAlchemyError) as error:
@@ -67,7 +62,10 @@ class Publisher:
         return result
 
     def _publish(self, result: PassResult) -> None:
-        state, tables = self.session.state, describe(self.session)
+        state = self.session.state
+        # Before the tables are listed, so that the time never covers one that is made meanwhile.
+        through, note = types_through(state)
+        tables = describe(self.session)
         if not any(table.columns for table in tables):
             raise CuratorError(
                 f"The schema {self.session.plan['schema']} has no curated table that this login "
@@ -75,14 +73,14 @@ class Publisher:
             )
         plant = self._claim.take(self.take_over)
         note_try(state, self.lake.uri, True)
-        if not plant.current_through_utc or time.monotonic() > self.memory.since + MEMORY_SECONDS:
-            self.memory.marks, self.memory.since = {}, time.monotonic()
+        if not plant.current_through_utc:
+            self.memory.clear()
 
-        through, result.note = copy_through(state, (each.described["model"] for each in tables))
-        survey = Survey(self.session, self.plant_id, plant.copy_id)
-        for table in filter(survey.should_exist, tables):
+        models = {each.described["model"] for each in tables}
+        through, result.note = through and marts_through(state, models, through), note
+        for table in tables:
             self.on_table(table.name)
-            result.tables.append(self._try_table(table, survey))
+            result.tables.append(self._try_table(table, plant.copy_id))
 
         times = [plant.current_through_utc, None if result.has_failed else through]
         result.current_through_utc = through = max(filter(None, times), default=None)
@@ -92,32 +90,30 @@ class Publisher:
         self._claim.write(replace(row, current_through_utc=through, tables=_listed(plant, result)))
         note_try(state, self.lake.uri, True, current_through_utc=through, error=problem)
 
-    def _try_table(self, table: CopyTable, survey: Survey) -> TableResult:
+    def _try_table(self, table: CopyTable, copy_id: str) -> TableResult:
         """A table's own fault stops no other table."""
         try:
-            for _ in range(TRIES - 1):
-                with suppress(Overtaken):
-                    return self._send(table, survey)
-            return self._send(table, survey)
+            return retried_if_overtaken(lambda: self._send(table, copy_id))
         except TABLE_FAULTS as error:
-            self.memory.marks.pop(table.name, None)
+            self.memory.pop(table.name, None)
             if isinstance(error, LakeDown) or getattr(error, "connection_invalidated", False):
                 raise
             log.error("%s was not published: %s", table.name, cause_of(error))
             return TableResult(table.name, "failed", error=cause_of(error))
 
-    def _send(self, table: CopyTable, survey: Survey) -> TableResult:
-        now = survey.position(table)
-        if now.is_followed and self.memory.marks.get(table.name) == now.marks:
+    def _send(self, table: CopyTable, copy_id: str) -> TableResult:
+        period = time.monotonic() // MEMORY_SECONDS
+        marks, is_followed = position(table, copy_id)
+        if is_followed and self.memory.get(table.name) == (period, marks):
             return TableResult(table.name)
-        in_lake = LakeTable(self.lake, self.plant_id, table.name)
-        transfer = survey.transfer(table, in_lake, self.is_repair)
+        in_lake = LakeTable(self.lake, self._claim.plant_id, table.name)
+        transfer = Transfer(table, in_lake, copy_id)
         if in_lake.schema and not transfer.is_same_shape:
             # A second publisher may know of newer columns than this pass began with.
-            table = next(each for each in describe(self.session) if each.name == table.name)
-            transfer = survey.transfer(table, in_lake, self.is_repair)
-        result = transfer.send()
-        self.memory.marks[table.name] = transfer.now.marks
+            table = {each.name: each for each in describe(self.session)}.get(table.name, table)
+            transfer = Transfer(table, in_lake, copy_id)
+        result = transfer.send(self.is_repair)
+        self.memory[table.name] = (period, transfer.now)
         return result
 
 

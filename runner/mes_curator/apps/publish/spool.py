@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import IO, NamedTuple
 
 import pyarrow as pa
-import sqlalchemy as sa
 
 from mes_curator.apps.publish.files import Packer, Summary, unpack
 from mes_curator.apps.publish.reading import Statement, read
@@ -52,11 +51,7 @@ class Spool:
 
 @contextmanager
 def spooled(
-    engine: sa.Engine,
-    table: CopyTable,
-    statements: Sequence[Statement],
-    schema: pa.Schema,
-    plant_id: str,
+    table: CopyTable, statements: Sequence[Statement], schema: pa.Schema, plant_id: str
 ) -> Iterator[Spool]:
     """The rows that `statements` select from `table`, in the form that the lake has them."""
     columns = list(table.columns.values())
@@ -67,6 +62,6 @@ def spooled(
         def take(arrays: list[pa.Array]) -> None:
             packer.add(conformed(converted(arrays, columns, schema), schema, plant_id))
 
-        read(engine, statements, columns, take)
+        read(table.session.engine, statements, columns, take)
         packer.finish()
         yield spool

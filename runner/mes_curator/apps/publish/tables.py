@@ -1,10 +1,12 @@
 """The copy's tables, as the macro published_tables() describes them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
+from deltalake.schema import Field, PrimitiveType
 
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.core.dbt.protocol import PublishedColumn, PublishedTable, check_fields
@@ -12,19 +14,8 @@ from mes_curator.core.store.session import Session
 
 PLANT_COLUMN = "plant_id"
 STAMPS = {"type": "curated_at_utc", "versions": "replaced_at_utc"}
-ARROW_TYPES = {
-    "boolean": pa.bool_(),
-    "short": pa.int16(),
-    "integer": pa.int32(),
-    "long": pa.int64(),
-    "float": pa.float32(),
-    "double": pa.float64(),
-    "date": pa.date32(),
-    "timestamp_ntz": pa.timestamp("us"),
-    "timestamp": pa.timestamp("us", "UTC"),
-    "binary": pa.binary(),
-    "string": pa.string(),
-}
+# The column of staging_write_status that has a value once such a table has been made.
+SIGNS_OF_A_TABLE = {"type": "curated_through_utc", "versions": "versions_from_utc"}
 # The SQL types whose text in staging_mart_change is the same value as the one in the lake.
 LOGGED_TYPES = re.compile(
     r"u?(tiny|small|big)?int(eger)?|(numeric|decimal)\(.*|text|n?varchar.*|character varying.*"
@@ -45,9 +36,12 @@ class Column:
 
 @dataclass(frozen=True)
 class CopyTable:
+    session: Session
     described: PublishedTable
     # By the database's name, in lower case.
     columns: dict[str, Column]
+    # Its type's row of staging_write_status. A mart has none.
+    status: Mapping[Any, Any]
 
     @property
     def name(self) -> str:
@@ -79,7 +73,7 @@ class CopyTable:
             if lacking := {STAMPS[described["kind"]], *key} - self.columns.keys():
                 raise CuratorError(f"It has no column {min(lacking)}. Build its type first.")
 
-    def schema(self, in_lake: pa.Schema | None = None, as_text: Iterable[str] = ()) -> pa.Schema:
+    def schema(self, in_lake: pa.Schema | None = None, as_text: Collection[str] = ()) -> pa.Schema:
         """With `in_lake`, no column is lost, and one that has become text stays text."""
         fields = {PLANT_COLUMN: pa.field(PLANT_COLUMN, pa.string())}
         fields |= {field.name.lower(): field for field in in_lake or ()}
@@ -95,9 +89,13 @@ class CopyTable:
 
 
 def describe(session: Session) -> list[CopyTable]:
-    """Each type with its versions, and then the marts. Some may not exist yet."""
+    """Each type with its versions, and then the marts, apart from those that were never made."""
     described: list[PublishedTable] = session.dbt.ask("published_tables")
-    names = [each["name"].lower() for each in described]
+    state, names = session.state, [each["name"].lower() for each in described]
+    statuses = state.read(state.tables["staging_write_status"].select())
+    types: dict[str, Mapping[Any, Any]] = {row["staging_type_id"]: row for row in statuses}
+    marts = {row["mart_id"] for row in state.read(state.tables["staging_mart_status"].select())}
+    tables = []
     for each, name in zip(described, names, strict=True):
         check_fields(dict(each), PublishedTable)
         if names.count(name) > 1 or not re.fullmatch(r"[^\W_][\w $-]*", name):
@@ -106,20 +104,21 @@ def describe(session: Session) -> list[CopyTable]:
                 f"{each['model']} a plain alias that no other table has, or set its meta.publish "
                 "to false."
             )
-    return [CopyTable(each, _columns(each["columns"])) for each in described]
+        status, sign = types.get(each["model"], {}), SIGNS_OF_A_TABLE.get(each["kind"])
+        was_made = status.get(sign) if sign else each["model"] in marts
+        if each["columns"] or was_made:
+            tables.append(CopyTable(session, each, _columns(each["columns"]), status))
+    return tables
 
 
 def _columns(described: list[PublishedColumn]) -> dict[str, Column]:
     taken, columns = {each["name"].lower() for each in described}, {}
     for each in described:
-        name = each["name"]
-        if name.lower() == PLANT_COLUMN:
-            while name.lower() in taken:
-                name = f"mes_{name}"
-        key = each["name"].lower()
+        name, key = each["name"], each["name"].lower()
+        while key == PLANT_COLUMN and name.lower() in taken:
+            name = f"mes_{name}"
         if key in columns:
             raise SetupError(f"Two columns are named {name}, and Delta Lake ignores letter case.")
-        digits = map(int, re.findall(r"\d+", each["type"]))
-        arrow_type = ARROW_TYPES.get(each["type"]) or pa.decimal128(*digits)
+        arrow_type = pa.field(Field(name, PrimitiveType(each["type"])).to_arrow()).type
         columns[key] = Column(name, arrow_type, each["sql"], each["sql_type"], each["value"])
     return columns

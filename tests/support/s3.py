@@ -67,14 +67,19 @@ class S3Server:
         self._process.kill()
         self._process.wait()
 
+    def touch(self, path):
+        """An empty file. One with content waits until a new server is about 15 s old."""
+        self._files().open_output_stream(f"{BUCKET}/{path}").close()
+
+    def _files(self):
+        keys = {"access_key": KEY, "secret_key": SECRET, "region": "us-east-1"}
+        return S3FileSystem(endpoint_override=self.endpoint, allow_bucket_creation=True, **keys)
+
     def _wait_until_writable(self):
-        with_keys = {"access_key": KEY, "secret_key": SECRET, "region": "us-east-1"}
         deadline = time.monotonic() + 90
         while True:
             try:
-                files = S3FileSystem(
-                    endpoint_override=self.endpoint, allow_bucket_creation=True, **with_keys
-                )
+                files = self._files()
                 files.create_dir(BUCKET)
                 with files.open_output_stream(f"{BUCKET}/ready") as file:
                     file.write(b"yes")

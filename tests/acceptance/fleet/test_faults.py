@@ -174,7 +174,8 @@ def test_a_lake_on_s3(office, s3, tmp_path):
 
 def test_an_outage_in_mid_run_is_no_plants_fault(s3, tmp_path, monkeypatch):
     office, lake = HeadOffice(tmp_path / "office"), f"s3://{BUCKET}/fleet/outage"
-    write_table(lake, "a", "fct_oee_day", pa.Table.from_pylist([oee_day()]))
+    # The outage comes before any file is read.
+    s3.touch("fleet/outage/a/fct_oee_day/_delta_log/0.json")
     read_plants = sources.read_plants
 
     def with_nothing_listening(*arguments):

@@ -166,18 +166,3 @@ def test_a_file_that_is_in_use_or_not_a_page_is_left_alone(here, lake):
     with subprocess.Popen([sys.executable, "-c", hold], cwd=here.folder, **pipes) as other:
         other.stdout.readline()
         assert "one process at a time" in here.run(lake, "-o", "other.html", exit_code=2)
-
-
-@pytest.mark.parametrize("command", [["fleet", "--from", "lake"], ["demo", "--plants", "3"]])
-def test_without_the_extra_it_says_what_to_install(tmp_path, command):
-    without = (
-        "import sys; sys.modules['deltalake'] = sys.modules['pyarrow'] = None\n"
-        "from mes_curator.cli import main; main()"
-    )
-
-    run = subprocess.run(
-        [sys.executable, "-c", without, *command], cwd=tmp_path, capture_output=True, text=True
-    )
-
-    assert run.returncode == 2 and "[lake]" in run.stderr
-    assert not list(tmp_path.iterdir())

@@ -118,30 +118,25 @@ def test_what_delta_has_no_type_for_loses_nothing(site, lake):
 
 
 @pytest.mark.on("postgres")
-@pytest.mark.parametrize(
-    ("kind", "usual", "odd"),
-    [
-        ("numeric", "1.5", "0.1234567890123456789012345"),
-        ("numeric", "1.5", "1234567890123456789"),
-        ("numeric(6, 1)", "1.5", "NaN"),
-        ("timestamp", "2020-01-01 00:00:00", "12020-01-01 00:00:00"),
-    ],
-)
-def test_a_value_that_does_not_fit_makes_its_column_text(site, lake, kind, usual, odd):
-    remake_uom(site, f"size {kind}")
-    site.insert("uom", uom_id=1, size=usual)
+def test_a_value_that_does_not_fit_makes_its_column_text(site, lake):
+    remake_uom(site, "fine numeric, large numeric, nan numeric(6, 1), late timestamp")
+    usual = {"fine": "1.5", "large": "1.5", "nan": "1.5", "late": "2020-01-01 00:00:00"}
+    odd = {"fine": "0.1234567890123456789012345", "large": "1234567890123456789"}
+    odd |= {"nan": "NaN", "late": "12020-01-01 00:00:00"}
+    site.insert("uom", uom_id=1, **usual)
     site.curate("uom")
     lake.publish()
-    assert lake.types("uom")["size"] != "string"
-    site.insert("uom", uom_id=2, size=odd)
+    assert "string" not in [lake.types("uom")[name] for name in odd]
+    site.insert("uom", uom_id=2, **odd)
     site.curate("uom")
 
-    assert "The column is published as text." in lake.command().stderr
-    site.insert("uom", uom_id=3, size=usual)
+    assert lake.command().stderr.count("The column is published as text.") == len(odd)
+    site.insert("uom", uom_id=3, **usual)
     site.curate("uom")
 
     assert lake.publish()["uom"].read == "changes"
-    assert [row["size"] for row in lake.rows("uom", "uom_id")] == [usual, odd, usual]
+    rows = [{name: row[name] for name in odd} for row in lake.rows("uom", "uom_id")]
+    assert rows == [usual, odd, usual]
 
 
 @pytest.mark.on("sqlserver")

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from mes_curator.apps.publish import service
 from support.lake import Published
 from support.postgres import free_port
 from support.s3 import BUCKET, SECRET, login_variables
@@ -24,8 +25,9 @@ def loaded(site):
 def test_an_outage_is_tried_again_until_the_wait_is_over(loaded, monkeypatch):
     for name, value in login_variables(free_port()).items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setattr(service, "SECONDS_BETWEEN_TRIES", 0.05)
 
-    result = Published(loaded, f"s3://{BUCKET}").command("--wait", "2.5", "--json")
+    result = Published(loaded, f"s3://{BUCKET}").command("--wait", "0.3", "--json")
 
     assert result.exit_code == 1 and result.stderr.count("does not answer") >= 2
     assert "does not answer" in json.loads(result.stdout)["error"]
@@ -64,13 +66,23 @@ def test_options_that_do_not_go_together(lake, options):
 
 
 def test_without_the_extra_only_the_lakes_commands_are_missed(tmp_path):
-    without = (
-        "import sys; sys.modules.update(deltalake=None, pyarrow=None); "
-        "import mes_curator.start, mes_curator.commands.status; "
-        "from mes_curator.cli import main; main(['publish', '--to', 'lake'])"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", without], cwd=tmp_path, capture_output=True, text=True
+    without = """
+import sys
+sys.modules.update(deltalake=None, pyarrow=None)
+import mes_curator.start, mes_curator.commands.status
+from click.testing import CliRunner
+from mes_curator.cli import main
+for command in sys.argv[1:]:
+    result = CliRunner().invoke(main, command)
+    print(result.exit_code, *result.stderr.split())
+"""
+    commands = ["publish --to lake", "fleet --from lake", "demo --plants 3"]
+
+    printed = subprocess.check_output(
+        [sys.executable, "-c", without, *commands], cwd=tmp_path, text=True
     )
 
-    assert done.returncode == 2 and "needs the extra `lake`" in done.stderr
+    for line, command in zip(printed.splitlines(), commands, strict=True):
+        assert line.startswith("2 ") and "needs the extra `lake`" in line, command
+        assert "[lake]" in line
+    assert not list(tmp_path.iterdir())

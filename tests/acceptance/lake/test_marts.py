@@ -14,6 +14,7 @@ from support.site import Site, ago
 
 TYPES = "ent oee_exec util_reas shift_history util_history job job_history item_prod item_cons"
 VIEWS = {"fct_oee_day", "fct_oee_work_order", "fct_downtime_reason", "fct_lot_genealogy"}
+TRACED = ("fct_lot_genealogy", "fct_inventory_on_hand", "dim_item", "dim_entity")
 SHIFTS = [at(0), at(8), at(24 * 31)]
 SITE_MARTS = {
     "by_order": "select wo_id, sum(good_qty) as made "
@@ -43,6 +44,17 @@ def open_plant(site):
     return plant
 
 
+def open_line(site, *marts):
+    """One work order, and only these marts."""
+    site.only_marts = marts
+    use_only(site, "item_prod", "item_cons")
+    plant = Plant(site)
+    plant.made(1, 100, SHIFTS[0], "W'10", lot_no="L0")
+    plant.used("W'10", "sugar", "S1", 5, into=None)
+    build(site)
+    return plant
+
+
 def changes_logged(site):
     return site.value("select count(*) from curated.staging_mart_change where place > 0")
 
@@ -59,11 +71,12 @@ def edit_at_random(site, plant, chance):
         site.delete(name, chance.choice(site.live(name)))
 
 
+def scale_good_qty(lake, table, factor):
+    DeltaTable(lake.place(table)).update({"good_qty": f"good_qty * {factor}"}, None, "ent_id = 1")
+
+
 def test_the_marts_follow_edits_and_deletes_by_their_keys(site, lake):
     plant, chance = open_plant(site), random.Random(16)
-    edit_at_random(site, plant, chance)
-    build(site)
-    assert changes_logged(site) == 0
     lake.publish()
     assert lake.differing() == []
 
@@ -84,12 +97,21 @@ def test_the_marts_follow_edits_and_deletes_by_their_keys(site, lake):
     build(site)
     assert lake.publish()["fct_downtime_reason"].read == "whole"
     assert lake.differing() == []
-    assert lake.verify() == (0, {})
+
+    # `--verify` passes every other table. It allows for the order of a sum, but only in a view.
+    scale_good_qty(lake, "fct_oee_day", 1 + 1e-14)
+    scale_good_qty(lake, "fct_oee_shift", 1 + 1e-14)
+    scale_good_qty(lake, "fct_oee_work_order", 1 + 1e-8)
+    assert lake.verify()[1].keys() == {"fct_oee_shift", "fct_oee_work_order"}
 
 
 @pytest.mark.on("postgres")
 def test_a_lake_that_has_missed_a_build_gets_the_mart_by_a_compare(site, lake):
-    plant = open_plant(site)
+    plant = open_line(site, "fct_lot_genealogy")
+    plant.made(1, 4)
+    build(site)
+    # No keys are logged while there is no lake.
+    assert changes_logged(site) == 0
     lake.publish()
     first = site.live("item_prod")[0]
     site.delete("item_prod", first)
@@ -120,25 +142,8 @@ def test_a_lake_that_has_missed_a_build_gets_the_mart_by_a_compare(site, lake):
 
 
 @pytest.mark.on("postgres")
-def test_verify_allows_for_the_order_of_a_sum_only_in_a_view(site, lake):
-    open_plant(site)
-    lake.publish()
-
-    def scale(table, factor):
-        DeltaTable(lake.place(table)).update(
-            {"good_qty": f"good_qty * {factor}"}, None, "ent_id = 1"
-        )
-
-    for table in ("fct_oee_day", "fct_oee_shift"):
-        scale(table, 1 + 1e-14)
-    scale("fct_oee_work_order", 1 + 1e-8)
-
-    assert lake.verify()[1].keys() == {"fct_oee_shift", "fct_oee_work_order"}
-
-
-@pytest.mark.on("postgres")
 def test_marts_that_are_behind_hold_the_lakes_time_back(site, lake):
-    plant = open_plant(site)
+    plant = open_line(site, "fct_production")
     before_the_edit = ago()
     plant.made(1, 5)
     site.cycle()
@@ -191,7 +196,8 @@ def test_a_sites_own_marts(site, tmp_path):
 
 
 def test_both_rows_of_a_key_that_is_used_again_count_in_the_lake_and_in_a_trace(site, lake):
-    plant = open_plant(site)
+    plant = open_line(site, *TRACED)
+    plant.used("W'12", "sugar", "S1", 5, into=None)
     plant.made(1, 7, SHIFTS[0], "W'10", row_id=700, lot_no="Old")
     build(site)
     lake.publish()

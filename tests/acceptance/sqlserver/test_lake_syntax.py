@@ -7,10 +7,16 @@ from mes_curator.apps.publish.spool import spooled
 from mes_curator.apps.publish.tables import describe
 from support.site import ago
 
+TYPES = {"item", "item_prod", "shift", "shift_history", "util_history"}
+TYPES |= {"util_reas", "util_reas_grp", "util_state"}
 MARTS = ("dim_shift", "fct_utilization", "fct_production", "fct_consumption")
 
 
 def test_the_builds_of_marts_log_their_keys_and_the_publisher_reads_them(plant, server, check):
+    # test_syntax.py parses the builds of the other types and marts.
+    plant.only_marts = ["fct_downtime_reason"]
+    plan = plant.session.plan
+    plan["defaults"] = [each for each in plan["defaults"] if each["staging_type_id"] in TYPES]
     for _ in range(2):
         assert plant.cycle(marts=True)["marts"]["error"] is None
     check(

@@ -13,7 +13,7 @@ MARTS = ("dim_shift", "fct_utilization", "fct_production", "fct_consumption")
 
 
 def test_the_builds_of_marts_log_their_keys_and_the_publisher_reads_them(plant, server, check):
-    # test_syntax.py parses the builds of the other types and marts.
+    # test_whole_cycles.py parses the builds of the other types and marts.
     plant.only_marts = ["fct_downtime_reason"]
     plan = plant.session.plan
     plan["defaults"] = [each for each in plan["defaults"] if each["staging_type_id"] in TYPES]

@@ -32,7 +32,9 @@ def curate_with_format_2(site, folder, old):
         plant.event(1, start, RUN)
         for key in keys:
             plant.made(1, 400 / len(keys), start, row_id=key)
+    plant.job(1, "A", just_now(days=200), just_now(days=199), rate=100, unit=3)
     old("run --once --no-marts")
+    site.update("job_history", "1 = 1", wo_id="B")
     delete(site, ACCEPTED, "bad import")
     old("verify --repair --accept-deletes item_prod -s item_prod")
     delete(site, PURGED, "archive")
@@ -62,6 +64,8 @@ def test_a_site_with_edits_and_with_held_and_accepted_deletes(site, tmp_path, tm
         assert site.value("select count(*) from curated.note where is_deleted") == 0
         deleted = dict.fromkeys([2, *ACCEPTED], "deleted")
         assert departures(site) == deleted | dict.fromkeys(PURGED, "held")
+        runs = site.sql("select wo_id, departure from curated.job_history_departures")
+        assert runs == [("A", "replaced")]
         made = pick(site.rows("curated_marts.fct_oee_shift"), "shift_start_utc good_qty")
         assert [qty for _, qty in made] == [0, 400, 200]
         assert not (tmp_path / "macros/curator").exists()

@@ -8,7 +8,7 @@ from support.site import MARKS, ago
 def test_each_kind_of_window_is_named_and_logged(site):
     def window(key):
         site.insert("uom", uom_id=key)
-        return site.command("run", "--once", "--force", "-s", "uom").stderr.split("Windows: ")[1]
+        return site.command("run", "--once", "--force", "-s", "uom").stderr.split("Window read: ")[1]
 
     logged = [window(1), window(2)]
     site.last_ran("uom", hours=2)
@@ -42,7 +42,7 @@ def test_the_scan_answers_only_for_a_lookback(site):
     def is_built(**minutes_ago):
         marks = dict.fromkeys(MARKS, ago(minutes=2))
         site.set_marks("uom", **marks | {mark: ago(minutes=n) for mark, n in minutes_ago.items()})
-        return "Windows: " in site.command("run", "--once", "--force", "-s", "uom").stderr
+        return "Window read: " in site.command("run", "--once", "--force", "-s", "uom").stderr
 
     site.curate("uom")
 

@@ -170,7 +170,7 @@ class CycleResult:
             if window := result.details.get("window"):
                 names[window].append(result.name)
         parts = [f"{window} for {_listed(types)}" for window, types in names.items()]
-        return f" Windows: {'; '.join(parts)}." if parts else ""
+        return f" Window read: {'; '.join(parts)}." if parts else ""
 
 
 def how_far(loading: Loading) -> str:

@@ -116,13 +116,13 @@ class Redo:
         except CuratorError as problem:
             raise CuratorError(self._secrets.hide(str(problem))) from None
 
-    def check(self) -> list[str]:
+    def check(self, has_state: bool = True) -> list[str]:
         """Each problem with the set-up, with its fix. No message is processed or deleted."""
         problems, queue = [], None
         try:
             queue = self._queue
             queue.check_access()
-            if self._copies:
+            if has_state and self._copies:
                 self._copies.check_access()
         except CuratorError as problem:
             problems.append(str(problem))

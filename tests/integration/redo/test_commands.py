@@ -286,6 +286,14 @@ def test_status_reads_a_copy_that_has_no_table_of_messages_yet(site, queue_4):
 
 
 @one_database
+def test_doctor_passes_a_schema_4_queue_before_the_first_start(site, queue_4):
+    run = site.command("doctor")
+
+    assert "The queue is readable and the engine starts." in run.stdout, run.stdout
+    assert not site.tables()
+
+
+@one_database
 def test_wrong_usage_is_exit_2_and_drains_nothing(site, queue):
     queue.add(["one"])
     for line, message in {

@@ -74,5 +74,7 @@ def _senzing(session: sessions.Session) -> list[Finding]:
     if redo is None:
         return [Finding("ok", "Senzing", f"Redo is off, since {VARIABLE} is not set.")]
     with closing(redo):
-        problems = [Finding("problem", "Senzing", problem) for problem in redo.check()]
+        # The check of rights has said whether a first start can make the state tables.
+        found = redo.check(session.has_whole_state())
+    problems = [Finding("problem", "Senzing", problem) for problem in found]
     return problems or [Finding("ok", "Senzing", "The queue is readable and the engine starts.")]

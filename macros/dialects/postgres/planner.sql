@@ -23,9 +23,9 @@
     select set_config('work_mem', '128MB', true) where pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('128MB');
 {% endmacro %}
 
-{# After a first load the column has one value, so a small sample is enough. #}
-{% macro update_statistics(table) %}
+{# Autovacuum sees no temporary table, and no row before its commit. A small sample tells how many rows a join will meet. #}
+{% macro update_statistics(table, columns) %}
     {%- if target.type != 'postgres' %}{{ return('') }}{% endif %}
     set local default_statistics_target = 10;
-    analyze {{ table }} (curated_at_utc);
+    analyze {{ table }} ({{ columns }});
 {% endmacro %}

@@ -18,7 +18,7 @@
         {{ load }}
         {{ index_type(dict(build, type=filled) if build.load else build, table, made.after_indexes if made else '') }}
         {{ follow_table(build, filled.columns) | join('\n') }}
-        {{ update_statistics(table) }}
+        {{ update_statistics(table, 'curated_at_utc') }}
         select {{ made.rows ~ ' as row_count' if made else 'count(*) as row_count from ' ~ table }}
     {% endset %}
     {% set count = query_rows(sql)[0][0] | int %}

@@ -89,10 +89,13 @@
     {% if must_judge_again(build) and not build.status.judged_under %}{% do take_up_earlier_departures(build, stamp) %}{% endif %}
     {% if build.window.is_sweep %}{% do find_missing_rows(build, stamp) %}{% endif %}
     {% set moved = insert_moved_rows(build) %}
+    {% set analyze = update_statistics(left, key_list(type) ~ ', displaced_at_utc, curator_is_new, curator_may_be_purge') %}
     {% set sql %}
+        {{ analyze }}
         {{ note_successors(type, stamp, followed_rows(type, stamp, true)) if may_have_successors(type) }}
         {{ choose_rows_to_shape(build, stamp) if type.purge_by_age }}
         {{ take_up_records(type, is_standing('noted') ~ ' and not ' ~ is_final('noted')) if must_judge_again(build) }}
+        {{ analyze }}
         select coalesce(sum(curator_is_new), 0) as new_rows, coalesce(sum(curator_may_be_purge), 0) as old_rows from {{ left }}
     {% endset %}
     {% set new_rows, old_rows = query_rows(sql)[0] | map('int') %}

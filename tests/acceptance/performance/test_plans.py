@@ -57,7 +57,18 @@ def logs(postgres_server, tmp_path_factory):
             found[command[0]] = server.log.read_bytes()[start:].decode()
         found["Old deletes"] = old_deletes(site, logged)
         found["After a purge"] = after_a_purge(site, logged)
+        found["Unnamed purge"] = unnamed_purge(site, logged)
         return found
+
+
+def most_rows_handled(log):
+    """By one step of any plan, over all its loops, with the rows that it passed over."""
+    steps = re.findall(r"actual rows=([\d.]+) loops=(\d+)((?:(?!actual rows=).)*)", log, re.DOTALL)
+    passed_over = re.compile(r"Rows Removed by [\w ]+: (\d+)").findall
+    return max(
+        (float(rows) + sum(map(int, passed_over(details)))) * int(loops)
+        for rows, loops, details in steps
+    )
 
 
 def old_deletes(site, logged):
@@ -95,6 +106,21 @@ def test_an_idle_cycle_leaves_the_entries_of_a_purge_behind(logs):
     passed_over = re.findall(r"Rows Removed by Filter: (\d+)", logs["After a purge"])
 
     assert read and max(map(int, read + passed_over)) < PURGED_ROWS / 2
+
+
+def unnamed_purge(site, logged):
+    """The oldest rows leave under a context that no var names, so their shape is weighed."""
+    purged = f"from mes.util_history where log_id <= {PURGED_ROWS}"
+    entries = f"select 3000000 + log_id, {NOW}, 'util_history', log_id, 'Job' {purged}"
+    site.sql(f"insert into mes.{DELETE_LOG} {entries}; delete {purged}")
+    log = logged({"curated", "unchanged"})
+    held = "select count(*) from curated.util_history_departures where departure = 'held'"
+    assert site.value(held) > PURGED_ROWS * 0.99
+    return log
+
+
+def test_the_rows_of_a_purge_are_not_read_again_for_each_of_them(logs):
+    assert most_rows_handled(logs["Unnamed purge"]) < PURGED_ROWS**2 / 10
 
 
 def rows_read(scan):

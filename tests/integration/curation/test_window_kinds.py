@@ -8,7 +8,8 @@ from support.site import MARKS, ago
 def test_each_kind_of_window_is_named_and_logged(site):
     def window(key):
         site.insert("uom", uom_id=key)
-        return site.command("run", "--once", "--force", "-s", "uom").stderr.split("Window read: ")[1]
+        log = site.command("run", "--once", "--force", "-s", "uom").stderr
+        return log.split("Window read: ")[1]
 
     logged = [window(1), window(2)]
     site.last_ran("uom", hours=2)

@@ -30,7 +30,8 @@
             ~ (' when ' ~ entries ~ ' > 0 then 3' if type.deletes == 'log' else '') ~ ' else 0 end'
         }) %}
         {% if type.deletes == 'log' %}
-            {% set has_later_number = 'case when ' ~ entries ~ ' > ' ~ many_entries() ~ ' then ' ~ last_of_many_entries(type, logged_utc) ~ ' end is not null' %}
+            {% set has_later_number = 'case when ' ~ entries ~ ' > ' ~ many_entries() ~ ' then '
+                ~ last_of_many_entries(type, logged_utc) ~ ' end is not null' %}
             {% do scans.update({type.name ~ ' log':
                 'case when ' ~ has_later_number ~ ' then 1 when ' ~ has_new_delete(type, logged_utc, logged_after) ~ ' then 1 else 0 end'
             }) %}

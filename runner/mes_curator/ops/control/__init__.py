@@ -1,0 +1,1 @@
+"""The commands by which an operator steers a running service."""

@@ -1,6 +1,6 @@
 models:
   - name: staging_lake_status
-    description: How current each lake is that this copy publishes to. Delete the row of a lake that you no longer use.
+    description: How current each lake is that this copy publishes to. `curator forget` removes a lake that you no longer use.
     config:
       unique_key: [lake_uri]
     columns:

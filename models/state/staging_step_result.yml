@@ -9,7 +9,7 @@ models:
         description: "`marts` or `redo`."
       - name: status
         data_type: varchar(20)
-        description: "`ok` or `failed`."
+        description: "`ok` or `failed`. `curator forget` sets it to `ok`."
       - name: finished_at_utc
         data_type: timestamp
         description: When the result came. A run of `ok` keeps the time of its first.

@@ -1,6 +1,6 @@
 models:
   - name: staging_type_config
-    description: When and in what order each type is curated. Change it with `UPDATE`, and the next cycle obeys.
+    description: When and in what order each type is curated. `curator schedule`, `pause` and `resume` change it, and the next cycle obeys.
     config:
       unique_key: [staging_type_id]
       meta:

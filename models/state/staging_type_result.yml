@@ -27,3 +27,6 @@ models:
       - name: failures
         data_type: int
         description: Failures in a row, which set the back-off.
+      - name: retry_asked_at_utc
+        data_type: timestamp
+        description: When a command such as `curator retry` asked for a try, whatever the frequency and the back-off. Null once a cycle has made it.

@@ -11,7 +11,7 @@ models:
         description: The name of the type's model.
       - name: last_mes_polled_at_utc
         data_type: timestamp
-        description: When MES was last checked. Set it back to read MES again from then, or to null to read all of it.
+        description: When MES was last checked. `curator reload` sets it back, or to null to read all of MES again.
       - name: curated_through_utc
         data_type: timestamp
         description: When the model last ran. The mark is the earlier of this and `last_mes_polled_at_utc`.

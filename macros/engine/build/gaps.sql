@@ -58,8 +58,8 @@
 
 {% macro filling_advice(type_name, column) %}
     {{ return(
-        '`curator verify --repair --select ' ~ type_name ~ '` fills the rows that MES has. If purged rows have the value under another name, '
-        ~ 'first copy it in the curated table: set ' ~ column ~ ' = that column where ' ~ column ~ ' is null. '
-        ~ 'If those that stay null had no value, run: ' ~ update_status(type_name, ['unfilled_columns = null'])
+        '`curator verify --repair --select ' ~ type_name ~ '` fills the rows that MES has. '
+        ~ 'If purged rows have the value under another name, run `curator fill ' ~ type_name ~ ' ' ~ column ~ ' --from THAT_NAME`. '
+        ~ 'If they had no value, run `curator fill ' ~ type_name ~ ' ' ~ column ~ ' --leave-null`.'
     ) }}
 {% endmacro %}

@@ -44,8 +44,8 @@
             {% do refuse(
                 'The column ' ~ column.name ~ ' is ' ~ existing.type ~ ' in ' ~ type.table ~ ' and now comes as ' ~ column.type
                 ~ ', and neither holds every value of the other. Alter the curated column to a type that holds both. '
-                ~ 'Or rename it, to keep its history beside the new one: after the next build, copy the values of purged rows into the new one. '
-                ~ 'A lake gets those from `curator publish --repair`.'
+                ~ 'Or rename it, to keep its history beside the new one: after the next build, '
+                ~ '`curator fill ' ~ type.name ~ ' ' ~ column.name ~ ' --from ITS_NEW_NAME` copies the values of purged rows.'
             ) %}
         {% endif %}
     {% endfor %}

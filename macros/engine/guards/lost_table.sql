@@ -9,7 +9,7 @@
     {% endfor %}
     {{ return(
         'The table ' ~ type.table ~ ' is gone, though it has been curated. Restore it from a backup, since MES may have purged its history. '
-        ~ 'To load what MES still has instead, run: ' ~ update_status(type.name, ['last_mes_polled_at_utc = null'])
+        ~ 'To load what MES still has instead, run `curator reload ' ~ type.name ~ '`.'
     ) }}
 {% endmacro %}
 
@@ -25,7 +25,7 @@
         {% elif not columns and status.polled and status.versions_from and type.columns %}
             {% do problems.append(
                 'The table ' ~ type[kind] ~ ' is gone, or this login may not see it. Restore it from a backup. If you have renamed ' ~ type.table.identifier
-                ~ ', rename this table to match. To go on without the ' ~ kind ~ ' so far, run: ' ~ update_status(type.name, ['last_mes_polled_at_utc = null'])
+                ~ ', rename this table to match. To go on without the ' ~ kind ~ ' so far, run `curator reload ' ~ type.name ~ '`.'
             ) %}
         {% endif %}
     {% endfor %}

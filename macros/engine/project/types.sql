@@ -146,7 +146,7 @@
     {% if not type.source_columns %}
         {% do problems.append(
             'The MES table ' ~ type.source ~ ' is missing, or this login may not read it. Check the vars mes_database and mes_schema. '
-            ~ 'If this MES has no such table, set is_enabled to false for ' ~ type.name ~ ' in staging_type_config.'
+            ~ 'If this MES has no such table, run `curator pause ' ~ type.name ~ '`.'
         ) %}
     {% elif type.change_column and not holds_times(stamp) %}
         {% do problems.append(

@@ -103,7 +103,7 @@ def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
     if type_["error"]:
         yield f"{name} failed: {type_['error']}"
     if type_["status"] == "not_curated":
-        yield f"{name} has not been loaded. Run `curator run --once --force --select {name}`."
+        yield f"{name} has not been loaded. `curator run` loads it, unless it is paused."
     if type_["loading"]:
         failure = type_["last_cycle_error"]
         then = f"Its last build failed: {failure}" if failure else "`curator run` goes on."

@@ -43,11 +43,10 @@ def test_a_column_that_is_given_again_has_to_be_filled_in_purged_rows_too(site, 
 
     assert "item_prod.qty_prod, which some rows have no value in yet" in marts_error(site)
     site.command(*REPAIR)
-    assert "set qty_prod = that column" in marts_error(site)
+    assert "`curator fill item_prod qty_prod --from" in marts_error(site)
     assert total(site) == 501
 
-    site.sql("update curated.item_prod set qty_prod = qty_made where qty_prod is null")
-    site.command(*REPAIR)
+    assert site.command("fill", "item_prod", "qty_prod", "--from", "qty_made").exit_code == 0
     build(site)
     assert total(site) == 589
 
@@ -62,7 +61,7 @@ def test_a_curated_column_that_is_set_aside_does_not_zero_purged_rows(site, plan
 
     assert "item_prod.qty_prod, which some rows have no value in yet" in error
     assert total(site) == 501
-    site.sql("update curated.staging_write_status set unfilled_columns = null")
+    site.command("fill", "item_prod", "qty_prod", "--leave-null")
     build(site)
 
 

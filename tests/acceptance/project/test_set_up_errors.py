@@ -124,4 +124,4 @@ def test_a_missing_mes_table(site):
     run = site.command("run", "--once", "--select", "wo")
 
     assert run.exit_code == 1 and len(run.output) < 700
-    assert '"wo" is missing' in run.output and "set is_enabled to false" in run.output
+    assert '"wo" is missing' in run.output and "`curator pause wo`" in run.output

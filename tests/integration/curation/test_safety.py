@@ -77,7 +77,8 @@ def test_a_mark_without_a_table_says_how_to_reload(site):
     message = site.failure("wo")
 
     assert "backup" in message
-    site.sql(message.partition("run: ")[2])
+    assert site.command("reload", "wo", "--since", "2020-01-01").exit_code == 2
+    assert "table is gone" in site.command(*message.split("`")[1].split()[1:]).stdout
     assert site.curate("wo") == (1, 0)
 
 

@@ -127,7 +127,7 @@ def test_a_lost_table_of_versions_stops_its_type_until_an_operator_decides(loade
         run = loaded.command(*check)
         assert run.exit_code == 1 and "is gone" in run.stdout
 
-    loaded.sql(error.split("run: ")[1])
+    loaded.command(*error.split("`")[1].split()[1:])
     loaded.curate("item_prod")
     assert versions(loaded) == [(12,)]
     with pytest.raises(ValueError, match="whole only from"):

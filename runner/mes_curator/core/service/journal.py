@@ -50,6 +50,7 @@ class Journal:
         tried = [result for result in results if result.retry_at is None]
         for result in tried:
             _log_type(result)
+            self._end_retry(previous[result.name])
         news = [
             result
             for result in tried
@@ -100,6 +101,17 @@ class Journal:
                 self._run_log.delete().where(self._run_log.c.finished_at_utc < oldest)
             )
             self._trimmed_at = now
+
+    def _end_retry(self, type_: TypeState) -> None:
+        """One that was asked for during this cycle is left for the next."""
+        if type_.retry_asked_at:
+            table = self._state.tables["staging_type_result"]
+            self._state.execute(
+                table.update()
+                .where(table.c.staging_type_id == type_.name)
+                .where(table.c.retry_asked_at_utc <= type_.retry_asked_at)
+                .values(retry_asked_at_utc=sa.null())
+            )
 
     def _store_results(self, results: list[TypeResult], previous: dict[str, TypeState]) -> None:
         table = self._state.tables["staging_type_result"]

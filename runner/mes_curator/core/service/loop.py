@@ -18,6 +18,10 @@ from mes_curator.core.service.run_options import RunOptions
 from mes_curator.core.store import session
 
 log = logging.getLogger(__name__)
+NOT_FORCED = (
+    "--force does not override the lease. To have the runner that holds it poll a type in its next "
+    "cycle, run `curator retry TYPE`."
+)
 
 
 def when_connected(
@@ -67,6 +71,8 @@ def serve(curator: Curator, on_cycle: Callable[[CycleResult], None]) -> int:
             watchdog.begin("writing to standard output and the log")
             log.log(logging.ERROR if result.error else logging.INFO, "%s", result.sentence())
             on_cycle(result)
+            if options.once and options.force and result.state == "holding" and not result.error:
+                log.warning("%s", NOT_FORCED)
             if options.once:
                 return 1 if result.has_failed else 0
             least = LEAST_SECONDS_AFTER_AN_ERROR if result.error else 0

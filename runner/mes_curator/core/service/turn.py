@@ -122,7 +122,8 @@ class Turn:
         """A run that accepts a type's deletes is for them, so they wait for nothing."""
         options, accepted = self._options, self._tools.settings["accept_deletes"]
         is_in_var = options.once and type_.name.lower() in accepted
-        return options.force or type_.name in options.accept_deletes or is_in_var
+        is_asked_for = type_.retry_asked_at is not None or type_.name in options.accept_deletes
+        return options.force or is_asked_for or is_in_var
 
     def _backing_off(self) -> dict[str, TypeResult]:
         return {

@@ -27,6 +27,8 @@ class TypeState:
     last_deleted: int = 0
     last_error: str | None = None
     failures: int = 0
+    # When an operator asked for a try, until a cycle has made it.
+    retry_asked_at: datetime | None = None
     is_whole: bool = False
     judged_entry: int | None = None
     loading: Loading | None = None
@@ -53,6 +55,7 @@ class TypeState:
             last_deleted=row.get("deleted", 0),
             last_error=row.get("error"),
             failures=row.get("failures", 0),
+            retry_asked_at=row.get("retry_asked_at_utc"),
             is_whole=model.get("is_whole", False),
             judged_entry=row.get("last_judged_entry"),
             loading=Loading(rows=load["rows"], total=load["total"]) if load else None,

@@ -64,7 +64,7 @@ def strict_reasons(
         yield reason(
             "never_loaded",
             f"Enabled but never loaded, or waiting to be loaded again: {', '.join(new)}. "
-            "Run `curator run`, or set is_enabled to false in staging_type_config.",
+            "`curator run` loads them. If this MES lacks a table, run `curator pause TYPE`.",
         )
     if loading := [f"{t.name} ({how_far(t.loading)})" for t in types if t.loading]:
         yield reason(

@@ -4,7 +4,7 @@ import getpass
 import json
 import os
 import socket
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mes_curator.core.store.state import State
@@ -22,14 +22,18 @@ def operator() -> str:
     return f"{user}@{socket.gethostname()}"[:LONGEST_NAME]
 
 
-def record(state: State, command: str, subject: str, details: Mapping[str, Any]) -> None:
+def record(state: State, command: str, subject: str, details: Mapping[str, Any]) -> dict[str, Any]:
+    """Return who and when."""
+    done = {"done_by": operator(), "done_at_utc": state.now()}
+    text = json.dumps(dict(details), default=str, ensure_ascii=False)
     insert = state.tables["staging_operator_log"].insert()
-    state.execute(
-        insert.values(
-            done_at_utc=state.utc_now,
-            done_by=operator(),
-            command=command,
-            subject=subject,
-            details=json.dumps(dict(details), default=str, ensure_ascii=False),
-        )
-    )
+    state.execute(insert.values(command=command, subject=subject, details=text, **done))
+    return done
+
+
+def last_commands(state: State, commands: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """The latest of `commands` for each subject. An upgrade may have yet to add the table."""
+    if (log := state.tables.get("staging_operator_log")) is None:
+        return {}
+    rows = state.read(log.select().where(log.c.command.in_(commands)).order_by(log.c.done_at_utc))
+    return {r["subject"]: {n: r[n] for n in ("command", "done_by", "done_at_utc")} for r in rows}

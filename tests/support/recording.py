@@ -132,6 +132,8 @@ class RecordingServer:
             return [("item_prod", 30_000), ("job", 10)]
         if names[0] == "label":
             return self._columns(sql)
+        if "as curator_read_back" in sql:
+            return []
         if names[0] == "curator_action":
             possible = [action for action in ACTIONS if f"'{action}'" in sql]
             possible += ["returned"] if "'returned'" in sql else []

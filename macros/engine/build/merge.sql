@@ -2,7 +2,7 @@
 {% macro merge_statements(build, counts) %}
     {% set stamp, statements = timestamp_literal(build.stamp), [] %}
     {% if total_of(counts, ['update', 'reuse', 'revive']) %}
-        {% do statements.append(keep_changed_versions(build, stamp) ~ update_rows(build, stamp)) %}
+        {% do statements.append(keep_changed_versions(build, stamp) ~ update_rows(build, stamp) ~ respell_keys(build)) %}
     {% endif %}
     {% if total_of(counts, ['insert']) %}{% do statements.append(insert_rows(build, stamp)) %}{% endif %}
     {% if total_of(counts, ['recorded']) %}{% do statements.append(end_changed_records(build, stamp)) %}{% endif %}
@@ -26,8 +26,7 @@
     {%- set curated = quote_name(build.type.table.identifier) %}
     update {{ build.type.table }}
     set
-        {#- A text key can change its letter case, and still be the same key to a database that ignores case. #}
-        {%- for column in build.output.data if column.collation or column not in build.output.key %}
+        {%- for column in build.output.data if column not in build.output.key %}
         {{ column.sql }} = changes.{{ column.sql }},
         {%- endfor %}
         {%- if 'is_deleted' in build.type.columns %}

@@ -26,6 +26,7 @@
     {% set is_braked = is_repair and would_brake(build, counts) %}
     {# write.sql: keep versions, write the rows, and judge those that have left MES. #}
     {% set written = write_changes(build, counts) %}
+    {% set written = read_back(build, counts, written) if is_repair else written %}
     {% set drift = drift_summary(build, query_rows(samples_query(build, scratch('changes'))), is_braked) if is_repair else {} %}
     {# finish.sql: raise the mark, and commit. #}
     {{ return(finish_build(build, dict(written.outcome, **drift), written.statements)) }}

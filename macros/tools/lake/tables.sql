@@ -51,17 +51,24 @@
     gives the keys that rows had between two times, which stand for its first and second <time>. None for other keys.
 #}
 {% macro former_keys(table, found) %}
-    {% set key, values, same = [], [], [] %}
+    {% set key, values, same, alike = [], [], [], [] %}
     {% for name in table.key if name in found %}
-        {% do key.append(found[name]) %}
-        {% do values.append(lake_type(found[name].type).value | replace('<column>', 'earlier.' ~ found[name].sql)) %}
-        {% do same.append('curated.' ~ found[name].sql ~ ' = earlier.' ~ found[name].sql) %}
+        {% set column = found[name] %}
+        {% do key.append(column) %}
+        {% do values.append(lake_type(column.type).value | replace('<column>', 'earlier.' ~ column.sql)) %}
+        {% do same.append('curated.' ~ column.sql ~ ' = earlier.' ~ column.sql) %}
+        {# MES may ignore letter case by a collation that the curated column does not have. #}
+        {% set is_exact = not column.collation and type_capacity(column.type).kind in ('text', 'padded text') %}
+        {% do alike.append('lower(curated.' ~ column.sql ~ ') = lower(earlier.' ~ column.sql ~ ')' if is_exact else same[-1]) %}
     {% endfor %}
-    {{ return(
-        'select ' ~ values | join(', ') ~ ' from ' ~ history_tables(table.relation).versions ~ ' as earlier inner join ' ~ table.relation
-        ~ ' as curated on ' ~ same | join(' and ') ~ ' where earlier.replaced_at_utc > <time> and curated.curated_at_utc <= <time> and '
-        ~ rows_differ('earlier', 'curated', key) if key | selectattr('collation') | list else none
-    ) }}
+    {% if not respellable(key) %}{{ return(none) }}{% endif %}
+    select {{ values | join(', ') }}
+    from {{ history_tables(table.relation).versions }} as earlier
+    where earlier.replaced_at_utc > <time> and earlier.replaced_at_utc <= <time>
+        and not exists (
+            select 1 from {{ table.relation }} as curated where {{ same | join(' and ') }} and not {{ rows_differ('earlier', 'curated', key) }}
+        )
+        and exists (select 1 from {{ table.relation }} as curated where {{ alike | join(' and ') }})
 {% endmacro %}
 
 

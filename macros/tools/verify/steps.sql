@@ -30,6 +30,7 @@
 {% macro repair_type() %}
     {% set outcomes = take_steps(goes_on=true) %}
     {% set outcomes = outcomes if outcomes | selectattr('begins_load') | list else outcomes + take_steps() %}
+    {% do refuse_unmended(outcomes) %}
     {% set found, outcome = outcomes | selectattr('drift', 'defined') | list, summed_outcome(outcomes) %}
     {{ return(dict(outcome, missing_columns=outcomes | sum(attribute='added', start=[]), **summed_drift(found)) if found else outcome) }}
 {% endmacro %}

@@ -27,7 +27,7 @@ def test_the_builds_of_marts_log_their_keys_and_the_publisher_reads_them(plant, 
     server.curated["fct_downtime_reason"] = {"ent_id": "int", "month_start": "date"}
     server.curated["item_prod"]["zoned"] = "datetimeoffset(3)"
     server.answers += [(r"^select max\(\"", [(ago(),)]), ("object_definition", [("a view",)])]
-    server.answers.append(("as earlier inner join", []))
+    server.answers.append(("as earlier\\s+where", []))
     session = plant.session
     tables = {table.name: table for table in describe(session)}
     for name in ("item", "item_prod", "item_prod_versions", "fct_downtime_reason"):
@@ -46,7 +46,7 @@ def test_the_builds_of_marts_log_their_keys_and_the_publisher_reads_them(plant, 
     check(
         "object_definition(object_id(",
         '"curated_at_utc" > cast(? as datetime2(6))',
-        '"item_versions" as earlier inner join',
+        '"item_versions" as earlier',
         'convert(varchar(50), "zoned", 126)',
         '"ent_id" = cast(? as int) and "month_start" is null',
         "[curated].staging_mart_change",

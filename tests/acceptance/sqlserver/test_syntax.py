@@ -116,7 +116,7 @@ def test_verify_and_repair(plant, check):
     assert "drift" in plant.command("verify", "--json", *types).stdout
     check("as drifted", "as curator_place")
     assert "repaired" in plant.command("verify", "--json", "--repair", *types).stdout
-    check("as is_braked", "into #curator_left", "is_deleted = case")
+    check("as is_braked", "into #curator_left", "is_deleted = case", "curator_read_back")
 
 
 def test_a_row_that_returns_and_a_restored_table(plant, server, check):

@@ -14,3 +14,8 @@
 {% macro view_definition(view) %}
     {{ return(adapter.dispatch('view_definition', 'mes_curator')(view)) }}
 {% endmacro %}
+
+{# A query of two texts: what the copy's server shares only with its replicas, and its own address. Null stands for this machine. #}
+{% macro server_query() %}
+    {{ return(adapter.dispatch('server_query', 'mes_curator')()) }}
+{% endmacro %}

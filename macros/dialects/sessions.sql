@@ -40,6 +40,11 @@
     {{ return(result[1].rows if fetch else none) }}
 {% endmacro %}
 
+{# Undoes the open transaction, and leaves an empty one for adapter.commit() to end. #}
+{% macro begin_again() %}
+    rollback transaction; begin transaction;
+{% endmacro %}
+
 {# On SQL Server each statement is compiled by itself, after the one that makes its table. #}
 {% macro rolled_back(statements) %}
     begin transaction;

@@ -27,3 +27,9 @@ models:
       - name: key_columns
         data_type: text
         description: The columns of the type's `unique_key`, in lower case.
+      - name: other_source
+        data_type: text
+        description: As JSON, a build's finding that the table's keys hold other rows in MES. While any row has one, no type is written.
+      - name: is_accepted
+        data_type: boolean
+        description: True from `--accept-source` until the type has read all of MES again. Other rows do not stop that load.

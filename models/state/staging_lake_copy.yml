@@ -13,3 +13,6 @@ models:
       - name: plant_id
         data_type: varchar(64)
         description: The name under which it publishes. Null until a lake has taken it.
+      - name: published_at_utc
+        data_type: timestamp
+        description: When it last wrote its row in a lake. A replica that takes over has this time, and an older clone does not.

@@ -13,3 +13,8 @@
     where database_name = {{ text_literal(view.database) }} and schema_name = {{ text_literal(view.schema) }}
         and view_name = {{ text_literal(view.identifier) }}
 {% endmacro %}
+
+
+{% macro duckdb__server_query() %}
+    select path, null from duckdb_databases() where database_name = current_database()
+{% endmacro %}

@@ -12,3 +12,8 @@
 {% macro postgres__view_definition(view) %}
     {{ return('select pg_get_viewdef(to_regclass(' ~ text_literal(view | string) ~ '))') }}
 {% endmacro %}
+
+
+{% macro postgres__server_query() %}
+    select cast(system_identifier as text), concat(inet_server_addr(), ' ', current_setting('port')) from pg_control_system()
+{% endmacro %}

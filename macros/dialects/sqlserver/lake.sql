@@ -12,3 +12,11 @@
 {% macro sqlserver__view_definition(view) %}
     {{ return('select object_definition(object_id(' ~ text_literal(view | string) ~ '))') }}
 {% endmacro %}
+
+
+{# The replicas of an availability group share group_database_id, and the nodes of a failover cluster their name. #}
+{% macro sqlserver__server_query() %}
+    select coalesce(cast(group_database_id as nvarchar(128)), cast(serverproperty('ServerName') as nvarchar(128))) as server_identity,
+        cast(serverproperty('ServerName') as nvarchar(128)) as server_address
+    from sys.databases where database_id = db_id()
+{% endmacro %}

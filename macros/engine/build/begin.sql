@@ -18,7 +18,9 @@
     {% set found = read_columns({'model': scratch('model'), 'table': type.table, 'versions': type.versions}, before=record_what_is_seen(build) ~ make_view) %}
     {% set type = dict(build.type, columns=found.table, version_columns=found.versions) %}
     {% do refuse_any(history_problems(type, build.status)) %}
-    {{ return(dict(build, type=type, output=model_output(type, found.model))) }}
+    {% set build = dict(build, type=type, output=model_output(type, found.model)) %}
+    {% do refuse_other_source(build) %}
+    {{ return(build) }}
 {% endmacro %}
 
 

@@ -43,6 +43,7 @@
             {%- else %}
             noted.departure as curator_departure,
             {%- endif %}
+            {%- if selected == 'batch.*' %}{{ likeness_of_change(build) }},{% endif %}
             {{ is_late }} as curator_is_late
         from {{ relation }} as batch
         {%- set values = row_key(build, 'batch.') %}
@@ -128,6 +129,7 @@
         {% set found = count_changes(build, with_returned_rows(build, rows), is_late) %}
         {% do refuse_bad_keys(type, total_of(found, ['bad key'])) %}
     {% endif %}
+    {% do refuse_other_rows(build, found) %}
     {{ return(found) }}
 {% endmacro %}
 
@@ -143,7 +145,7 @@
 {%- endmacro %}
 
 
-{# The rows of count_actions(). Two more actions count each `bad key`, and the keys that have `returned`. #}
+{# The rows of count_actions(). More actions count each `other row`, each `bad key`, and the keys that have `returned`. #}
 {% macro count_changes(build, rows, is_late, before='', may_return=false) %}
     {% set key, is_upsert = build.output.key | map(attribute='sql') | list, build.output.is_upsert %}
     {% set is_ranged = build.window.part == 'batch' and may_be_in_batch(build.load, '') != '1 = 1' %}
@@ -153,6 +155,8 @@
         {{ create_scratch_table(scratch('changes'), changes_query(build, rows, is_late)) }}
         {{ join_freely() if is_ranged }}
         {{ count_actions() }}
+        union all
+        select 'other row', 0, count(*) from {{ scratch('changes') }} where {{ is_other_change() }}
         union all
         select 'bad key', 0, count(*)
         from (

@@ -7,6 +7,8 @@
     is_sweep_due        whether sweep_minutes have passed since the last sweep
     written, newest     the newest curated_at_utc that a build has recorded, and the newest that the table has
     record              its row of staging_curated_table
+    other_source        a finding of any type that MES is another one, as guards/other_source.sql describes it, or none
+    is_accepted         whether an operator has just accepted the source
     retired, unfilled   the columns that gaps.sql explains
     versions_from       since when its versions are whole. None until it has history tables.
     noted               when a build last changed which rows live() passes over
@@ -21,6 +23,7 @@
         'now': row['now_utc'], 'polled': row.get('last_mes_polled_at_utc'), 'through': row.get('curated_through_utc'),
         'is_sweep_due': row.get('is_sweep_due') != 0, 'written': row.get('last_written_at_utc'), 'newest': row.get('newest_write_utc'),
         'record': dict(zip(record_columns(), row[-(record_columns() | length):])) if row.get('table_name') else none,
+        'other_source': fromjson(row.get('other_source') or '{}') or none, 'is_accepted': row.get('is_accepted'),
         'retired': fromjson(row.get('retired_columns') or '[]'), 'unfilled': fromjson(row.get('unfilled_columns') or '{}'),
         'versions_from': row.get('versions_from_utc'), 'noted': row.get('last_noted_at_utc'), 'judged_under': row.get('judged_under'),
         'advice': row.get('held_deletes'), 'judged_entry': none if entry is none else entry | int, 'load': fromjson(load) if load else none,
@@ -39,6 +42,7 @@
                 'last_mes_polled_at_utc', 'curated_through_utc', 'last_written_at_utc', 'retired_columns', 'unfilled_columns',
                 'versions_from_utc', 'last_noted_at_utc', 'judged_under', 'held_deletes', 'last_judged_entry', 'load_progress'
             ) if column in state_columns %}, status.{{ column }}{% endfor %}
+            {%- if 'other_source' in state_columns %}, {{ any_other_source() }} as other_source, record.is_accepted{% endif %}
             {%- for column in record_columns() if has_records %}, record.{{ column }}{% endfor %}
         from (select {{ utc_now() }} as now_utc) as clock
         left join {{ state_table('staging_write_status') }} as status

@@ -27,7 +27,7 @@
 {# Why a run would be refused, or a curated table could lose a column, for a check that writes nothing. #}
 {% macro copy_problems() %}
     {% set copy = read_records() %}
-    {% set tables, problems = {}, overwrite_problems(copy) + source_change_problems(copy) %}
+    {% set tables, problems = {}, overwrite_problems(copy) + source_change_problems(copy) + other_source_problems() %}
     {% for record in copy.records.values() %}{% do tables.update({'table' ~ loop.index: recorded_table(record)}) %}{% endfor %}
     {% for label, columns in (read_columns(tables) if tables else {}).items() %}
         {% for column in columns.values() if column.is_converted %}

@@ -49,25 +49,32 @@
 {% endmacro %}
 
 
-{# An operation. Records the project's source as the copy's. Each type that it concerns then reads all of it. #}
+{#
+    An operation. Records the project's source as the copy's. Each type that it concerns then reads all of it, whatever
+    its keys now hold. Where no name has changed, or a build has found another MES, it concerns every type.
+#}
 {% macro accept_source() %}
     {% do check_project() %}
     {% do create_state() %}
     {% do begin_with(session_settings(curator_settings()) ~ lock_state()) %}
-    {% set changes = source_changes(read_records()) %}
-    {% set types, statements = read_types(changes | map(attribute='type') | select | list, ['source', 'table']), [] %}
+    {% set copy = read_records() %}
+    {% set changes = source_changes(copy) %}
+    {% set recorded = described_types() | selectattr('name', 'in', copy.records.values() | map(attribute='staging_type_id') | list) | list %}
+    {% set concerned = changes | map(attribute='type') | select | list if changes and not other_source_problems() else recorded %}
+    {% set types = read_types(concerned, ['source', 'table']) %}
+    {% set statements = ['update ' ~ state_table('staging_curated_table') ~ ' set other_source = null where other_source is not null;'] %}
     {% for type in types %}
         {% if type.columns %}{% do check_key_fits(type) %}{% endif %}
-        {% do statements.append(update_status(type.name, ['curated_through_utc = null'])) %}
+        {% do statements.append(update_status(type.name, ['curated_through_utc = null']) ~ update_record(type, 'is_accepted = ' ~ boolean_literal(true))) %}
     {% endfor %}
     {% if types and not types | selectattr('source_columns') | list %}
         {% do refuse('The source was not accepted: ' ~ types[0].source
             ~ ' is missing, or this login may not read it. Check the vars mes_database and mes_schema.') %}
     {% endif %}
     {% for change in changes %}{% do statements.append(write_record(change.wanted)) %}{% endfor %}
-    {% if statements %}{% do adapter.execute(statements | join('\n')) %}{% endif %}
+    {% do adapter.execute(statements | join('\n')) %}
     {% do adapter.commit() %}
-    {% do log('The source is accepted.' if changes else 'The source has not changed.', info=not runner_request().by_runner) %}
+    {% do log('The source is accepted.', info=not runner_request().by_runner) %}
     {% do answer_runner(types | map(attribute='name') | list) %}
 {% endmacro %}
 

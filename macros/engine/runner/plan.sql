@@ -40,6 +40,7 @@
             'one_off': one_off_hint(),
             'drop_leftovers': sqlserver_drop_leftovers() if target.type == 'sqlserver' else none,
             'blockers': blockers_query(described),
+            'server': server_query(),
         },
     }) %}
 {% endmacro %}

@@ -50,6 +50,7 @@
             and {{ is_lookback_next(type.settings) }}
             and versions_from_utc is not null and judged_under = '{{ rule_settings(type) }}'
             and coalesce(last_written_at_utc, {{ never }}) = coalesce({{ newest_write(type.table) }}, {{ never }})
+            and {{ any_other_source() }} is null
     )
 {%- endmacro %}
 

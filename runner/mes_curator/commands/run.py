@@ -28,7 +28,7 @@ from mes_curator.redo.settings import RedoSettings
 @click.option(
     "--accept-source",
     is_flag=True,
-    help="Let the MES that the vars now name write to a copy that was made from another.",
+    help="Let this MES write to a copy that was made from another, and read all of it again.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each cycle.")
 @options.project_options

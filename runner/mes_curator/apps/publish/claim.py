@@ -3,6 +3,8 @@
 import uuid
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cached_property
+from typing import Any
 
 import pyarrow as pa
 import sqlalchemy as sa
@@ -13,6 +15,7 @@ from mes_curator.apps.lake.plant import PlantRow, read_plant
 from mes_curator.apps.publish.changes import COPY, digest
 from mes_curator.apps.publish.files import pack
 from mes_curator.apps.publish.lake_table import LakeTable, retried_if_overtaken
+from mes_curator.apps.publish.server import is_same_server, server_marks
 from mes_curator.base.errors import SetupError
 from mes_curator.core.store.session import Session
 
@@ -41,6 +44,8 @@ def _plant_id(session: Session) -> str:
 class Claim:
     def __init__(self, session: Session, lake: Lake) -> None:
         self.session, self.lake, self.plant_id = session, lake, _plant_id(session)
+        # Those of the server in the lake, as check() last found them.
+        self._marks: dict[str, int | None] = {}
 
     def check(self, take_over: bool = False) -> PlantRow | None:
         """Refuses a plant_id that is not this copy's. Returns its row, and writes nothing."""
@@ -57,6 +62,10 @@ class Claim:
                 "another database, publish once with --take-over. Its marts then replace those in "
                 "the lake, so head office loses any history that this copy lacks."
             )
+        if found:
+            self._marks = LakeTable(self.lake, self.plant_id, plant.TABLE).marks(self._server)
+            if not take_over:
+                self._check_server(found)
         return found
 
     def take(self, take_over: bool = False) -> PlantRow:
@@ -71,6 +80,8 @@ class Claim:
             zone = self.session.plan["settings"]["mes_time_zone"]
             found = PlantRow(self.plant_id, copy_id, zone, state.now(), None, None)
             self.write(found, take_over)
+        elif self._marks != self._server:
+            self.write(found, take_over)
         if self._own_row().get("plant_id") != self.plant_id:
             is_free = sa.true() if take_over else own.c.plant_id.is_(None)
             state.execute(own.update().where(is_free).values(plant_id=self.plant_id))
@@ -78,12 +89,23 @@ class Claim:
         return found
 
     def write(self, row: PlantRow, take_over: bool = False) -> None:
+        state = self.session.state
+        state.execute(
+            state.tables["staging_lake_copy"].update().values(published_at_utc=state.utc_now)
+        )
+
         def attempt() -> None:
             table, own = LakeTable(self.lake, self.plant_id, plant.TABLE), digest(row.copy_id)
-            if table.marks([COPY])[COPY] not in (None, own) and not take_over:
+            marks = table.marks([COPY, *self._server])
+            has_moved = {name: marks[name] for name in self._server} not in (
+                self._marks,
+                self._server,
+            )
+            if marks[COPY] is not None and (marks[COPY] != own or has_moved) and not take_over:
                 raise SetupError(f"Another copy has taken over {self.plant_id} in {self.lake.uri}.")
             file = table.upload(*pack(pa.Table.from_pylist([asdict(row)], plant.SCHEMA)))
-            table.commit(plant.SCHEMA, [file], table.files(), {COPY: own})
+            table.commit(plant.SCHEMA, [file], table.files(), {COPY: own, **self._server})
+            self._marks = dict(self._server)
 
         retried_if_overtaken(attempt)
 
@@ -93,7 +115,21 @@ class Claim:
         place = f"{self.session.dbt.credentials.database}.{self.session.plan['schema']}"
         return f"{made} in {place.lower()}" if made else ""
 
-    def _own_row(self) -> dict[str, str | None]:
+    @cached_property
+    def _server(self) -> dict[str, int]:
+        return server_marks(self.session)
+
+    def _check_server(self, row: PlantRow) -> None:
+        own = self._own_row().get("published_at_utc")
+        if not is_same_server(self._marks, self._server, bool(own and own >= row.published_at_utc)):
+            raise SetupError(
+                f"A copy on another server has published as {self.plant_id} in {self.lake.uri}. "
+                "One of the two is a restore or a clone of the other. If this one is a test, "
+                "do not publish from it. If it replaces the other, stop the other's publishers, "
+                "and publish once with --take-over."
+            )
+
+    def _own_row(self) -> dict[str, Any]:
         own = self.session.state.tables.get("staging_lake_copy")
         rows = [] if own is None else self.session.state.read(own.select())
         return dict(rows[0]) if rows else {}

@@ -103,6 +103,7 @@ class Sql(TypedDict):
     one_off: str
     drop_leftovers: str | None
     blockers: str | None
+    server: str
 
 
 class Plan(TypedDict):

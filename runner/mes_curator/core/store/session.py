@@ -98,10 +98,10 @@ class Session:
 
     def check_source(self, accept: bool = False) -> None:
         """Refuse a source that is not the copy's own, or with `accept`, make it the copy's own."""
-        if not (problems := self.plan["changed_source"]):
-            return
         if not accept:
-            raise SetupError("\n".join(problems))
+            if problems := self.plan["changed_source"]:
+                raise SetupError("\n".join(problems))
+            return
         try:
             names = self.dbt.ask("accept_source")
         except CuratorError as error:

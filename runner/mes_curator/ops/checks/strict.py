@@ -72,10 +72,18 @@ def strict_reasons(
             f"Still loading: {', '.join(loading)}. The marts that read such a type wait for it. "
             "`curator run` goes on with the load while the type is enabled.",
         )
+    yield from _source_reasons(state)
     yield from _table_reasons(session, enabled, written)
     yield from _history_reasons(written, now)
     yield from marts_reasons(state)
     yield from _redo_reasons(state, now - grace)
+
+
+def _source_reasons(state: State) -> Iterator[Reason]:
+    records = state.tables.get("staging_curated_table")
+    for row in () if records is None else state.read(records.select()):
+        if found := row.get("other_source"):
+            yield reason("other_source", json.loads(found)["message"])
 
 
 def _table_reasons(

@@ -51,6 +51,9 @@ models:
       - name: held_deletes
         data_type: text
         description: Which of the rows that have left MES are in doubt, and how to decide. Null if none are.
+      - name: purge_precedents
+        data_type: text
+        description: As JSON, the contexts that `curator deletes` has been told are the purge, each with the age from which that holds.
       - name: judged_under
         data_type: varchar(64)
         description: Identifies the vars by which the type's departures were judged. When those differ, the next build judges them again.

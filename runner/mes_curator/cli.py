@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 # Each is in the module of its name. These lines let --help import none of them.
 COMMANDS = {
     "add": "Write the model and the YAML that curate a MES table.",
+    "deletes": "List the deletes that are held, or decide what they were.",
     "demo": "Run a simulated plant and the curator on DuckDB, and show the result.",
     "docs": "Write or serve the dbt docs site: every model, its columns and its lineage.",
     "doctor": "Check the set-up, and name each cause and its fix.",

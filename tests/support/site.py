@@ -145,13 +145,13 @@ class Site:
         assert result["status"] == "failed"
         return result["error"]
 
-    def command(self, *arguments):
+    def command(self, *arguments, typed=None):
         """Run `curator ...` in this process, on the shared parse and this site's vars."""
         original, variables = client.Dbt, self.dbt.vars
         client.Dbt = lambda _options, **_: self.dbt
         self.dbt.close = lambda: None
         try:
-            return CliRunner().invoke(cli.main, arguments, catch_exceptions=False)
+            return CliRunner().invoke(cli.main, arguments, typed, catch_exceptions=False)
         finally:
             client.Dbt, self.dbt.vars = original, variables
             del self.dbt.close

@@ -28,7 +28,7 @@
         open_left(type) ~ gather_changes(build, stamp),
         keep_changed_versions(build, stamp) ~ update_rows(build, stamp) ~ insert_rows(build, stamp) ~ end_changed_records(build, stamp),
         note_successors(type, stamp, followed_rows(type, stamp, true)) if may_have_successors(type) else '',
-        choose_rows_to_shape(build, stamp) ~ find_purges(type, stamp) if type.purge_by_age else '',
+        choose_rows_to_shape(build, stamp) ~ find_purges(type, stamp) ~ follow_precedents(type, stamp, build.status.precedents, true) if type.purge_by_age else '',
         find_accident(type, stamp) ~ record_verdicts(type, stamp) ~ set_flags(type, stamp, of_all_rows=false),
         '-- The next build tells the marts and the operator what was judged.',
         update_status(type.name, ["judged_under = 'script'", 'last_noted_at_utc = ' ~ stamp]),

@@ -14,6 +14,7 @@
     noted               when a build last changed which rows live() passes over
     judged_under        rule_settings() as they were when its records were last judged. None in an earlier format.
     advice              which of its rows are in doubt, and how to decide, or none
+    precedents          the purges that operators have named, as departures/precedents.sql describes them
     judged_entry        the number of the delete log that departures/delete_log.sql explains, or none
     load                the load in batches that is under way, as load/progress.sql describes it, or none
 #}
@@ -26,6 +27,7 @@
         'other_source': fromjson(row.get('other_source') or '{}') or none, 'is_accepted': row.get('is_accepted'),
         'retired': fromjson(row.get('retired_columns') or '[]'), 'unfilled': fromjson(row.get('unfilled_columns') or '{}'),
         'versions_from': row.get('versions_from_utc'), 'noted': row.get('last_noted_at_utc'), 'judged_under': row.get('judged_under'),
+        'precedents': fromjson(row.get('purge_precedents') or '[]'),
         'advice': row.get('held_deletes'), 'judged_entry': none if entry is none else entry | int, 'load': fromjson(load) if load else none,
     }) }}
 {% endmacro %}
@@ -40,6 +42,7 @@
             {%- if 'curated_at_utc' in type.columns %}, {{ newest_write(type.table) }} as newest_write_utc{% endif %}
             {%- for column in (
                 'last_mes_polled_at_utc', 'curated_through_utc', 'last_written_at_utc', 'retired_columns', 'unfilled_columns',
+                'purge_precedents',
                 'versions_from_utc', 'last_noted_at_utc', 'judged_under', 'held_deletes', 'last_judged_entry', 'load_progress'
             ) if column in state_columns %}, status.{{ column }}{% endfor %}
             {%- if 'other_source' in state_columns %}, {{ any_other_source() }} as other_source, record.is_accepted{% endif %}

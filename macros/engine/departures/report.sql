@@ -74,10 +74,10 @@
     {% endset %}
     {% set groups, sentences = query_rows(sql), [] %}
     {% for departure, shape, what in (
-        ('held', 'purge', 'They look like a purge. ' ~ how_to_name_a_purge(type)),
+        ('held', 'purge', 'They look like a purge.'),
         ('held', 'accident', 'The brake has stopped them, since they are most of the table, as when it is emptied or restored.'),
         ('held', 'twin', 'MES has gained a row that is much like each, so its key may have been edited, and both count.'),
-        ('missing', none, 'No delete log tells of them, as after a truncate or a restore. If they were purged, set purge_age_days.'),
+        ('missing', none, 'No delete log tells of them, as after a truncate or a restore.'),
     ) %}
         {% set rows, contexts = groups | selectattr(0, 'eq', departure) | selectattr(1, 'eq', shape) | list, [] %}
         {% for row in rows if row[2] != missing_context() %}{% do contexts.append('no context' if row[2] is none else "the context '" ~ row[2] ~ "'") %}{% endfor %}
@@ -89,10 +89,12 @@
             ) %}
         {% endif %}
     {% endfor %}
-    {{ return(
-        sentences | join(' ') ~ ' They are held, and the marts still count them. If they were really deleted, run `curator verify --repair --accept-deletes '
-        ~ type.name ~ ' --select ' ~ type.name ~ '`.' if sentences else none
-    ) }}
+    {{ return(sentences | join(' ') ~ ' They are held, and the marts still count them. ' ~ how_to_decide(type) if sentences else none) }}
+{% endmacro %}
+
+
+{% macro how_to_decide(type) %}
+    {{ return('Decide with `curator deletes ' ~ type.name ~ ' --as purge` or `curator deletes ' ~ type.name ~ ' --as delete`.') }}
 {% endmacro %}
 
 

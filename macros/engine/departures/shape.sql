@@ -4,6 +4,7 @@
         purge      They are from the old end of the table.
         accident   They are most of the table.
         several    Neither, but they are old, and may turn out to be a purge's first batch.
+        known      They follow a purge that an operator has named: see precedents.sql.
 #}
 
 {# In days. No purge takes a row that is younger than the `least`, and few take one under the `usual`. #}

@@ -99,8 +99,10 @@
         select coalesce(sum(curator_is_new), 0) as new_rows, coalesce(sum(curator_may_be_purge), 0) as old_rows from {{ left }}
     {% endset %}
     {% set new_rows, old_rows = query_rows(sql)[0] | map('int') %}
+    {% set may_be_purge = old_rows and may_find_purge(type, stamp, old_rows) %}
     {% set sql %}
-        {{ find_purges(type, stamp) if old_rows and may_find_purge(type, stamp, old_rows) }}
+        {{ find_purges(type, stamp) if may_be_purge }}
+        {{ follow_precedents(type, stamp, build.status.precedents, may_be_purge) if old_rows }}
         {{ find_accident(type, stamp) if new_rows > [type.settings.brake_rows, type.settings.brake_empty_rows] | min }}
         {{ record_verdicts(type, stamp) }}
         {{ set_flags(type, stamp, of_all_rows=must_judge_again(build)) }}

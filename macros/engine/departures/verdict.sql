@@ -2,10 +2,14 @@
     The one rule for why a row left MES. docs/history.md has it as a table.
 
     It gives the name of the first rule that fits the row `facts`, whose columns ../history/departures.sql explains.
-    shape.sql sets `shape`. Builds, mes_deletes(), `verify` and `doctor` all ask this rule. A verdict that is_final() is never asked for again.
+    shape.sql and precedents.sql set `shape`. Builds, mes_deletes(), `verify`, `doctor` and `deletes` all ask this rule.
+    Only `curator deletes --undo` asks again for a verdict that is_final().
 #}
 {% macro deciding_rule(type) -%}
     case
+        {%- if type.decision %}
+        when 1 = 1 then 'operator'
+        {%- endif %}
         when facts.curator_model_says is not null then 'model'
         when facts.successor_key is not null or {{ is_key_edit('facts.delete_context') }} then 'key'
         when facts.evidence = 'log' and {{ is_purge_context(type, 'facts.delete_context') }} then 'context'
@@ -13,6 +17,7 @@
         when {{ is_older_than('facts.happened_at_utc', type.purge_age_days, 'facts.departed_at_utc') }} then 'age'
         {%- endif %}
         when facts.evidence = 'sweep' and facts.shape = 'purge' then 'old_end'
+        when facts.shape = 'known' then 'precedent'
         {%- if type.accepts_deletes %}
         when {{ '1 = 1' if type.deletes else "facts.shape in ('accident', 'twin')" }} then 'operator'
         {%- endif %}
@@ -29,8 +34,9 @@
         select ruled.*, case
             when curator_rule = 'model' then curator_model_says
             when curator_rule = 'key' then '{{ 'deleted' if type.deletes else 'replaced' }}'
-            when curator_rule in ('context', 'age', 'old_end') then 'purged'
-            when curator_rule in ('operator', 'delete') then 'deleted'
+            when curator_rule in ('context', 'age', 'old_end', 'precedent') then 'purged'
+            when curator_rule = 'operator' then '{{ type.decision or 'deleted' }}'
+            when curator_rule = 'delete' then 'deleted'
             when curator_rule = 'shape' then 'held'
             else 'missing'
         end as curator_verdict

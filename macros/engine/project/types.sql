@@ -23,6 +23,7 @@
     change_column   empty for a table that has none
     is_bag          its table has no key: see departures/bag.sql
     is_whole        each build compares the whole table, since it is a bag or has no change column
+    decision        in `curator deletes`, the verdict that the operator gives the rows that are being judged
     can_reuse_keys  false for a key that holds the event's time or all of a row's values, which always means the same row
 #}
 {% macro describe_type(node, settings) %}
@@ -86,6 +87,7 @@
         'event_column': event_column,
         'deletes': deletes,
         'accepts_deletes': node.name | lower in settings.accept_deletes,
+        'decision': none,
         'can_reuse_keys': not is_bag and (event_column or '') | lower not in key | map('lower'),
         'purge_by_age': by_age,
         'purge_age_days': settings.purge_age_days if by_age else none,

@@ -29,8 +29,7 @@
             ) as unlogged
     {% endset %}
     {% set oldest, first_id, unlogged = query_rows(sql)[0] %}
-    {% set way_out = '`curator verify` lists the rows. If they were deleted, and not purged or lost in a truncate or a restore, '
-        ~ '`curator verify --repair --accept-deletes ' ~ type.name ~ ' --select ' ~ type.name ~ '` marks them.' %}
+    {% set way_out = '`curator verify --repair --select ' ~ type.name ~ '` holds such rows. ' ~ how_to_decide(type) %}
     {# A log that was rightly trimmed to nothing also starts after the mark, until the next cycle. #}
     {% set is_behind = (type.status.now - type.status.polled).total_seconds() > 600 %}
     {% if oldest and oldest > type.status.polled and first_id > 1 and (is_behind or unlogged) %}
@@ -42,7 +41,7 @@
     {% elif unlogged %}
         {{ return([finding('problem', type.name,
             counted(unlogged, 'live row has', 'live rows have') ~ ' left MES with no entry in the delete log. '
-            ~ 'The log was trimmed before it was read, a trigger was missing, or the table was truncated or restored. ' ~ way_out ~ ' If the purge took them, set purge_age_days.'
+            ~ 'The log was trimmed before it was read, a trigger was missing, or the table was truncated or restored. ' ~ way_out
         )]) }}
     {% endif %}
     {{ return([]) }}
@@ -64,7 +63,7 @@
                     count(*) as row_count,
                     sum(case when departure = 'purged' then 1 else 0 end) as purged,
                     sum(case when departure = 'held' then 1 else 0 end) as held,
-                    sum(case when decided_by = 'operator' then 1 else 0 end) as accepted,
+                    sum(case when decided_by in ('operator', 'precedent') then 1 else 0 end) as accepted,
                     min({{ age }}) / 86400.0 as youngest,
                     max({{ age }}) / 86400.0 as oldest
                 from (
@@ -89,7 +88,7 @@
             {% do findings.append(finding('warning', type.name,
                 message ~ ' Every one was old. If this is the purge, set purge_context or purge_age_days, and restart the runners.'
             )) %}
-        {% elif type.purge_by_age and purged and youngest is not none and youngest < purge_ages().least %}
+        {% elif type.purge_by_age and purged > accepted and youngest is not none and youngest < purge_ages().least %}
             {% do findings.append(finding('warning', type.name, message ~ ' A purge takes only old rows, so see that purge_context matches nothing else.')) %}
         {% else %}
             {% do findings.append(finding('ok', type.name, message)) %}

@@ -81,7 +81,7 @@ def _conclusion(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
         yield "Nothing was changed."
         if any(_is_mendable(each) for each in types):
             has_rest = any(t["is_braked"] or _count(t, kind) for t in types for kind in UNDECIDED)
-            but = ", but for what needs --accept-deletes" if has_rest else ""
+            but = ", but for what needs `curator deletes`" if has_rest else ""
             yield f"`curator verify --repair` mends the drift{but}."
     elif not types:
         yield "No type is enabled, so nothing was compared."
@@ -99,7 +99,7 @@ def _is_mendable(type_: dict[str, Any]) -> bool:
 
 def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
     name = type_["type"]
-    accept = f"`curator verify --repair --accept-deletes {name} --select {name}`"
+    decide = f"`curator deletes {name} --as purge` or `curator deletes {name} --as delete`"
     if type_["error"]:
         yield f"{name} failed: {type_['error']}"
     if type_["status"] == "not_curated":
@@ -118,18 +118,12 @@ def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
             is_left = kind in UNDECIDED and type_["status"] == "drift"
             mended = ", now mended" if repair and not is_left else ""
             yield f"{name}: {count:,} {meaning}{mended}. {_keys(type_[kind])}"
-            if kind == "held":
-                yield (
-                    f"{name}: those stay live. If they were purged, set purge_context or "
-                    f"purge_age_days. If they were deleted, run {accept}."
-                )
-            elif is_left:
-                yield (
-                    f"{name}: those stay live. If they were deleted, and not purged or lost in a "
-                    f"restore, run {accept}."
-                )
+            if is_left:
+                is_listed = kind == "held" or repair
+                first = "" if is_listed else f"Run `curator verify --repair --select {name}`. "
+                yield f"{name}: those stay live. {first}Decide with {decide}."
     if type_["is_braked"] and not repair:
-        yield f"{name}: the brake holds that many deletes. If they are real, run {accept}."
+        yield f"{name}: the brake holds that many deletes. Once it has, decide with {decide}."
     if pending := type_["pending"]:
         state = "curated too" if repair else "waiting for the next cycle"
         yield f"{name}: {pending:,} recent change{'' if pending == 1 else 's'} {state}."

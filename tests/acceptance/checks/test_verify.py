@@ -102,7 +102,7 @@ def test_rows_lost_in_a_restore_are_marked_only_when_accepted(site):
 
     assert verify(site) == (1, lost)
     said = site.command("verify", "-s", "item_prod").stdout
-    assert "--repair --accept-deletes item_prod" in said and "mends the drift" not in said
+    assert "curator deletes item_prod --as" in said and "mends the drift" not in said
     assert verify(site, "--repair") == (1, lost)
     assert site.live("item_prod") == [1, 2, 3, 4]
 

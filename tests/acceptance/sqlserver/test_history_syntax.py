@@ -118,6 +118,26 @@ def test_an_operator_accepts_deletes(loaded, check, name):
     check("then 'operator'", "judged_under = '")
 
 
+def test_an_operator_lists_decides_and_undoes_and_a_build_follows(loaded, server, check):
+    group = (1, "held", "purge", "it's", 900, 900, 200, 300, ago(), ago(), 1, 7)
+    server.status = {"purge_precedents": '[{"context": "it\'s", "days": 180}]'}
+    server.answers += [
+        ("as curator_group", [group]),
+        ("as cohorts", [("it's", 200)]),
+        ("as starting", [(0, 0)]),
+        (r"count\(\*\) as row_count from \S+ as noted", [(900,)]),
+        ("as old_rows", [(900, 900)]),
+        ("as may_be_purge", [(1,)]),
+    ]
+
+    for options in ((), ("--as", "purge", "--context", "it's%", "-y"), ("--undo", "-y")):
+        run = loaded.command("deletes", "item_prod", *options)
+        assert run.exit_code == 0, run.output
+    loaded.curate("item_prod")
+
+    check("fetch next 10", "purge_precedents = N'[", "'precedent' and noted.", "shape = 'known'")
+
+
 @pytest.mark.parametrize(
     ("name", "ways"),
     [

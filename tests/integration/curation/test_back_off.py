@@ -58,6 +58,6 @@ def test_beside_a_service_the_advice_takes_the_deletes_and_ends_the_back_off(bra
 
     assert "were not taken: another runner has the lease" in run.stderr
     advice = run.stderr.split("`")[1].split()
-    assert braked.command(*advice[1:]).exit_code == 0
+    assert braked.command(*advice[1:], "--yes").exit_code == 0
     assert braked.live("item_prod") == [3]
     assert not service.cycle().has_failed

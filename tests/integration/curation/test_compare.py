@@ -57,7 +57,7 @@ def test_the_brake_stops_at_a_table_that_was_emptied(comparing):
     fill(comparing, 101)
     comparing.sql("delete from mes.item_prod")
 
-    assert "--accept-deletes item_prod" in comparing.failure("item_prod")
+    assert "curator deletes item_prod --as" in comparing.failure("item_prod")
     assert len(comparing.live("item_prod")) == 101
     assert comparing.command("verify", "-s", "item_prod").exit_code == 1
 

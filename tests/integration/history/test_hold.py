@@ -42,8 +42,7 @@ def test_they_stay_held_and_shown_while_other_changes_go_on(held):
     held.sql("delete from mes.staging_db_deleted_log")
 
     message = strict_reasons(held, "item_prod")["deletes_held"]
-    for words in ("nightly job", "purge_context", "purge_age_days", "--accept-deletes"):
-        assert words in message
+    assert "nightly job" in message and "`curator deletes item_prod --as purge`" in message
     assert message in held.command("doctor").stdout
     for options in ((), ("--repair",)):
         run = held.command("verify", "--json", *options)

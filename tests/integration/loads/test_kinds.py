@@ -154,7 +154,7 @@ def test_a_purge_of_a_table_with_no_key_and_no_time_is_held(site, new_rows):
 
     assert site.curate("note") == (new_rows, 0)
     assert verified(site, "note") == ("drift", {"held": 4})
-    assert "No var can name it" in site.command("status", "--strict").stdout
+    assert "They look like a purge" in site.command("status", "--strict").stdout
 
 
 def test_an_old_row_that_has_a_successor_was_edited_and_not_purged(site):

@@ -112,13 +112,12 @@ class Curator:
         for name in self.options.accept_deletes:
             if name not in handled:
                 log.warning(
-                    "The deletes of %s were not taken: %s. `curator verify --repair --select %s "
-                    "--accept-deletes %s` takes them, and needs no lease.",
+                    "The deletes of %s were not taken: %s. `curator deletes %s --as delete` "
+                    "takes those that are held, and needs no lease.",
                     name,
                     "another runner has the lease"
                     if result.state == "holding"
                     else "it is disabled, or not selected",
-                    name,
                     name,
                 )
 

@@ -12,7 +12,8 @@ RULES = {
     "context": "its context matched purge_context",
     "age": "it was old enough for the purge",
     "old_end": "it left from the old end of the table, and nothing shows a delete",
-    "operator": "an operator accepted the delete",
+    "precedent": "it is like earlier rows that an operator decided were purged",
+    "operator": "an operator decided so",
 }
 # Why a row is held.
 SHAPES = {

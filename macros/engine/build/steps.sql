@@ -82,7 +82,7 @@
     {% if invocation_args_dict.get('empty') or invocation_args_dict.get('sample') %}
         {% do refuse('--empty and --sample would raise the mark of ' ~ model.name ~ ' without its rows. Run without them.') %}
     {% endif %}
-    {% set task = {none: build_type, 'report': verify_type, 'repair': repair_type}[runner_request().verify] %}
+    {% set task = {none: build_type, 'report': verify_type, 'repair': repair_type, 'gate': gate_type}[runner_request().verify] %}
     {% set outcome = task() %}
     {{ return(report_outcome(
         this.incorporate(type='table'), outcome, outcome.upserted ~ ' upserted, ' ~ outcome.deleted ~ ' deleted', outcome.upserted + outcome.deleted

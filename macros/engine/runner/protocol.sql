@@ -13,6 +13,7 @@
         'by_runner': false,
         'skip_scripts': false,
         'verify': none,
+        'before': none,
         'skip_compare': [],
         'test_just_written': false,
         'timeout_seconds': none,

@@ -6,6 +6,11 @@
 #}
 {% macro is_drift(build) %}
     {% set type = build.type %}
+    {% if type.is_whole %}
+        {# Its next build compares every row, and leaves only those that no entry of its log tells of. #}
+        {% set is_unlogged = 'batch.delete_context = ' ~ text_literal(missing_context()) ~ ' and not ' ~ build.output.is_upsert %}
+        {{ return('case when ' ~ is_unlogged ~ ' then 1 else 0 end' if type.deletes == 'log' else '0') }}
+    {% endif %}
     {% set is_judged -%}
         case
             when {{ is_marked_deleted(type) }} then case

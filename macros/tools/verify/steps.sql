@@ -3,23 +3,28 @@
     It takes no lock and writes nothing, not even a temporary table, so a login that can only read can run it.
 #}
 {% macro verify_type() %}
-    {% set type = describe_type(model, curator_settings()) %}
-    {% set build = open_build(type, session_settings(type.settings)) %}
-    {% do refuse_any(history_problems(read_types([build.type], ['versions'])[0], build.status)) %}
-    {% set model_sql = model_for(build) %}
-    {% set build = dict(build, model_sql=model_sql, output=model_output(build.type, reported_columns(build.type, model_sql))) %}
-
+    {% set build = open_report() %}
     {% set outcome = {'upserted': 0, 'deleted': 0, 'window': build.window.kind} %}
     {% if build.load %}
         {% set outcome = dict(outcome, loading=load_report(build.load)) %}
     {% elif build.type.columns and build.status.polled and build.status.through %}
         {% do check_model_keys(build) %}
         {% set samples = read_drift(build) %}
-        {% set drift = drift_summary(build, samples, not type.accepts_deletes and would_brake(build, samples)) %}
+        {% set drift = drift_summary(build, samples, not build.type.accepts_deletes and would_brake(build, samples)) %}
         {% set outcome = dict(outcome, missing_columns=missing_columns(build), **drift) %}
     {% endif %}
     {% do adapter.commit() %}
     {{ return(outcome) }}
+{% endmacro %}
+
+
+{# Begins a transaction that only reads. Returns the build, with its model over all of MES. #}
+{% macro open_report() %}
+    {% set type = describe_type(model, curator_settings()) %}
+    {% set build = open_build(type, session_settings(type.settings)) %}
+    {% do refuse_any(history_problems(read_types([build.type], ['versions'])[0], build.status)) %}
+    {% set model_sql = model_for(build) %}
+    {{ return(dict(build, model_sql=model_sql, output=model_output(build.type, reported_columns(build.type, model_sql)))) }}
 {% endmacro %}
 
 
@@ -60,8 +65,14 @@
 {% macro read_drift(build) %}
     {% set began = timestamp_literal(build.status.newest or modules.datetime.datetime.min) %}
     {% set is_late = 'case when curated.curated_at_utc > ' ~ began ~ ' then 0 else ' ~ is_drift(build) ~ ' end' %}
-    {% set keys = 'batch.' ~ (build.output.key + build.output.deleted_key) | join(', batch.', attribute='sql') %}
-    {% set query = with_model(build.model_sql, samples_query(build, '(' ~ changes_query(build, model_rows(build, 'curator_model'), is_late, keys) ~ ')')) %}
+    {% set changes = changes_query(build, model_rows(build, 'curator_model'), is_late, selected_keys(build)) %}
+    {% set query = with_model(build.model_sql, samples_query(build, '(' ~ changes ~ ')')) %}
     {% do write(query) %}
     {{ return(query_rows(query)) }}
+{% endmacro %}
+
+
+{# For changes_query(): the columns that samples_query() needs. #}
+{% macro selected_keys(build) %}
+    {{ return('batch.' ~ (build.output.key + build.output.deleted_key) | join(', batch.', attribute='sql')) }}
 {% endmacro %}

@@ -14,7 +14,7 @@ from mes_curator.ops.checks.status import read_status
 
 
 @click.command()
-@click.option("--strict", is_flag=True, help="The full check, for a monitor and before a purge.")
+@click.option("--strict", is_flag=True, help="The full check, for a monitor.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON, for a monitor.")
 @options.project_options
 def status(project: ProjectOptions, strict: bool, as_json: bool) -> None:

@@ -1,17 +1,18 @@
 import json
 import sys
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 import click
 
 from mes_curator.base.errors import SetupError
 from mes_curator.base.printing import printable, table
-from mes_curator.commands import options
+from mes_curator.commands import options, verify_before
 from mes_curator.core.project.location import ProjectOptions
 from mes_curator.core.service.results import how_far
 from mes_curator.core.store.session import open_session
-from mes_curator.ops.checks.verify import verify_types
+from mes_curator.ops.checks.verify import listed_keys, not_compared, verify_types
 
 KINDS = {
     "missing": "in MES and not curated",
@@ -23,11 +24,18 @@ KINDS = {
 }
 # No repair mends these unless it is told to accept the deletes.
 UNDECIDED = ("unlogged", "held")
+PASSED = ("ok", "loaded", "repaired")
 UNCHECKED = ("failed", "not_curated", "loading")
 
 
 @click.command()
 @options.select_option
+@click.option(
+    "--before",
+    metavar="DATE",
+    callback=verify_before.parse_date,
+    help="Check that MES can purge its rows from before this date, such as 2026-01-31.",
+)
 @click.option("--repair", is_flag=True, help="Mend the drift. No row is ever removed.")
 @options.accept_deletes_option
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
@@ -35,25 +43,34 @@ UNCHECKED = ("failed", "not_curated", "loading")
 def verify(
     project: ProjectOptions,
     select: tuple[str, ...],
+    before: datetime | None,
     repair: bool,
     accept_deletes: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Compare the curated rows with MES. Exits 1 on drift, or a type it cannot compare."""
+    """Compare the curated rows with MES. Exits 1 on drift, or a type it cannot compare.
+
+    With --before it exits 0 only if the copy has every row of MES whose event is before DATE, with
+    equal values. Disabled types count too, and no change counts as pending.
+    """
     if accept_deletes and not repair:
         raise SetupError("--accept-deletes needs --repair.")
     with open_session(project, create_state=repair) as opened:
         session = opened if repair else opened.with_state_as_found()
-        types = verify_types(session, select, repair, accept_deletes)
-    is_ok = bool(types) and all(each["status"] in ("ok", "loaded", "repaired") for each in types)
-    if as_json:
-        click.echo(json.dumps({"ok": is_ok, "types": types}))
-    else:
-        click.echo("\n".join(_lines(types, repair)))
-    sys.exit(0 if is_ok else 1)
+        if before:
+            verdict = verify_before.judge(session, before, select, repair, accept_deletes)
+            result, lines = verdict.as_json(), verify_before.lines(verdict, repair)
+        else:
+            types = verify_types(session, select, repair, accept_deletes)
+            others = not_compared(session, [each["type"] for each in types])
+            is_ok = bool(types) and all(each["status"] in PASSED for each in types)
+            result = {"ok": is_ok, "types": types, "not_compared": others}
+            lines = _lines(types, others, "Not selected" if select else "Disabled", repair)
+    click.echo(json.dumps(result) if as_json else "\n".join(lines))
+    sys.exit(0 if result["ok"] else 1)
 
 
-def _lines(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
+def _lines(types: list[dict[str, Any]], others: list[str], why: str, repair: bool) -> Iterator[str]:
     rows = (
         (
             each["type"],
@@ -66,6 +83,8 @@ def _lines(types: list[dict[str, Any]], repair: bool) -> Iterator[str]:
     yield ""
     for each in types:
         yield from map(printable, _details(each, repair))
+    if others:
+        yield f"{why}, so not compared: {', '.join(others)}."
     yield from _conclusion(types, repair)
 
 
@@ -108,8 +127,6 @@ def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
         failure = type_["last_cycle_error"]
         then = f"Its last build failed: {failure}" if failure else "`curator run` goes on."
         yield f"{name} is still loading: {how_far(type_['loading'])}. {then}"
-    if type_["is_compared_whole"] and type_["status"] == "drift" and not repair:
-        yield f"{name} is compared whole, so what MES has changed since its last build counts too."
     if columns := ", ".join(type_["missing_columns"]):
         lack = "lacked, now added" if repair else "lacks"
         yield f"{name}: columns that the copy {lack}: {columns}."
@@ -117,7 +134,7 @@ def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
         if count := _count(type_, kind):
             is_left = kind in UNDECIDED and type_["status"] == "drift"
             mended = ", now mended" if repair and not is_left else ""
-            yield f"{name}: {count:,} {meaning}{mended}. {_keys(type_[kind])}"
+            yield f"{name}: {count:,} {meaning}{mended}. {listed_keys(type_[kind])}"
             if is_left:
                 is_listed = kind == "held" or repair
                 first = "" if is_listed else f"Run `curator verify --repair --select {name}`. "
@@ -128,15 +145,11 @@ def _details(type_: dict[str, Any], repair: bool) -> Iterator[str]:
         state = "curated too" if repair else "waiting for the next cycle"
         yield f"{name}: {pending:,} recent change{'' if pending == 1 else 's'} {state}."
         if deletes := _count(type_, "pending_deletes"):
-            yield f"{name}: deletes among them: {deletes:,}. {_keys(type_['pending_deletes'])}"
+            keys = listed_keys(type_["pending_deletes"])
+            yield f"{name}: deletes among them: {deletes:,}. {keys}"
         if type_["last_cycle_error"] and not repair:
             yield f"{name}: its last build failed, so do not purge yet. {type_['last_cycle_error']}"
 
 
 def _count(type_: dict[str, Any], kind: str) -> int:
     return int(type_[kind]["rows"]) if kind in type_ else 0
-
-
-def _keys(found: dict[str, Any]) -> str:
-    more = ["..."] if found["rows"] > len(found["sample"]) else []
-    return f"Keys: {', '.join(found['sample'] + more)}"

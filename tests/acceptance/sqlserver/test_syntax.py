@@ -119,6 +119,23 @@ def test_verify_and_repair(plant, check):
     check("as is_braked", "into #curator_left", "is_deleted = case", "curator_read_back")
 
 
+def test_the_gate_of_a_purge_and_the_backup(plant, server, check):
+    def backup(began):
+        server.answers[:] = [("as began_at_utc", [(began,)]), ("as drifted", [])]
+        server.answers += [(r"\.sys\.(objects|indexes) as \w\b", [])]
+        run = plant.command("verify", "--before", "2020-01-01", "-s", "item_prod,job")
+        assert run.exit_code == 0, run.output
+        return run.stdout
+
+    plant.cycle("item_prod", "job")
+    check()
+
+    assert "UTC, has the old rows" in backup(ago(minutes=-1))
+    check("as every_change", "not exists (select 1 from curator_model", "msdb.dbo.backupset")
+    assert "UTC, lacks some of the old rows" in backup(ago(days=1))
+    assert "records no backup" in backup(None)
+
+
 def test_a_row_that_returns_and_a_restored_table(plant, server, check):
     plant.curate("item_prod")
     server.status = {"newest_write_utc": ago(days=1)}

@@ -73,7 +73,9 @@ def test_a_table_with_no_change_column_is_compared_whole(site):
     assert site.curate("order_line") == (3, 0)
     site.sql("""update mes."Order Line" set "it's" = 'One' where "select" = 1""")
     site.sql("""delete from mes."Order Line" where "select" = 2""")
-    assert verified(site, "order_line") == ("drift", {"different": 1})
+    run = site.command("verify", "-s", "order_line")
+    assert run.exit_code == 0 and "1 recent change waiting for the next cycle" in run.stdout
+    assert verified(site, "order_line", "--before", "2020-01-01") == ("drift", {"different": 1})
 
     assert [site.curate("order_line"), site.curate("order_line")] == [(1, 0), (0, 0)]
 
@@ -92,7 +94,8 @@ def test_equal_rows_stay_two_and_an_edit_is_a_deleted_row_and_a_new_one(site):
     assert site.curate("note") == (4, 0)
 
     site.sql("update mes.note set a = 'X' where a is null and b = 'x'")
-    assert verified(site, "note") == ("drift", {"missing": 1, "wrongly_live": 1})
+    assert verified(site, "note") == ("ok", {"pending_deletes": 1})
+    assert verified(site, "note", "--before", "2020-01-01") == ("drift", {"missing": 1})
     assert [site.curate("note"), site.curate("note")] == [(1, 1), (0, 0)]
     assert notes(site, "curated.note where is_deleted = true") == {other: 1}
 

@@ -22,7 +22,9 @@ class Request(TypedDict, total=False):
     by_runner: bool
     # Nobody will see target/run, so a build need not leave its script there.
     skip_scripts: bool
-    verify: Literal["report", "repair"]
+    verify: Literal["report", "repair", "gate"]
+    # For the gate: its DATE in ISO form, with an offset only if one was given.
+    before: str
     # The types whose compare is not due.
     skip_compare: list[str]
     # Data tests see only the rows that their type's build has just written.
@@ -137,6 +139,23 @@ class Loading(TypedDict):
     total: int
 
 
+class GateFindings(TypedDict):
+    """What `curator verify --before` finds among a type's old rows."""
+
+    # How many MES has, and when the copy last wrote one.
+    rows: int
+    written_at_utc: str | None
+    is_loaded: bool
+    missing: Keys
+    different: Keys
+    wrongly_deleted: Keys
+    # The rows that the model does not give. They are not looked for where it `is_filtered`.
+    left_out: Keys
+    is_filtered: bool
+    missing_columns: list[str]
+    left_out_columns: list[str]
+
+
 class TypeOutcome(TypedDict):
     """What the build of a type reports."""
 
@@ -155,6 +174,7 @@ class TypeOutcome(TypedDict):
     pending: NotRequired[int]
     pending_deletes: NotRequired[Keys]
     is_braked: NotRequired[bool]
+    gate: NotRequired[GateFindings]
 
 
 class MartOutcome(TypedDict, total=False):

@@ -1,6 +1,6 @@
 """Compares curated rows with MES, in the database: see macros/tools/verify."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from mes_curator.core import schedule
@@ -10,6 +10,7 @@ from mes_curator.core.service.journal import Journal
 from mes_curator.core.service.results import TypeResult
 from mes_curator.core.service.run_options import RunOptions
 from mes_curator.core.store.session import Session
+from mes_curator.ops.adding.inventory import take_inventory
 
 
 def verify_types(
@@ -39,6 +40,17 @@ def verify_types(
     ]
 
 
+def not_compared(session: Session, compared: Collection[str]) -> list[str]:
+    """The other types, with those whose model dbt has disabled."""
+    types = {node.name for node in take_inventory(session.dbt.manifest).nodes if node.is_type}
+    return sorted(types.difference(compared))
+
+
+def listed_keys(found: dict[str, Any]) -> str:
+    more = ["..."] if found["rows"] > len(found["sample"]) else []
+    return f"Keys: {', '.join(found['sample'] + more)}"
+
+
 def _verdict(result: TypeResult, repair: bool, is_accepted: bool) -> dict[str, Any]:
     drift = result.details.get("drift", {})
     found = {kind for kind, each in drift.items() if each["rows"]}
@@ -59,6 +71,7 @@ def _verdict(result: TypeResult, repair: bool, is_accepted: bool) -> dict[str, A
         "status": status,
         **drift,
         "missing_columns": missing_columns,
+        "upserted": result.upserted,
         "pending": result.details.get("pending", 0),
         "pending_deletes": result.details.get("pending_deletes", {"rows": 0, "sample": []}),
         "is_braked": result.details.get("is_braked", False),

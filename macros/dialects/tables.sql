@@ -42,6 +42,16 @@
     {%- endif -%}
 {%- endmacro %}
 
+{# The names of the columns that the database computes, in lower case. DuckDB cannot add one to a table. #}
+{% macro computed_columns(table) %}
+    {% set name = text_literal(table | string) %}
+    {% set query = {
+        'sqlserver': 'select name from sys.columns where object_id = object_id(' ~ name ~ ') and (is_computed = 1 or system_type_id = 189)',
+        'postgres': 'select attname from pg_attribute where attrelid = ' ~ name ~ "::regclass and attgenerated <> ''",
+    }.get(target.type) %}
+    {{ return(query_rows(query) | map(attribute=0) | map('lower') | list if query else []) }}
+{% endmacro %}
+
 {# Existing rows get the definition's default. #}
 {% macro add_column(table, name, definition) %}
     {%- if target.type == 'sqlserver' %}

@@ -60,6 +60,21 @@ models:
       - name: load_progress
         data_type: text
         description: As JSON, how far a load in batches has come. Null when the table is whole. While it is set, `last_mes_polled_at_utc` stands still.
+      - name: model_signature
+        data_type: varchar(64)
+        description: Identifies the compiled model at its last build. When it differs, a backfill begins.
+      - name: last_audited_at_utc
+        data_type: timestamp
+        description: When the last finished comparison of every row with MES began. A first load, a reload and a repair count too.
+      - name: last_audit_found
+        data_type: bigint
+        description: How many rows that audit mended. Null after a reload or a repair.
+      - name: audit_progress
+        data_type: text
+        description: As JSON, how far an audit or a backfill has come. Null when none is under way.
+      - name: last_filled_at_utc
+        data_type: timestamp
+        description: When a backfill last finished filling new columns. Filling leaves `curated_at_utc` as it was.
       - name: build_began_at_utc
         data_type: timestamp
         description: The first `curated_at_utc` that the last build could write. A cycle's data tests read the rows from then on.

@@ -14,7 +14,7 @@
     to reach back as far as the window that is found under the lock, or it is made again.
 #}
 {% macro sqlserver_stage_and_lock(type, takes_step, is_later_step) %}
-    {% set staged = namespace(build=read_build(type, goes_on=true) if is_later_step else none) %}
+    {% set staged = namespace(build=read_build(type, goes_on=takes_step) if is_later_step else none) %}
     {% for attempt in range(3) %}
         {% set model_sql = compile_model(staged.build) if staged.build else sql %}
         {% set found = read_columns(

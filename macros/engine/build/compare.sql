@@ -3,6 +3,7 @@
     one place that says whether a row has changed. Each row gets a curator_action:
 
         insert, update   a row of MES that is new, or has other values
+        fill             a row that only lacks the values of new columns
         revive           a row of MES that is marked deleted
         return           a row of MES that had left, and is back as it was
         delete, purge    a row that has left, which the model takes for deleted or for purged
@@ -35,7 +36,8 @@
                 {%- endif %}
                 when curated.{{ key[0] }} is null then 'insert'
                 when {{ was_deleted }} then 'revive'
-                when {{ rows_differ('batch', 'curated', compared) }} then 'update'
+                {%- set is_fill = only_lacks_values(build, compared) %}
+                when {{ rows_differ('batch', 'curated', compared) }} then {{ 'case when ' ~ is_fill ~ " then 'fill' else 'update' end" if is_fill else "'update'" }}
                 when noted.departure is not null then 'return'
             end as curator_action,
             {%- if type.deletes == 'log' %}
@@ -56,6 +58,8 @@
         {%- endfor %}
     ) as compared
     where curator_action is not null
+    {#- An audit leaves the rows of the type's next window to that build. #}
+    {%- if build.window.kind == 'audit' and not build.load.is_backfill %} and curator_is_late = 1{% endif %}
 {% endmacro %}
 
 

@@ -12,7 +12,7 @@
 
 {# The actions that stand for a difference between MES and the curated rows. The others only concern their records. #}
 {% macro differing_actions() %}
-    {{ return(['insert', 'update', 'reuse', 'revive', 'delete', 'restore', 'unlogged']) }}
+    {{ return(['insert', 'update', 'fill', 'reuse', 'revive', 'delete', 'restore', 'unlogged']) }}
 {% endmacro %}
 
 

@@ -5,8 +5,9 @@
 {% macro finish_build(build, outcome, writes=[]) %}
     {% set type, is_quiet = build.type, runner_request().by_runner %}
     {% set unfilled = unfilled_columns(build) %}
-    {% set load = load_after(build, unfilled) %}
-    {% set statements = writes + [drop_scratch(), record_build(build, unfilled, load)] %}
+    {% set load = load_after(build, unfilled) if build.window.kind != 'audit' else none %}
+    {% set audit = audit_after(build, outcome.upserted + outcome.deleted, load) %}
+    {% set statements = writes + [drop_scratch(), record_build(build, unfilled, load, audit)] %}
     {% if invocation_args_dict.get('full_refresh') and not build.load %}
         {% do log('--full-refresh does not apply to ' ~ type.name ~ ': its history is kept and its mark stays.', info=true) %}
     {% elif build.window.part != 'batch' or build.window.is_load %}
@@ -22,12 +23,12 @@
     {% do adapter.commit() %}
     {% if post_hooks %}{% do run_hooks(post_hooks, inside_transaction=false) %}{% endif %}
 
-    {% set warnings = build_warnings(build) + outcome.pop('warnings', []) %}
+    {% set warnings = build_warnings(build, audit) + outcome.pop('warnings', []) %}
     {% for warning in warnings %}{% do log(type.name ~ ': ' ~ warning, info=not is_quiet) %}{% endfor %}
     {% if load and build.window.part %}{% do log(type.name ~ ': ' ~ load_in_words(load) ~ '.', info=not is_quiet) %}{% endif %}
     {{ return(dict(
-        outcome, window=build.window.kind, warnings=warnings, load=load, stamp=build.stamp, added=build.added,
-        is_batch=build.window.part == 'batch', begins_load=build.window.is_load
+        outcome, window=build.window.kind, warnings=warnings, load=load, audit=audit.progress, has_filled=audit.has_filled,
+        stamp=build.stamp, added=build.added, is_batch=build.window.part == 'batch', begins_load=build.window.is_load
     )) }}
 {% endmacro %}
 
@@ -37,7 +38,7 @@
     {%- set now = timestamp_literal(build.window.now) %}
     update {{ state_table('staging_write_status') }}
     set {{ 'last_mes_polled_at_utc = ' ~ now ~ ',' if is_whole }} curated_through_utc = {{ now }},
-        model_checksum = {{ text_literal(model.checksum.checksum) }}
+        model_checksum = {{ text_literal(model_checksum(model)) }}
         {%- if build.window.kind != 'lookback' %}, last_swept_at_utc = {{ now }}{% endif %}
         {%- if is_comparing(build.type) %}, last_compared_at_utc = {{ now }}{% endif %}
     where staging_type_id = {{ text_literal(build.type.name) }};
@@ -45,7 +46,7 @@
 
 
 {# What the next build, the scan and the marts need to know of the table as this build leaves it. #}
-{% macro record_build(build, unfilled, load) %}
+{% macro record_build(build, unfilled, load, audit) %}
     {%- set type, status = build.type, build.status %}
     {%- set retired, record, whole_from = retired_columns(build), record_of(type), versions_start(build) %}
     update {{ state_table('staging_write_status') }}
@@ -56,6 +57,7 @@
         judged_under = '{{ rule_settings(type) }}',
         {%- endif %}
         load_progress = {{ text_literal(tojson(load)) if load else 'null' }},
+        {{ audit_assignments(build, audit) }},
         build_began_at_utc = {{ timestamp_literal(build.first_stamp or build.stamp) }}
     where staging_type_id = {{ text_literal(type.name) }};
     {%- if whole_from %}
@@ -64,8 +66,8 @@
     {%- if status.record != record %}
     {{ write_record(record) }}
     {%- endif %}
-    {%- if lacks_last_write(status.written, status.newest) or not type.columns or status.unfilled | reject('in', unfilled) | list %}
-    {#- The marts still count rows that the table has lost, or lack values that were copied in by hand. #}
+    {%- if lacks_last_write(status.written, status.newest) or not type.columns or audit.has_filled or status.unfilled | reject('in', unfilled) | list %}
+    {#- The marts still count rows that the table has lost, or lack values that were filled in with no new stamp. #}
     update {{ state_table('staging_mart_status') }} set signature = null where input_id = {{ text_literal(type.name) }};
     {%- endif %}
 {% endmacro %}
@@ -88,7 +90,7 @@
 {% endmacro %}
 
 
-{% macro build_warnings(build) %}
+{% macro build_warnings(build, audit) %}
     {% set warnings = [] %}
     {% if build.type.columns and lacks_last_write(build.status.written, build.status.newest) %}
         {% do warnings.append(
@@ -96,10 +98,9 @@
             ~ 'Rows that it lacks and that MES has purged since are in no copy but a newer backup.'
         ) %}
     {% endif %}
-    {% if build.added and not build.window.reads_all and not (build.load and not build.load.since) %}
+    {% if audit.progress and audit.progress.stage != 'kept' and has_new_model(build) %}
         {% do warnings.append(
-            'New in the table: ' ~ build.added | join(', ') ~ '. Older rows have null there until you run '
-            ~ '`curator verify --repair --select ' ~ build.type.name ~ '`. Do that before the next purge.'
+            ('New in the table: ' ~ build.added | join(', ') if build.added else 'The model has changed') ~ '. Older rows are now being backfilled.'
         ) %}
     {% endif %}
     {{ return(warnings) }}

@@ -2,8 +2,8 @@
     The columns in which some curated rows lack their value, as staging_write_status lists them.
 
     retired    The model no longer gives it, as after a rename in MES. New rows have null in it.
-    unfilled   It was added to a table that had rows, or is given again after it was retired. A read of
-               all of MES fills it, but not in the rows that MES has purged.
+    unfilled   It was added to a table that had rows, or is given again after it was retired. The backfill
+               fills it, but in the rows that MES has purged only where audit/kept_rows.sql can.
 #}
 
 {# Their names are in lower case. #}
@@ -27,7 +27,9 @@
 
 {# Whether this build ends a read of all of MES that gave the column `name`. #}
 {% macro has_read_all(build, name) %}
-    {% if build.load and build.window.part != 'closing' %}
+    {% if build.window.kind == 'audit' %}
+        {{ return(build.load.stage == 'kept' and not build.load.end and name in build.load.filling) }}
+    {% elif build.load and build.window.part != 'closing' %}
         {{ return(false) }}
     {% endif %}
     {{ return(build.window.reads_all or (build.load and not build.load.since and name in build.status.unfilled)) }}
@@ -40,10 +42,10 @@
         select case when exists (
             select 1 from {{ build.type.table }} as curated
             where curated.{{ column.sql }} is null {{ 'and curated.is_deleted = ' ~ boolean_literal(false) if 'is_deleted' in build.type.columns }}
-                and not exists (
+                and not {% if build.window.kind == 'audit' %}{{ has_no_record(build.type) }}{% else %}exists (
                     select 1 from {{ scratch('model') if build.window.reads_all else 'curator_model' }} as batch
                     where {{ is_row_of_model(build, 'batch') }}
-                )
+                ){% endif %}
         ) then 1 else 0 end as lacks_values
     {% endset %}
     {{ return(query_rows(sql if build.window.reads_all else with_model(model_over_all_of_mes(build), sql))[0][0] == 1) }}
@@ -62,4 +64,20 @@
         ~ 'If purged rows have the value under another name, run `curator fill ' ~ type_name ~ ' ' ~ column ~ ' --from THAT_NAME`. '
         ~ 'If they had no value, run `curator fill ' ~ type_name ~ ' ' ~ column ~ ' --leave-null`.'
     ) }}
+{% endmacro %}
+
+
+{#
+    Assignments for update_rows(). An edited row's value in a retired column would be stale, so only its version keeps that.
+    A row that a backfill rewrites has not been edited, unless it has a new stamp.
+#}
+{% macro clear_retired_columns(build) %}
+    {%- set type, retired = build.type, retired_columns(build) %}
+    {%- set table, stamp = quote_name(type.table.identifier), output_column(build, type.change_column) %}
+    {%- set is_backfill = stamp and (has_new_model(build) or (build.status.audit and build.status.audit.is_backfill)) %}
+    {%- set computed = computed_columns(type.table) if retired else [] %}
+    {%- for name in retired if name not in computed and type.columns[name].is_nullable %}
+        {%- set column = type.columns[name].sql %}
+        {{ column }} = {% if is_backfill %}case when {{ table }}.{{ stamp.sql }} = changes.{{ stamp.sql }} then {{ table }}.{{ column }} end{% else %}null{% endif %},
+    {%- endfor %}
 {% endmacro %}

@@ -4,6 +4,7 @@
     {% if total_of(counts, ['update', 'reuse', 'revive']) %}
         {% do statements.append(keep_changed_versions(build, stamp) ~ update_rows(build, stamp) ~ respell_keys(build)) %}
     {% endif %}
+    {% if total_of(counts, ['fill']) %}{% do statements.append(fill_rows(build)) %}{% endif %}
     {% if total_of(counts, ['insert']) %}{% do statements.append(insert_rows(build, stamp)) %}{% endif %}
     {% if total_of(counts, ['recorded']) %}{% do statements.append(end_changed_records(build, stamp)) %}{% endif %}
     {{ return(statements) }}
@@ -21,7 +22,6 @@
 {% endmacro %}
 
 
-{# In place, so that a column that MES has dropped keeps its last value. #}
 {% macro update_rows(build, stamp) %}
     {%- set curated = quote_name(build.type.table.identifier) %}
     update {{ build.type.table }}
@@ -29,6 +29,7 @@
         {%- for column in build.output.data if column not in build.output.key %}
         {{ column.sql }} = changes.{{ column.sql }},
         {%- endfor %}
+        {{- clear_retired_columns(build) }}
         {%- if 'is_deleted' in build.type.columns %}
         is_deleted = {{ boolean_literal(false) }}, deleted_at_utc = null, delete_context = null,
         {%- endif %}

@@ -19,14 +19,14 @@
 
 
 {% macro write_merge_script(build, is_late) %}
-    {% if runner_request().skip_scripts %}{{ return(none) }}{% endif %}
+    {% if runner_request().skip_scripts or build.window.kind == 'audit' %}{{ return(none) }}{% endif %}
     {% set type, stamp = build.type, '(select curator_stamp from ' ~ scratch('clock') ~ ')' %}
     {% do write_script(build, [
         create_scratch_table(scratch('clock'), 'select ' ~ utc_now() ~ ' as curator_stamp'),
         create_scratch_table(scratch('changes'), changes_query(build, model_rows(build, scratch('model')), is_late)),
         mark_reused_keys(build) if type.can_reuse_keys else '',
         open_left(type) ~ gather_changes(build, stamp),
-        keep_changed_versions(build, stamp) ~ update_rows(build, stamp) ~ insert_rows(build, stamp) ~ end_changed_records(build, stamp),
+        keep_changed_versions(build, stamp) ~ update_rows(build, stamp) ~ fill_rows(build) ~ insert_rows(build, stamp) ~ end_changed_records(build, stamp),
         note_successors(type, stamp, followed_rows(type, stamp, true)) if may_have_successors(type) else '',
         choose_rows_to_shape(build, stamp) ~ find_purges(type, stamp) ~ follow_precedents(type, stamp, build.status.precedents, true) if type.purge_by_age else '',
         find_accident(type, stamp) ~ record_verdicts(type, stamp) ~ set_flags(type, stamp, of_all_rows=false),

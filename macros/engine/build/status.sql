@@ -17,6 +17,9 @@
     precedents          the purges that operators have named, as departures/precedents.sql describes them
     judged_entry        the number of the delete log that departures/delete_log.sql explains, or none
     load                the load in batches that is under way, as load/progress.sql describes it, or none
+    audit               the audit that is under way, as audit/progress.sql describes it, or none
+    is_audit_due        whether one has to begin
+    signature           model_signature() at its last build. None in an earlier format.
 #}
 {% macro type_status(row) %}
     {% set entry, load = row.get('last_judged_entry'), row.get('load_progress') %}
@@ -29,6 +32,7 @@
         'versions_from': row.get('versions_from_utc'), 'noted': row.get('last_noted_at_utc'), 'judged_under': row.get('judged_under'),
         'precedents': fromjson(row.get('purge_precedents') or '[]'),
         'advice': row.get('held_deletes'), 'judged_entry': none if entry is none else entry | int, 'load': fromjson(load) if load else none,
+        'audit': fromjson(row.get('audit_progress') or '{}') or none, 'is_audit_due': row.get('is_audit_due') == 1, 'signature': row.get('model_signature'),
     }) }}
 {% endmacro %}
 
@@ -39,11 +43,12 @@
     {% set sql %}
         select
             clock.now_utc, {{ sweep_is_due(type.settings, 'clock.now_utc') }} as is_sweep_due
+            {%- if 'audit_progress' in state_columns %}, {{ audit_is_due(type.settings, 'clock.now_utc') }} as is_audit_due{% endif %}
             {%- if 'curated_at_utc' in type.columns %}, {{ newest_write(type.table) }} as newest_write_utc{% endif %}
             {%- for column in (
                 'last_mes_polled_at_utc', 'curated_through_utc', 'last_written_at_utc', 'retired_columns', 'unfilled_columns',
-                'purge_precedents',
-                'versions_from_utc', 'last_noted_at_utc', 'judged_under', 'held_deletes', 'last_judged_entry', 'load_progress'
+                'versions_from_utc', 'last_noted_at_utc', 'judged_under', 'held_deletes', 'last_judged_entry', 'load_progress',
+                'purge_precedents', 'audit_progress', 'model_signature'
             ) if column in state_columns %}, status.{{ column }}{% endfor %}
             {%- if 'other_source' in state_columns %}, {{ any_other_source() }} as other_source, record.is_accepted{% endif %}
             {%- for column in record_columns() if has_records %}, record.{{ column }}{% endfor %}

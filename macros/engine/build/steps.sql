@@ -2,6 +2,7 @@
     One build of one type, in one transaction. Rows and mark commit together, under the type's lock, so
     nothing here depends on the lease. Each part is in the file beside this one that its comment names.
     A large load is several such steps: `goes_on` asks for its next, and `first_stamp` is that of its first.
+    So is an audit, whose next step `goes_on='audit'` asks for.
 #}
 {% macro take_step(goes_on=false, first_stamp=none) %}
     {# begin.sql: take the lock, and choose the window. #}
@@ -14,7 +15,10 @@
 
     {# reshape.sql: add and widen columns, here and in the history tables. #}
     {% set build = reshape_table(build) %}
-    {% if build.window.is_load and build.load %}
+    {% if build.window.kind == 'audit' %}
+        {# ../audit/steps.sql #}
+        {{ return(audit_step(build)) }}
+    {% elif build.window.is_load and build.load %}
         {{ return(finish_build(build, {'upserted': 0, 'deleted': 0, 'is_reshaped': build.is_reshaped})) }}
     {% elif is_batch_new(build) %}
         {{ return(finish_build(build, insert_batch(build))) }}
@@ -35,7 +39,7 @@
 
 {# The brake fails the call that it stops deletes in, so that a scheduler sees it. All else has been written by then. #}
 {% macro build_type() %}
-    {% set outcomes = take_steps() %}
+    {% set outcomes = take_steps('audit' if runner_request().audit else false) %}
     {% for outcome in outcomes if outcome.get('brake') %}{% do refuse('Brake: ' ~ outcome.brake) %}{% endfor %}
     {{ return(summed_outcome(outcomes)) }}
 {% endmacro %}
@@ -49,7 +53,7 @@
     window      choose_window()
     stamp       the curated_at_utc of the rows that it writes: later than all before, whatever the clock does
     first_stamp that of the dbt call's first step, if this is a later one
-    load        the load in batches that it is part of, or none
+    load        the load in batches or the audit that it is a step of, or none
     model_sql   the model, compiled for this window
     output      model_output()
     load_table  on SQL Server, the empty table that a first load fills
@@ -60,13 +64,14 @@
 {% macro new_build(type, status, goes_on=false) %}
     {% set beginning = modules.datetime.datetime.min %}
     {% set last_stamp = [status.written or beginning, status.newest or beginning, status.noted or beginning] | max %}
+    {% set window = choose_window(type, status, goes_on) %}
     {{ return({
         'type': type,
         'status': status,
-        'window': choose_window(type, status, goes_on),
+        'window': window,
         'stamp': [status.now, last_stamp + modules.datetime.timedelta(microseconds=1)] | max,
         'first_stamp': none,
-        'load': status.load,
+        'load': status.audit if window.kind == 'audit' else status.load,
         'model_sql': none,
         'output': none,
         'load_table': none,

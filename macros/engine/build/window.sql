@@ -8,8 +8,9 @@
         reload       All of MES, since the mark is missing: an operator or a new source has cleared it.
         restore      All of MES, since the table lacks rows that were written to it.
         verify       All of MES, for `curator verify`.
+        audit        One range of keys, whenever they were edited: see audit/progress.sql.
 
-    The last four are loads, and so is any window from a mark that was set back or is over an hour old. A load
+    The four from first_load on are loads, and so is any window from a mark that was set back or is over an hour old. A load
     that has many rows goes in batches: see load/steps.sql. `goes_on` asks for the next step of one that is under way.
 #}
 {% macro choose_window(type, status, goes_on=false) %}
@@ -26,6 +27,11 @@
 
     {# It has read them all, and catches up with what MES did meanwhile. #}
     {% if takes_step and mark %}{{ return(closing_window(window_from_mark(type, status, mark), loaded)) }}{% endif %}
+
+    {# An audit goes on only while no load is called for. It leaves the delete log's older entries to audit/steps.sql. #}
+    {% if goes_on == 'audit' and status.audit and mark and not (status.load or is_restored or status.polled < status.through) %}
+        {{ return(dict(window_from('audit', none, lookback, type, status.now), part='batch', is_sweep=false, judged_since=lookback)) }}
+    {% endif %}
 
     {# `curator verify` compares everything. #}
     {% if is_verify %}{{ return(window_from('verify', none, lookback, type, status.now, true)) }}{% endif %}

@@ -8,12 +8,14 @@
         {% set counts = query_rows(mark_reused_keys(build) ~ count_actions()) %}
     {% endif %}
     {% set statements = merge_statements(build, counts) %}
-    {% set outcome = {'upserted': total_of(counts, ['insert', 'update', 'reuse', 'revive']), 'deleted': 0, 'is_reshaped': build.is_reshaped} %}
-    {% if build.window.kind == 'sweep' %}{% do outcome.update({'swept': total_of(counts, differing_actions(), is_late=[1])}) %}{% endif %}
+    {% set outcome = {'upserted': total_of(counts, ['insert', 'update', 'fill', 'reuse', 'revive']), 'deleted': 0, 'is_reshaped': build.is_reshaped} %}
+    {% if build.window.kind == 'sweep' %}
+        {% do outcome.update({'swept': total_of(counts, differing_actions() | reject('eq', 'fill') | list, is_late=[1])}) %}
+    {% endif %}
 
     {% if total_of(counts, ['delete', 'purge', 'unlogged', 'restore', 'reuse']) %}
         {% set writes = [open_left(type), gather_changes(build, stamp)] + statements %}
-    {% elif has_records or build.window.is_sweep or must_judge_again(build) %}
+    {% elif has_records or build.window.is_sweep or must_judge_again(build) or has_missing_rows(build) %}
         {% set writes = [open_left(type)] + statements %}
     {% elif type.is_bag or not total_of(counts, ['insert']) or not may_have_successors(type) %}
         {{ return({'statements': statements, 'outcome': outcome}) }}

@@ -3,7 +3,7 @@
 {# The subquery that mes_deletes() gives. It has the facts that one row shows by itself: steps.sql adds the others. #}
 {% macro judged_deletes(build) -%}
     {%- set type = build.type -%}
-    (
+    (/* deletes */
         select
             {% for column in key_columns(type) %}{{ column.sql }} as {{ quote_name('deleted_' ~ column.name | lower) }}, {% endfor %}
             departed_at_utc as deleted_at_utc,
@@ -12,7 +12,7 @@
             case when curator_verdict = 'purged' then 1 else 0 end as is_purge,
             case when curator_verdict <> 'purged' and curator_is_in_mes = 0 then 1 else 0 end as is_real_delete
         from {{ judged(type, departed_keys(build)) }} as judged
-    )
+    /* end of deletes */)
 {%- endmacro %}
 
 

@@ -52,14 +52,20 @@
         {%- if type.deletes == 'log' %} and coalesce(changes.delete_context, '') <> {{ text_literal(missing_context()) }}{% endif %}
     {%- endset %}
     {{ add_to_left(type, stamp, facts, joined ~ has_left, recorded='changes.curator_departure') }}
-    {{ note_what_the_model_says(build) if not type.is_bag and not modules.re.search('(?m)^\\s*is_real_delete as is_deleted', model.raw_code) }}
+    {{ note_what_the_model_says(build) if not type.is_bag and has_own_delete_rule() }}
     {{ add_to_left(type, stamp, facts, is_reused ~ "= 'logged'", stamp) if type.deletes == 'log' }}
     {%- endif %}
     {{ add_to_left(type, stamp, departure_facts(type, 'sweep', stamp), is_reused ~ 'is null', stamp) }}
 {% endmacro %}
 
 
-{# A site's model can select an is_deleted of its own. Where that differs from what mes_deletes() gave, it decides. #}
+{# A site's model can select an is_deleted of its own. #}
+{% macro has_own_delete_rule() %}
+    {{ return(not modules.re.search('(?m)^\\s*is_real_delete as is_deleted', model.raw_code)) }}
+{% endmacro %}
+
+
+{# Where that differs from what mes_deletes() gave, it decides. #}
 {% macro note_what_the_model_says(build) %}
     {%- set type = build.type %}
     update {{ scratch('left') }} set curator_model_says = case when judged.curator_verdict = 'purged' then 'deleted' else 'purged' end
@@ -87,7 +93,7 @@
     {% set type, stamp, left = build.type, timestamp_literal(build.stamp), scratch('left') %}
     {% do adapter.execute(writes | join('\n') ~ index_history(type, 'departures')) %}
     {% if must_judge_again(build) and not build.status.judged_under %}{% do take_up_earlier_departures(build, stamp) %}{% endif %}
-    {% if build.window.is_sweep %}{% do find_missing_rows(build, stamp) %}{% endif %}
+    {% if build.window.is_sweep or audits_departures(build) %}{% do find_missing_rows(build, stamp) %}{% endif %}
     {% set moved = insert_moved_rows(build) %}
     {% set analyze = update_statistics(left, key_list(type) ~ ', displaced_at_utc, curator_is_new, curator_may_be_purge') %}
     {% set sql %}

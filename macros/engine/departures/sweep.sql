@@ -4,8 +4,10 @@
 {% macro find_missing_rows(build, stamp) %}
     {% set type, missing = build.type, scratch('missing') %}
     {% if type.deletes == 'compare' or not (type.deletes or can_name_model(build.model_sql)) %}{{ return(none) }}{% endif %}
-    {% set search = end_records_of_returned_rows(type, stamp) ~ create_scratch_table(missing, missing_candidates(type, missing_since(build))) %}
-    {% if count_rows(missing, before=search) %}
+    {% set is_audit = audits_departures(build) %}
+    {% set search = create_scratch_table(missing, missing_in_bounds(build) if is_audit else missing_candidates(type, missing_since(build))) %}
+    {% if count_rows(missing, before=search if is_audit else end_records_of_returned_rows(type, stamp) ~ search) %}
+        {% if is_audit and type.deletes %}{% do adapter.execute(take_late_entries(build, stamp)) %}{% endif %}
         {# A model may have made a key from another, so the keys that it still gives are put in again, as given. #}
         {% set given = 'select ' ~ key_list(type) ~ ', 1 as curator_is_given from ' ~ missing
             ~ ' as curated where exists (select 1 from curator_model as again where ' ~ is_row_of_model(build, 'again') ~ ')' %}
@@ -36,7 +38,8 @@
 {% endmacro %}
 
 
-{% macro missing_candidates(type, since) %}
+{# `bounds` is an audit's. #}
+{% macro missing_candidates(type, since, bounds=none) %}
     {%- set stamp = stamp_column(type, type.columns) %}
     select {{ key_list(type, 'curated.') }}, 0 as curator_is_given
     from {{ type.table }} as curated
@@ -45,6 +48,9 @@
         and not exists (
             select 1 from {{ type.source }} as mes
             where {{ mes_has_key(type, 'curated.') }}{{ ' and mes.' ~ stamp_column(type, type.source_columns).sql ~ ' >= ' ~ since if since }}
+                {%- if bounds and bounds.key[0][0] == type.source_columns[type.key[0] | lower].name and has_plain_key(type) %}
+                and {{ may_be_in_batch(bounds, 'mes.') }}
+                {%- endif %}
         )
         {%- endif %}
 {% endmacro %}
@@ -68,7 +74,7 @@
             where {{ has_no_record(type) }} and not {{ is_in_left(type, 'curated') }} and {{ stamp }} = (
                 select max({{ stamp }}) from {{ type.table }} as curated
                 where {{ stamp }} < coalesce(
-                    (select min({{ stamp_column(type, type.source_columns).sql }}) from {{ type.source }}), {{ timestamp_literal(stamp_range(type)[1]) }}
+                    (select min({{ stamp_column(type, type.source_columns).sql }}) from {{ type.source }}), {{ timestamp_literal(stamp_bounds(type)[1]) }}
                 )
                     {%- if type.deletes %} and {{ stamp }} >= {{ since }} and not ({{ is_marked_deleted(type) }}){% endif %}
             )

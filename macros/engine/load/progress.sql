@@ -2,6 +2,7 @@
     staging_write_status.load_progress, which is JSON:
 
         kind, since, lookback   those of the window that began the load
+        began                   when that was
         polled                  last_mes_polled_at_utc at that time. An earlier one begins the load again.
         key                     the name, type and collation of each key column, which decide the order of the keys
         start, end              the next batch has the keys from `start` and before `end`. Null is no bound.
@@ -17,7 +18,7 @@
         'kind': window.kind if build.type.columns else 'first_load', 'since': none if window.reads_all else window.since.isoformat(),
         'lookback': window.lookback.isoformat() if window.lookback.year > 1 else none,
         'polled': build.status.polled.isoformat() if build.status.polled else none,
-        'key': key_order(build), 'start': none, 'is_read': false, 'rows': 0, 'repaired_at': none,
+        'key': key_order(build), 'start': none, 'is_read': false, 'rows': 0, 'repaired_at': none, 'began': window.now.isoformat(),
     } %}
     {% set end = batch_end(build, load) %}
     {% if not end %}

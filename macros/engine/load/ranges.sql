@@ -10,6 +10,7 @@
 {% macro is_in_step(build, prefix) %}
     {% set load, tests = build.load, [] %}
     {% if not load %}{{ return(none) }}{% endif %}
+    {% if load.get('stage') == 'oldest' %}{{ return(is_among_oldest(build, prefix)) }}{% endif %}
     {% set first = prefix ~ quote_name(load.key[0][0]) %}
     {% if build.window.part == 'batch' %}
         {% for bound, sign in ((load.start, '>='), (load.end, '<')) if bound %}{% do tests.append(key_sorts(load, prefix, sign, bound)) %}{% endfor %}
@@ -42,8 +43,9 @@
 
 {# The end of the batch that begins at the load's `start`, or none if that batch is the last. #}
 {% macro batch_end(build, load) %}
-    {% set key, size = build.output.key, build.type.settings.load_batch_rows | int %}
-    {% set is_numbered = key | length == 1 and key[0].type in ('int', 'integer', 'bigint') and has_key_of_mes(build) %}
+    {% set key, settings, is_audit = build.output.key, build.type.settings, load.kind == 'audit' %}
+    {% set size = audit_rows(settings) if is_audit else settings.load_batch_rows | int %}
+    {% set is_numbered = not is_audit and key | length == 1 and key[0].type in ('int', 'integer', 'bigint') and has_key_of_mes(build) %}
     {% set sql %}
         select {% for column in key %}{{ value_as_text(column.sql, column) }} as part_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
         from (
@@ -67,7 +69,7 @@
 {# The table and the `where` of the load's keys. The MES table has them in an index, unless the model computes them. #}
 {% macro keys_to_load(build, load) -%}
     {%- set type, is_in_mes = build.type, has_key_of_mes(build) -%}
-    {{ type.source if is_in_mes else scratch('model') }} as loaded
+    {{ type.table if load.kind == 'audit' else type.source if is_in_mes else scratch('model') }} as loaded
     where {{ build.output.key | join(' is not null and ', attribute='sql') }} is not null
     {%- if load.since and is_in_mes %}
         and {{ stamp_column(type, type.source_columns).sql }} >= {{ timestamp_literal(earliest_stamp(type, stored_time(load.since))) }}

@@ -8,17 +8,18 @@
        so that no batch slips past the brake or a hold. It raises last_mes_polled_at_utc, and the table is whole.
 #}
 
-{# Takes steps until the table is whole, or the runner's time is up. Returns their outcomes. #}
+{# Takes steps until the table is whole, or the runner's time is up. Returns their outcomes. The runner asks for an audit's steps apart. #}
 {% macro take_steps(goes_on=false) %}
-    {% set seconds, started = runner_request().load_seconds, modules.datetime.datetime.utcnow() %}
-    {% set outcomes = [take_step(goes_on)] %}
+    {% set request, started = runner_request(), modules.datetime.datetime.utcnow() %}
+    {% set seconds, outcomes = request.load_seconds, [take_step(goes_on)] %}
     {% for step in range(100000) %}
-        {% set load = outcomes[-1].load %}
-        {% set is_time_up = seconds is not none and (not seconds or (step and (modules.datetime.datetime.utcnow() - started).total_seconds() >= seconds)) %}
-        {% if not load or (is_time_up and not (seconds and load.is_read)) %}
+        {% set load, audits = outcomes[-1].load, outcomes[-1].audit and (request.audit or not request.by_runner) %}
+        {% set has_worked = step or request.audit %}
+        {% set is_time_up = seconds is not none and (not seconds or (has_worked and (modules.datetime.datetime.utcnow() - started).total_seconds() >= seconds)) %}
+        {% if not (load or audits) or (is_time_up and not (seconds and load and load.is_read)) %}
             {{ return(outcomes) }}
         {% endif %}
-        {% do outcomes.append(take_step(true, outcomes[0].stamp)) %}
+        {% do outcomes.append(take_step(true if load else 'audit', outcomes[0].stamp)) %}
     {% endfor %}
     {% do refuse('The load of ' ~ model.name ~ ' has taken 100,000 batches, and is not whole yet. Raise load_batch_rows, and run it again.') %}
 {% endmacro %}
@@ -29,11 +30,12 @@
     {% set total = {'upserted': 0, 'deleted': 0} %}
     {% for outcome in outcomes %}
         {% for name in ('upserted', 'deleted', 'swept') if name in outcome %}{% do total.update({name: total.get(name, 0) + outcome[name]}) %}{% endfor %}
-        {% for name in ('is_first_load', 'is_reshaped') if outcome.get(name) %}{% do total.update({name: true}) %}{% endfor %}
+        {% for name in ('is_first_load', 'is_reshaped', 'has_filled') if outcome.get(name) %}{% do total.update({name: true}) %}{% endfor %}
         {% if outcome.warnings %}{% do total.update({'warnings': (total.get('warnings', []) + outcome.warnings) | unique | list}) %}{% endif %}
     {% endfor %}
     {% set named = outcomes | selectattr('is_batch') | list or outcomes %}
     {% if outcomes[-1].load %}{% do total.update({'loading': load_report(outcomes[-1].load)}) %}{% endif %}
+    {% if outcomes[-1].audit %}{% do total.update({'audit': 'backfill' if outcomes[-1].audit.is_backfill else 'audit'}) %}{% endif %}
     {{ return(dict(total, window=named[0].window)) }}
 {% endmacro %}
 

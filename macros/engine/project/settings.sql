@@ -23,6 +23,7 @@
         'lookback_minutes': (5, 0, 5256000),
         'sweep_minutes': (60, 0, 5256000),
         'sweep_lookback_hours': (24, 0, 87600),
+        'audit_hours': (24, 0, 87600),
         'purge_age_days': (none, 1, 36500),
         'compare_minutes': (15, 0, 5256000),
         'load_batch_rows': (1000000, 1, 10**9),

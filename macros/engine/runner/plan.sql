@@ -17,7 +17,7 @@
     {% for type in described %}
         {% do types.update({type.name: {
             'id': type.id, 'table': type.table | string, 'key': type.key, 'deletes': type.deletes, 'is_whole': type.is_whole,
-            'checksum': graph.nodes[type.id].checksum.checksum,
+            'checksum': model_checksum(graph.nodes[type.id]),
         }}) %}
     {% endfor %}
 

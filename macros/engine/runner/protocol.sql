@@ -18,6 +18,7 @@
         'test_just_written': false,
         'timeout_seconds': none,
         'load_seconds': none,
+        'audit': false,
     }, **request)) }}
 {% endmacro %}
 

@@ -41,13 +41,13 @@
 {% endmacro %}
 
 
-{# Whether another window is due, or the table, MES's columns or the verdict's settings are not as the last build recorded. #}
+{# Whether another window or an audit is due, or the table, MES's columns or the verdict's settings are not as the last build recorded. #}
 {% macro is_out_of_step(type) -%}
     {%- set never = timestamp_literal(modules.datetime.datetime.min) -%}
     not exists (
         select 1 from {{ state_table('staging_write_status') }}
         where staging_type_id = {{ text_literal(type.name) }} and source_checksum = {{ source_checksum(type) }}
-            and {{ is_lookback_next(type.settings) }}
+            and {{ is_lookback_next(type.settings) }} and {{ audit_is_due(type.settings, utc_now()) }} = 0
             and versions_from_utc is not null and judged_under = '{{ rule_settings(type) }}'
             and coalesce(last_written_at_utc, {{ never }}) = coalesce({{ newest_write(type.table) }}, {{ never }})
             and {{ any_other_source() }} is null

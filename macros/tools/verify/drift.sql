@@ -52,7 +52,7 @@
     {% set is_braked, drift = is_braked and total_of(samples, ['delete']) > 0, {} %}
     {% for kind, actions in {
         'missing': ['insert'],
-        'different': ['update', 'reuse'],
+        'different': ['update', 'fill', 'reuse'],
         'wrongly_live': ['delete'],
         'wrongly_deleted': ['revive', 'restore'],
         'unlogged': ['unlogged'],

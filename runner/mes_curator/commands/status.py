@@ -41,7 +41,7 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
     holder = found["holder"]
     yield f"Holder: {printable(holder)}, {renewed}." if holder else "No runner holds the lease."
     yield ""
-    header = ("type", "every", "lag", "last result", "upserted", "deleted", "")
+    header = ("type", "every", "lag", "last result", "upserted", "deleted", "audited", "")
     yield table(header, map(_row, found["types"]))
     yield ""
     checks = {reason["check"] for reason in found["reasons"]}
@@ -74,5 +74,16 @@ def _row(type_: dict[str, Any]) -> tuple[object, ...]:
         type_["status"] or "-",
         type_["upserted"],
         type_["deleted"],
+        _audit(type_),
         (type_["problem"] or "").upper(),
     )
+
+
+def _audit(type_: dict[str, Any]) -> str:
+    age, found = type_["audit_age_seconds"], type_["audit_found"]
+    parts = (
+        "never" if age is None else f"{duration(age)} ago",
+        found and f"{found:,} mended",
+        type_["auditing"] and f"{type_['auditing']} under way",
+    )
+    return ", ".join(filter(None, parts))

@@ -58,8 +58,11 @@ def position(table: CopyTable, copy_id: str) -> tuple[dict[str, int], bool]:
     query = described["definition"]
     definition = fetch(session.engine, query)[0][0] if query else ""
     columns = [(column.name, str(column.type)) for column in table.columns.values()]
-    # Values that are copied by hand into an unfilled column get no stamp, but change this.
-    unfilled = table.status.get("unfilled_columns") if described["kind"] == "type" else None
+    # Values that are filled in get no new stamp, but change these.
+    status = table.status if described["kind"] == "type" else {}
+    unfilled = status.get("unfilled_columns")
+    if filled_at := status.get("last_filled_at_utc"):
+        unfilled = (unfilled, filled_at.isoformat())
     shape = digest(columns, described["key"], described["builders"], definition, unfilled)
     marks = {name: ((time or EPOCH) - EPOCH) // MICROSECOND for name, time in newest.items()}
     is_followed = bool(newest) and all(newest.values()) and definition is not None

@@ -25,6 +25,8 @@ GAUGES = {
     "type_rows": (("type", "change"), "Rows that the type's last result upserted or deleted."),
     "type_rows_last_hour": (("type", "change"), "Rows upserted or deleted in the last hour."),
     "type_loaded_ratio": (("type",), "How far a load in batches has come, while it lasts."),
+    "type_audit_age_seconds": (("type",), "Time since its last whole audit began."),
+    "type_audit_found_rows": (("type",), "Rows that its last whole audit mended."),
     "marts_failing": ((), "1 if the last build of the marts failed."),
     "mart_lag_seconds": (("mart",), "Time since its last build while it has unread rows, else 0."),
     "redo_backlog": ((), "Rows in Senzing's redo queue."),
@@ -79,6 +81,8 @@ def _types(health: Health) -> Iterator[Sample]:
         yield "type_lag_seconds", [name], each["lag_seconds"]
         yield "type_late", [name], each["problem"] == "late"
         yield "type_failures", [name], each["failures"]
+        yield "type_audit_age_seconds", [name], each["audit_age_seconds"]
+        yield "type_audit_found_rows", [name], each["audit_found"]
         for change in CHANGES:
             yield "type_rows", [name, change], each[change]
             recent = health.recent_rows.get(name, {}).get(change) or 0

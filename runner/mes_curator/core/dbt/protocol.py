@@ -12,7 +12,8 @@ VERSION = 3
 REQUEST_VAR = "curator_request"
 ANSWER = "curator answer: "
 
-Window = Literal["lookback", "sweep", "whole", "first_load", "reload", "restore", "verify"]
+Window = Literal["lookback", "sweep", "whole", "first_load", "reload", "restore", "verify", "audit"]
+Audit = Literal["audit", "backfill"]
 
 
 class Request(TypedDict, total=False):
@@ -32,6 +33,8 @@ class Request(TypedDict, total=False):
     timeout_seconds: float
     # For how long a load takes further batches. With 0 it takes none, and without this, all.
     load_seconds: float
+    # Take steps of the audit that is under way, for load_seconds, and read no window.
+    audit: bool
 
 
 class Settings(TypedDict):
@@ -44,6 +47,7 @@ class Settings(TypedDict):
     lookback_minutes: float
     sweep_minutes: float
     sweep_lookback_hours: float
+    audit_hours: float
     delete_source: str
     delete_log_database: str
     delete_log_schema: str
@@ -168,6 +172,10 @@ class TypeOutcome(TypedDict):
     swept: NotRequired[int]
     warnings: NotRequired[list[str]]
     loading: NotRequired[Loading]
+    # One is under way, and has steps left.
+    audit: NotRequired[Audit]
+    # A backfill has ended, whose values have no new curated_at_utc.
+    has_filled: NotRequired[bool]
     # The rest is from `curator verify`.
     drift: NotRequired[dict[str, Keys]]
     missing_columns: NotRequired[list[str]]

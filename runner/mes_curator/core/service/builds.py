@@ -36,7 +36,7 @@ class Builder:
     ) -> list[TypeResult]:
         """One dbt call. A type that fails does not stop the others."""
         nodes = [self._models[name] for name in names]
-        if "verify" not in request:
+        if "verify" not in request and "audit" not in request:
             nodes += [test for node in nodes for test in self._cycle_tests[node.unique_id]]
         command = ["build", "--select", *(".".join(node.fqn) for node in nodes)]
         command += ["--indirect-selection", "empty", "--no-populate-cache", "--no-fail-fast"]

@@ -1,4 +1,4 @@
-"""One cycle: lease, reference types, event types, marts, batches of large loads, redo."""
+"""One cycle: lease, reference types, event types, marts, batches of large loads, audits, redo."""
 
 import logging
 import time
@@ -63,7 +63,7 @@ class Curator:
                 turn = Turn(self._tools, self.options, now, started)
                 self._curate_types(turn, result)
                 self._build_marts(turn, result)
-                if self._go_on_loading(turn, result):
+                if self._go_on_loading(turn, result) | self._audit(turn, result):
                     self._build_marts(turn, result)
                 self._drain(result, max_blocks=None, deadline=started + self.options.interval)
                 self._journal.trim(now)
@@ -102,6 +102,14 @@ class Curator:
             has_ended |= not each.loading and not each.error
         return has_ended
 
+    def _audit(self, turn: Turn, result: CycleResult) -> bool:
+        """True if the marts may have something new to read."""
+        result.audits = turn.audit()
+        self._journal.record_audits(result.audits)
+        return any(
+            each.status == "curated" or "has_filled" in each.details for each in result.audits
+        )
+
     def _record(self, turn: Turn, results: list[TypeResult], cycle: CycleResult) -> None:
         cycle.types = turn.results
         self._rows_since_drain += sum(each.upserted + each.deleted for each in results)
@@ -127,7 +135,8 @@ class Curator:
             result.marts = self._marts.build(self._tools.request, turn.put_off)
             if earlier and result.marts:
                 built = tuple(dict.fromkeys(earlier.built + result.marts.built))
-                result.marts = replace(result.marts, built=built)
+                latest = earlier if result.marts.status == "unchanged" else result.marts
+                result.marts = replace(latest, built=built)
             self._journal.record_step("marts", result.marts.error if result.marts else None)
 
     def _drain(

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -77,6 +78,19 @@ class Journal:
             {"step": result.name, **_outcome(result), "status": "repaired", "window_kind": "verify"}
             for result in results
             if result.status == "curated"
+        ]:
+            self._append(steps)
+
+    def record_audits(self, results: Sequence[TypeResult]) -> None:
+        """An audit that fails is tried again. Its type is not failing, but becomes overdue."""
+        for result in results:
+            if result.error:
+                log.error("The audit of %s failed: %s", result.name, result.error)
+            _log_type(replace(result, error=None))
+        if steps := [
+            {"step": each.name, **_outcome(each), "window_kind": "audit", "seconds": each.seconds}
+            for each in results
+            if each.status != "unchanged"
         ]:
             self._append(steps)
 

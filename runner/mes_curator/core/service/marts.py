@@ -27,7 +27,7 @@ class Version(NamedTuple):
 
     has_table: bool
     newest_curated_at: datetime | None
-    # Its retired and unfilled columns, and whether it lacks its history tables.
+    # Its retired, unfilled and newly filled columns, and whether it lacks its history tables.
     gaps: tuple[object, ...]
     # When live() last began or ceased to pass over one of its rows.
     noted_at: datetime | None
@@ -126,6 +126,7 @@ class Marts:
                 (
                     row.get("retired_columns"),
                     row.get("unfilled_columns"),
+                    row.get("last_filled_at_utc"),
                     row.get("versions_from_utc") is None,
                 ),
                 row.get("last_noted_at_utc"),

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from mes_curator.core.dbt.protocol import Loading
+from mes_curator.core.dbt.protocol import Audit, Loading
+
+# Of a result's details, those that only the latest dbt call can tell.
+UNDER_WAY = ("loading", "audit")
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,14 @@ class TypeResult:
         """Set while the type's load has batches left."""
         return self.details.get("loading")
 
+    @property
+    def audit(self) -> Audit | None:
+        """Set while the type's audit has steps left."""
+        return self.details.get("audit")
+
     def followed_by(self, later: "TypeResult") -> "TypeResult":
         """This and a later dbt call for the same type, as the one result of a cycle."""
-        details = {name: value for name, value in self.details.items() if name != "loading"}
+        details = {name: value for name, value in self.details.items() if name not in UNDER_WAY}
         details |= later.details
         for name in ("swept", "warnings"):
             if name in self.details and name in later.details:
@@ -55,6 +63,10 @@ class TypeResult:
             for key in ("swept", "warnings", "loading")
             if key in self.details
         }
+
+    def as_audit_json(self) -> dict[str, Any]:
+        mended, is_whole = self.upserted + self.deleted, not (self.audit or self.error)
+        return {"type": self.name, "mended": mended, "is_whole": is_whole, "error": self.error}
 
 
 @dataclass(frozen=True)
@@ -104,6 +116,7 @@ class CycleResult:
     holder: str | None = None
     seconds: float = 0
     types: list[TypeResult] = field(default_factory=list)
+    audits: list[TypeResult] = field(default_factory=list)
     marts: MartsResult | None = None
     redo: DrainResult | None = None
     # The database failed under the cycle itself.
@@ -113,7 +126,7 @@ class CycleResult:
     def has_failed(self) -> bool:
         return bool(
             self.error
-            or any(result.status == "failed" for result in self.types)
+            or any(result.status == "failed" for result in self.types + self.audits)
             or (self.marts and self.marts.status == "failed")
             or (self.redo and self.redo.error)
         )
@@ -125,6 +138,7 @@ class CycleResult:
             "redo": None if self.redo is None else vars(self.redo),
             "marts": None if self.marts is None else vars(self.marts),
             "types": [result.as_json() for result in self.types],
+            "audits": [result.as_audit_json() for result in self.audits],
             "holder": self.holder,
             "error": self.error,
         }
@@ -135,6 +149,9 @@ class CycleResult:
         if self.state == "holding":
             return f"Holding: {self.holder or 'another runner'} has the lease."
         parts = self._type_phrases() or ["no type due"]
+        if self.audits:
+            mended = sum(each.upserted + each.deleted for each in self.audits)
+            parts.append(f"audit of {_listed([e.name for e in self.audits])}: {mended:,} mended")
         if self.marts and self.marts.status != "unchanged":
             parts.append(f"marts {self.marts.status}")
         if self.redo:

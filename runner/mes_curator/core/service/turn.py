@@ -9,6 +9,7 @@ from datetime import datetime
 from mes_curator.base.messages import NO_SCRATCH, is_refused_connection
 from mes_curator.core import schedule
 from mes_curator.core.dbt.protocol import Request, Settings
+from mes_curator.core.service.audits import go_on_auditing, in_audit_order
 from mes_curator.core.service.builds import Builder
 from mes_curator.core.service.loads import go_on_loading
 from mes_curator.core.service.progress import first_load_bar
@@ -22,6 +23,8 @@ from mes_curator.core.store.type_state import TypeState
 # and batches until the second. So a large load, or many, delays no other type for long.
 SHARE_FOR_NEW_TYPES, NEW_TYPES_A_CALL = 0.5, 4
 SHARE_FOR_BATCHES = 0.9
+# An audit can wait, so it leaves half of the interval to MES and to redo.
+SHARE_FOR_AUDITS = 0.5
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Turn:
     def __init__(self, tools: Tools, options: RunOptions, now: datetime, started: float) -> None:
         """`now` is on the database's clock, and `started` is the cycle's time.monotonic()."""
         self._tools, self._options, self._now, self._started = tools, options, now, started
-        types = tools.state.types()
+        self._types = types = tools.state.types()
         self.due = [
             type_
             for type_ in schedule.in_order(types)
@@ -97,6 +100,46 @@ class Turn:
                 # A load that fails in each cycle must not take the turn of the others.
                 has_worked |= not result.error
             yield result
+
+    def audit(self) -> list[TypeResult]:
+        """A type need not be due. With --once, a backfill is finished, as a load is."""
+        options, tools = self._options, self._tools
+        under_way = {t.name: self._audit_of(t) for t in self._types}
+        types = in_audit_order([t for t in self._types if under_way[t.name]])
+
+        def take_steps(names: list[str], seconds: float) -> list[TypeResult] | None:
+            if not tools.may_begin(f"the audit of {', '.join(names)}"):
+                return None
+            request = Request(audit=True, load_seconds=seconds, skip_compare=names)
+            return tools.builder.build(names, tools.request | request)
+
+        period = tools.settings["audit_hours"] * 60
+        late = [
+            type_.name
+            for type_ in types
+            if under_way[type_.name] == "backfill"
+            or schedule.has_passed(period, type_.audited_at, self._now)
+        ]
+        names = list(dict.fromkeys([*late, *(type_.name for type_ in types)]))
+        is_endless = options.once and "backfill" in under_way.values()
+        until = math.inf if is_endless else self._at_share(SHARE_FOR_AUDITS)
+        results: dict[str, TypeResult] = {}
+        for each in go_on_auditing(names, take_steps, until, bool(late)):
+            results[each.name] = (
+                results[each.name].followed_by(each) if each.name in results else each
+            )
+            if each.details.get("is_reshaped"):
+                tools.scanner.forget()
+        return list(results.values())
+
+    def _audit_of(self, type_: TypeState) -> str | None:
+        """What is under way for a type that is well, and that this run may build."""
+        result, select = self._results.get(type_.name), self._options.select
+        if not type_.is_enabled or (select and type_.name not in select):
+            return None
+        if result and (result.error or result.loading or "window" in result.details):
+            return None if result.error or result.loading else result.audit
+        return None if type_.failures or type_.loading or type_.is_new else type_.audit
 
     def _at_share(self, share: float) -> float:
         return self._started + self._options.interval * share

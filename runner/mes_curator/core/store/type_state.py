@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from mes_curator.core.dbt.protocol import Loading
+from mes_curator.core.dbt.protocol import Audit, Loading
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,15 @@ class TypeState:
     loading: Loading | None = None
     # When `curator verify --repair` last took a step of that load.
     repaired_at: datetime | None = None
+    # The last comparison of every row with MES, and the one that is under way.
+    audited_at: datetime | None = None
+    audit_found: int | None = None
+    audit: Audit | None = None
+    audit_began_at: datetime | None = None
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any], model: Mapping[str, Any]) -> "TypeState":
-        load = json.loads(row.get("load_progress", "{}"))
+        load, audit = (json.loads(row.get(f"{each}_progress", "{}")) for each in ("load", "audit"))
         return cls(
             name=row["staging_type_id"],
             is_reference=row["is_reference_type"],
@@ -60,6 +65,10 @@ class TypeState:
             judged_entry=row.get("last_judged_entry"),
             loading=Loading(rows=load["rows"], total=load["total"]) if load else None,
             repaired_at=datetime.fromisoformat(at) if (at := load.get("repaired_at")) else None,
+            audited_at=row.get("last_audited_at_utc"),
+            audit_found=row.get("last_audit_found"),
+            audit=("backfill" if audit["is_backfill"] else "audit") if audit else None,
+            audit_began_at=datetime.fromisoformat(audit["began"]) if audit else None,
         )
 
     @property

@@ -87,6 +87,10 @@ def type_status(type_: TypeState, now: datetime) -> dict[str, Any]:
         "failures": type_.failures,
         "error": type_.last_error,
         "loading": type_.loading,
+        "audited_at_utc": type_.audited_at,
+        "audit_age_seconds": _seconds_since(type_.audited_at, now),
+        "audit_found": type_.audit_found,
+        "auditing": type_.audit,
     }
 
 

@@ -73,6 +73,7 @@ def strict_reasons(
             "`curator run` goes on with the load while the type is enabled.",
         )
     yield from _source_reasons(state)
+    yield from _audit_reasons(enabled, session.plan["settings"]["audit_hours"], now, grace)
     yield from _table_reasons(session, enabled, written)
     yield from _history_reasons(written, now)
     yield from marts_reasons(state)
@@ -84,6 +85,25 @@ def _source_reasons(state: State) -> Iterator[Reason]:
     for row in () if records is None else state.read(records.select()):
         if found := row.get("other_source"):
             yield reason("other_source", json.loads(found)["message"])
+
+
+def _audit_reasons(
+    enabled: Sequence[TypeState], hours: float, now: datetime, grace: timedelta
+) -> Iterator[Reason]:
+    """An audit has a quarter of its period to finish. Only a build begins one."""
+    limit = timedelta(hours=1.25 * hours) + grace
+    if overdue := [
+        type_.name
+        for type_ in enabled
+        if hours and (since := type_.audited_at or type_.audit_began_at) and not type_.loading
+        if now - since > limit + timedelta(minutes=type_.frequency_minutes)
+    ]:
+        yield reason(
+            "audit_overdue",
+            f"Not compared in full with MES in the last {hours:g} hours: {', '.join(overdue)}. "
+            'Check that a runner is up, and its log for "The audit of". '
+            "`curator verify --repair` does the same work at once.",
+        )
 
 
 def _table_reasons(

@@ -188,6 +188,7 @@ class RecordingServer:
             "model_checksum": self._checksums.get(table),
             "judged_under": self._judged.get(table),
             "last_reused_at_utc": None,
+            "last_filled_at_utc": None,
             **dict.fromkeys(self.unset),
             **self.status,
         }

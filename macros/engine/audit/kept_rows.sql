@@ -13,7 +13,9 @@
     {% if not count_rows(has_left) %}{{ return(0) }}{% endif %}
 
     {% do adapter.execute(create_scratch_table(kept, kept_rows_query(build, has_left))) %}
-    {% do adapter.execute(create_scratch_table(derived, 'select * from ' ~ scratch('model') ~ ' where 1 = 0')) %}
+    {# The outer join lets each column be null. #}
+    {% set no_rows = 'select given.* from (select 1 as one) as one left join ' ~ scratch('model') ~ ' as given on 1 = 0 where 1 = 0' %}
+    {% do adapter.execute(create_scratch_table(derived, no_rows)) %}
     {% do adapter.execute(insert_query(derived, with_model(model_sql, 'select * from curator_model'))) %}
     {% set pairs, counts = derived ~ ' as derived inner join ' ~ type.table ~ ' as curated on ' ~ is_row_of_model(build, 'derived'), [0] %}
     {% for column in build.output.data if column.name | lower in build.load.filling %}
@@ -56,7 +58,7 @@
         {% elif name in doubtful %}
             {% set own = none %}
         {% endif %}
-        {% do selected.append(('curated.' ~ own.sql if own else 'mes.' ~ column.sql) ~ ' as ' ~ column.sql) %}
+        {% do selected.append(('curated.' ~ own.sql if own else storable_values([column], 'mes.')[0]) ~ ' as ' ~ column.sql) %}
     {% endfor %}
     {% set newest = key_list(type, 'curated.') | replace(', curated.', ' desc, curated.') ~ ' desc offset 0 rows fetch next 10000 rows only' %}
     {% set sql %}

@@ -5,7 +5,7 @@
     {% set type, missing = build.type, scratch('missing') %}
     {% if type.deletes == 'compare' or not (type.deletes or can_name_model(build.model_sql)) %}{{ return(none) }}{% endif %}
     {% set is_audit = audits_departures(build) %}
-    {% set search = create_scratch_table(missing, missing_in_bounds(build) if is_audit else missing_candidates(type, missing_since(build))) %}
+    {% set search = create_scratch_table(missing, missing_in_range(build) if is_audit else missing_candidates(type, missing_since(build))) %}
     {% if count_rows(missing, before=search if is_audit else end_records_of_returned_rows(type, stamp) ~ search) %}
         {% if is_audit and type.deletes %}{% do adapter.execute(take_late_entries(build, stamp)) %}{% endif %}
         {# A model may have made a key from another, so the keys that it still gives are put in again, as given. #}
@@ -74,7 +74,7 @@
             where {{ has_no_record(type) }} and not {{ is_in_left(type, 'curated') }} and {{ stamp }} = (
                 select max({{ stamp }}) from {{ type.table }} as curated
                 where {{ stamp }} < coalesce(
-                    (select min({{ stamp_column(type, type.source_columns).sql }}) from {{ type.source }}), {{ timestamp_literal(stamp_bounds(type)[1]) }}
+                    (select min({{ stamp_column(type, type.source_columns).sql }}) from {{ type.source }}), {{ timestamp_literal(stamp_range(type)[1]) }}
                 )
                     {%- if type.deletes %} and {{ stamp }} >= {{ since }} and not ({{ is_marked_deleted(type) }}){% endif %}
             )

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from mes_curator.core.service.builds import Builder
 from support.backend import Backend
 from support.loads import begin, one_batch
 from support.recording import PROFILE
@@ -49,6 +50,31 @@ def test_a_later_batch_and_the_closing_step(plant, server, check, kind):
     under_way(server, [["row_id", "int", None]], ["5"], kind=kind, is_read=True)
     assert not one_batch(plant, "item_inv").loading
     check("load_progress = null", "set last_mes_polled_at_utc = cast(")
+
+
+def test_each_stage_of_an_audit_and_a_backfill(plant, server, check):
+    plant.curate("item_inv")
+    server.curated["item_inv"]["dropped"] = "int"
+    server.answers += [("as next_batch", [("9",)]), ("as bound", [("2026-03-01T06:00:00",)])]
+    server.answers += [
+        ("#curator_derived.*except", [(0,)]),
+        (r"select count\(\*\) as row_count from", [(1,)]),
+    ]
+    audit = {"kind": "audit", "since": None, "key": [["row_id", "int", None]], "start": ["5"]}
+    audit |= {"end": None, "began": ago().isoformat(), "found": 0, "is_backfill": True}
+
+    for stage, words in {
+        "oldest": ['ranged."last_edit_at" < cast(', "then 'fill'", "is_computed = 1"],
+        "keys": ["delete from #curator_missing", """mes."row_id" <= cast(N'9' as int)"""],
+        "kept": ["into #curator_kept", '#curator_kept as "item_inv"', '= derived."lot_no"'],
+    }.items():
+        progress = json.dumps(audit | {"stage": stage, "filling": ["lot_no"]})
+        server.status = {"audit_progress": progress}
+        request = {"audit": True, "load_seconds": 0}
+        (result,) = Builder(plant.session).build(["item_inv"], request)
+
+        assert result.audit == "backfill", result.error
+        check(*words)
 
 
 def test_a_bag_of_rows(plant, server, check, tmp_path):

@@ -27,10 +27,6 @@ def test_mes_gains_a_column_in_a_cycle_with_deletes(site):
     spare = 'select "Spare %s 1" from curated.item_prod order by row_id'
 
     assert site.curate("item_prod") == (1, 1)
-    assert site.sql(spare) == [("x",), (None,), (None,)]
-
-    site.set_marks("item_prod", last_mes_polled_at_utc=ago(days=3))
-    site.curate("item_prod")
     assert site.sql(spare) == [("x",), (None,), ("x",)]
 
 
@@ -56,7 +52,20 @@ def test_mes_drops_a_column(site):
 
     assert site.curate("uom") == (2, 0)
     rows = site.sql("select description, abbreviation from curated.uom order by uom_id")
-    assert rows == [("new", "kg"), ("two", None)]
+    assert rows == [("new", None), ("two", None)]
+    assert site.sql("select abbreviation from curated.uom_versions") == [("kg",)]
+
+
+@pytest.mark.on("postgres")
+def test_a_column_that_the_database_computes_in_the_copy_is_left_to_it(site):
+    site.insert("uom", uom_id=1, description="old")
+    site.curate("uom")
+    site.sql(
+        "alter table curated.uom add size int generated always as (length(description)) stored"
+    )
+    site.update("uom", "uom_id = 1", description="longer")
+
+    assert site.curate("uom") == (1, 0) and site.value("select size from curated.uom") == 6
 
 
 def test_mes_widens_columns(site):

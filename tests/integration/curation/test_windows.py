@@ -201,7 +201,7 @@ def test_a_long_running_scan_sees_a_new_column(site, caplog):
 
     assert scanned(site, "wo") == 1
     assert site.value("select factor from curated.wo") == 7
-    assert "verify --repair --select wo" in caplog.text
+    assert "New in the table: factor" in caplog.text
 
 
 def test_a_column_that_mes_no_longer_has_is_recorded(site):

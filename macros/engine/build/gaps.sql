@@ -60,7 +60,7 @@
 
 {% macro filling_advice(type_name, column) %}
     {{ return(
-        '`curator verify --repair --select ' ~ type_name ~ '` fills the rows that MES has. '
+        'The backfill fills the rows that MES has, and `curator status` shows when it has ended. '
         ~ 'If purged rows have the value under another name, run `curator fill ' ~ type_name ~ ' ' ~ column ~ ' --from THAT_NAME`. '
         ~ 'If they had no value, run `curator fill ' ~ type_name ~ ' ' ~ column ~ ' --leave-null`.'
     ) }}

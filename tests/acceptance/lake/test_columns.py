@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pytest
 
+from mes_curator.core.service.builds import Builder
 from support.site import ago
 
 TEXTS = ["\ufeffmark", "", None, 'a,"b"\r\nc', "\\.", "NULL", " é 漢 😀 ", "\\N"]
@@ -18,6 +19,7 @@ def remake_uom(site, columns):
 
 def test_added_and_widened_columns_follow(site, lake):
     remake_uom(site, "size smallint, price decimal(6, 2)")
+    site.insert("uom", uom_id=0, last_edit_at=ago(days=400))
     site.insert("uom", uom_id=1, size=1, price=Decimal("1.25"), last_edit_at=ago(days=2))
     site.insert("uom", uom_id=2, size=2, last_edit_at=ago(days=2))
     site.curate("uom")
@@ -27,9 +29,14 @@ def test_added_and_widened_columns_follow(site, lake):
 
     site.sql('alter table mes.uom add "50% of ? (a.b)" int')
     site.sql('update mes.uom set "50% of ? (a.b)" = 7')
+    # The backfill is published half done. The row that has left MES stays unfilled.
+    site.sql("delete from mes.uom where uom_id = 0")
+    Builder(site.session).build(["uom"], {})
+    lake.publish()
+    assert [row["50% of ? (a.b)"] for row in lake.rows("uom", "uom_id")] == [None, None, 7]
     site.curate("uom")
     lake.publish()
-    assert [row["50% of ? (a.b)"] for row in lake.rows("uom", "uom_id")] == [None, 7]
+    assert [row["50% of ? (a.b)"] for row in lake.rows("uom", "uom_id")] == [None, 7, 7]
     assert lake.differing() == []
 
     remake_uom(site, "size bigint, price decimal(12, 4)")
@@ -39,7 +46,7 @@ def test_added_and_widened_columns_follow(site, lake):
 
     for table in ("uom", "uom_versions"):
         assert (lake.types(table)["size"], lake.types(table)["price"]) == ("long", "decimal(12,4)")
-    assert [row["size"] for row in lake.rows("uom", "uom_id")] == [1, 3, 2**40]
+    assert [row["size"] for row in lake.rows("uom", "uom_id")] == [None, 1, 3, 2**40]
     assert lake.differing() == []
     assert lake.verify() == (0, {})
 

@@ -65,15 +65,22 @@ def test_a_curated_column_that_is_set_aside_does_not_zero_purged_rows(site, plan
     build(site)
 
 
-def test_a_column_that_is_simply_new_stops_no_mart(site):
+def test_a_column_that_is_simply_new_stops_no_mart_and_reaches_it_when_it_is_filled(site):
     use_only(site, "item_prod", marts=["fct_production"])
     site.sql("alter table mes.item_prod drop column hour_start_utc")
-    Plant(site).made(1, 5)
+    plant = Plant(site)
+    for key in range(2):
+        plant.made(1, 5, row_id=key)
+    site.sql("update mes.item_prod set last_edit_at = '2020-01-01'")
+    build(site)
+    site.delete("item_prod", 0, "purge")
     build(site)
 
     site.sql("alter table mes.item_prod add column hour_start_utc timestamp")
+    site.sql("update mes.item_prod set hour_start_utc = '2020-01-01'")
 
     assert "fct_production" in build(site)
+    assert site.value("select count(hour_start_utc) from curated_marts.fct_production") == 1
 
 
 @pytest.mark.parametrize(

@@ -138,7 +138,10 @@ def test_no_large_table_is_read_whole(logs, cycle):
     )
 
     assert len(scans) >= len(LARGE)
-    assert [s for s in scans if not re.search("(Index|Recheck) Cond", s) and rows_read(s) > 9] == []
+    unbounded = [scan for scan in scans if not re.search("(Index|Recheck) Cond", scan)]
+    # A sweep counts up to 10,001 rows, to know whether the table is small.
+    allowed = [*range(10), *([10_001] if cycle == "Sweep" else [])]
+    assert [scan for scan in unbounded if rows_read(scan) not in allowed] == []
 
 
 def test_no_batch_reads_the_rows_of_the_batches_before_it(logs):

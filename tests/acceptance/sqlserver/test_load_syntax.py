@@ -57,7 +57,7 @@ def test_each_stage_of_an_audit_and_a_backfill(plant, server, check):
     server.curated["item_inv"]["dropped"] = "int"
     server.answers += [("as next_batch", [("9",)]), ("as bound", [("2026-03-01T06:00:00",)])]
     server.answers += [
-        ("#curator_derived.*except", [(0,)]),
+        ("(?s)#curator_derived.*except", [(0,)]),
         (r"select count\(\*\) as row_count from", [(1,)]),
     ]
     audit = {"kind": "audit", "since": None, "key": [["row_id", "int", None]], "start": ["5"]}

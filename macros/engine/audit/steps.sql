@@ -41,7 +41,8 @@
 {# For is_in_step(), in the stage `oldest`. #}
 {% macro is_among_oldest(build, prefix) %}
     {% set stamp = output_column(build, build.type.change_column) %}
-    {{ return(prefix ~ stamp.sql ~ ' < ' ~ typed_literal(build.load.edited_before, stamp.type, none) ~ ' and ' ~ prefix ~ build.output.key[0].sql ~ ' is not null') }}
+    {{ return(prefix ~ stamp.sql ~ ' < ' ~ typed_literal(build.load.edited_before, stamp.type, none)
+        ~ ' and ' ~ prefix ~ build.output.key[0].sql ~ ' is not null') }}
 {% endmacro %}
 
 

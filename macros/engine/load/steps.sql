@@ -14,8 +14,8 @@
     {% set seconds, outcomes = request.load_seconds, [take_step(goes_on)] %}
     {% for step in range(100000) %}
         {% set load, audits = outcomes[-1].load, outcomes[-1].audit and (request.audit or not request.by_runner) %}
-        {% set has_worked = step or request.audit %}
-        {% set is_time_up = seconds is not none and (not seconds or (has_worked and (modules.datetime.datetime.utcnow() - started).total_seconds() >= seconds)) %}
+        {% set has_worked, taken = step or request.audit, (modules.datetime.datetime.utcnow() - started).total_seconds() %}
+        {% set is_time_up = seconds is not none and (not seconds or (has_worked and taken >= seconds)) %}
         {% if not (load or audits) or (is_time_up and not (seconds and load and load.is_read)) %}
             {{ return(outcomes) }}
         {% endif %}

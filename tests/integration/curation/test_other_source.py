@@ -89,3 +89,12 @@ def test_the_same_mes_is_never_stopped(site, copied):
     sweep(site, "item_prod")
     put(site, range(16, 41), "truncated", ago(hours=1))
     assert site.curate("item_prod") == (25, 0)
+
+
+def test_the_audit_stops_at_old_rows_of_another_mes(site, copied):
+    put(site, range(1, 41), "test", ago(days=15), ago(days=15))
+    site.set_marks("item_prod", last_audited_at_utc=ago(days=1))
+
+    assert "--accept-source" in site.cycle("item_prod")["audits"][0]["error"]
+    assert "--accept-source" in site.failure("item_prod")
+    assert site.rows("curated.item_prod") == copied

@@ -18,7 +18,8 @@
         {% elif column.name | lower in reserved %}
             {% do selected.append(value ~ ' as ' ~ quote_name('mes_' ~ column.name | lower)) %}
         {% else %}
-            {% do selected.append(value if value == column.sql else value ~ ' as ' ~ column.sql) %}
+            {% set name = column.sql if type.spellings.get(column.name | lower, column.name) == column.name else spelt_as_curated(type, column, columns).sql %}
+            {% do selected.append(value if value == name else value ~ ' as ' ~ name) %}
         {% endif %}
     {% endfor %}
     {{ return(selected | join(',\n    ')) }}

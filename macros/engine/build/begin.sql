@@ -18,7 +18,8 @@
     {% set found = read_columns({'model': scratch('model'), 'table': type.table, 'versions': type.versions}, before=record_what_is_seen(build) ~ make_view) %}
     {% set type = dict(build.type, columns=found.table, version_columns=found.versions) %}
     {% do refuse_any(history_problems(type, build.status)) %}
-    {% set build = dict(build, type=type, output=model_output(type, found.model)) %}
+    {% set build = with_output(dict(build, type=type), found.model) %}
+    {% if build.renames %}{% do adapter.execute('drop view ' ~ scratch('model') ~ ';' ~ create_scratch_view(scratch('model'), build.model_sql)) %}{% endif %}
     {% do refuse_other_source(build) %}
     {{ return(build) }}
 {% endmacro %}
@@ -106,5 +107,5 @@
 
 {# The model as a first load compiles it, so that no window hides a row. #}
 {% macro model_over_all_of_mes(build) %}
-    {{ return(compile_model(new_build(dict(build.type, columns={}), type_status({'now_utc': build.window.now})))) }}
+    {{ return(with_renames(build, compile_model(new_build(dict(build.type, columns={}), type_status({'now_utc': build.window.now}))))) }}
 {% endmacro %}

@@ -22,3 +22,36 @@
         and {{ rows_differ('changes', curated, columns) }};
     {%- endif %}
 {% endmacro %}
+
+
+{#
+    A curated column keeps the spelling that it was made with, so that what reads it goes on working. Returns `column`
+    under that name, unless another of `columns` has it.
+#}
+{% macro spelt_as_curated(type, column, columns) %}
+    {% set name = type.spellings.get(column.name | lower, column.name) %}
+    {{ return(column if name == column.name or name in columns.values() | map(attribute='name') else dict(column, name=name, sql=quote_name(name))) }}
+{% endmacro %}
+
+
+{#
+    The build with the `output` of a model that has these `columns`. mes_columns() spells names as the curated table does.
+    On PostgreSQL, where another spelling is another name, a model that spells one by itself is wrapped in a select that renames it.
+#}
+{% macro with_output(build, columns) %}
+    {% if target.type != 'postgres' or not build.type.spellings %}
+        {{ return(dict(build, output=model_output(build.type, columns))) }}
+    {% endif %}
+    {% set renamed, selected = {}, [] %}
+    {% for label, column in columns.items() %}
+        {% do renamed.update({label: spelt_as_curated(build.type, column, columns)}) %}
+        {% do selected.append(column.sql ~ ' as ' ~ renamed[label].sql) %}
+    {% endfor %}
+    {% set build = dict(build, output=model_output(build.type, renamed), renames=selected | join(', ') if renamed != columns else none) %}
+    {{ return(dict(build, model_sql=with_renames(build, build.model_sql))) }}
+{% endmacro %}
+
+
+{% macro with_renames(build, model_sql) %}
+    {{ return(with_model(model_sql, 'select ' ~ build.renames ~ ' from curator_model') if build.renames else model_sql) }}
+{% endmacro %}

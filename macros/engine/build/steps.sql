@@ -56,6 +56,7 @@
     load        the load in batches or the audit that it is a step of, or none
     model_sql   the model, compiled for this window
     output      model_output()
+    renames     the select list that with_output() has put around the model, or none
     load_table  on SQL Server, the empty table that a first load fills
     added       the names of the columns that this build has added to the table
     is_reshaped whether it has added or widened any
@@ -74,6 +75,7 @@
         'load': status.audit if window.kind == 'audit' else status.load,
         'model_sql': none,
         'output': none,
+        'renames': none,
         'load_table': none,
         'added': [],
         'is_reshaped': false,

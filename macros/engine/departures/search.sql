@@ -127,8 +127,10 @@
 
 
 {% macro no_keys(type) %}
+    {%- set in_mes = [] %}
+    {%- for column in key_columns(type) %}{% do in_mes.append(dict(column, sql=type.source_columns.get(column.name | lower, column).sql)) %}{% endfor %}
     select
-        {% for value in storable_values(key_columns(type), '') %}{{ value }} as {{ key_columns(type)[loop.index0].sql }}, {% endfor %}
+        {% for value in storable_values(in_mes, '') %}{{ value }} as {{ key_columns(type)[loop.index0].sql }}, {% endfor %}
         {% for name in ('departed_at_utc', 'happened_at_utc') %}{{ typed_null('timestamp', {}) }} as {{ name }}, {% endfor %}
         {% for name in ('delete_context', 'evidence', 'shape', 'successor_key', 'curator_model_says') %}{{ own_text('null') }} as {{ name }}, {% endfor %}
         0 as curator_is_in_mes

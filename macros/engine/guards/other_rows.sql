@@ -97,19 +97,20 @@
 
 {#
     How the row `alias` compares with the row `curated`, as a select list. A null on either side says nothing. A row that MES has
-    not stamped since is the same row, whatever an edited model now makes of it.
+    not stamped since is the same row, whatever an edited model now makes of it. `spelt` has the row's own names for curated columns, where they differ.
 #}
-{% macro likeness(compared, alias) -%}
+{% macro likeness(compared, alias, spelt={}) -%}
     {%- set as_text, pairs = own_text('<value>'), [] %}
     {%- for column in compared.others %}
         {%- set form = as_text if column.is_text else '<value>' %}
-        {%- do pairs.append((form.replace('<value>', alias ~ '.' ~ column.sql), form.replace('<value>', 'curated.' ~ column.sql), column.is_text)) %}
+        {%- do pairs.append((form.replace('<value>', alias ~ '.' ~ spelt.get(column.sql, column.sql)), form.replace('<value>', 'curated.' ~ column.sql), column.is_text)) %}
     {%- endfor %}
     {%- set stamp = compared.stamp.sql if compared.stamp else none %}
-    {{ 'case when ' ~ alias ~ '.' ~ stamp ~ ' <> curated.' ~ stamp ~ ' then 1 else 0 end' if stamp else 0 }} as curator_is_restamped,
+    {{ 'case when ' ~ alias ~ '.' ~ spelt.get(stamp, stamp) ~ ' <> curated.' ~ stamp ~ ' then 1 else 0 end' if stamp else 0 }} as curator_is_restamped,
     case
         {%- for time in compared.times %}
-        when {{ alias }}.{{ time.sql }} = curated.{{ time.sql }} then 0 when {{ alias }}.{{ time.sql }} <> curated.{{ time.sql }} then 1
+        {%- set own = alias ~ '.' ~ spelt.get(time.sql, time.sql) %}
+        when {{ own }} = curated.{{ time.sql }} then 0 when {{ own }} <> curated.{{ time.sql }} then 1
         {%- endfor %}
         when 1 = 0 then 0
     end as curator_time_differs,
@@ -147,12 +148,14 @@
 {% macro sample_of_mes(build, condition) %}
     {% set type = build.type %}
     {% if not has_plain_key(type) %}{{ return({'same': 0, 'other': 0}) }}{% endif %}
+    {% set spelt = {} %}
+    {% for name, column in type.source_columns.items() if name in type.columns %}{% do spelt.update({type.columns[name].sql: column.sql}) %}{% endfor %}
     {% set sql %}
         select
             count(case when curator_differing = 0 and coalesce(curator_time_differs, 0) = 0 then 1 end) as same_in_mes,
             count(case when {{ is_other_row() }} then 1 end) as other_in_mes
         from (
-            select {{ likeness(compared_columns(build), 'mes') }}
+            select {{ likeness(compared_columns(build), 'mes', spelt) }}
             from {{ type.source }} as mes
             inner join {{ type.table }} as curated on {{ mes_has_key(type, 'curated.') }}
             where {{ condition }}

@@ -81,6 +81,9 @@
             {% do statements.append(rename_column(type[kind], found[old], wanted[new])) %}
             {% do existing.update({new: existing.pop(old)}) %}
         {% endfor %}
+        {% for name, column in wanted.items() if name in found and existing.get(name) == found[name] and found[name].name != column.name %}
+            {% do statements.append(rename_column(type[kind], found[name], column)) %}
+        {% endfor %}
         {% for name, column in wanted.items() if name not in existing or existing[name].type != column.type %}
             {% if name not in existing %}
                 {% do statements.append(add_column(type[kind], column.sql, column_definition(column, false))) %}

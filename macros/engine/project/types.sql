@@ -96,6 +96,7 @@
         'settings': dict(settings, mes_time_zone=change_column_zone(node, change_column, settings)),
         'source_columns': {},
         'columns': {},
+        'spellings': {},
         'log_columns': {},
         'version_columns': {},
         'departure_columns': {},
@@ -122,7 +123,10 @@
 
 {# `type`, with the columns of its MES table, its curated table, its delete log and its departures, as read_columns() gives them. #}
 {% macro with_columns(type, source_columns, columns, log_columns={}, departure_columns={}) %}
-    {{ return(dict(type, source_columns=source_columns, columns=columns, log_columns=log_columns, departure_columns=departure_columns)) }}
+    {{ return(dict(
+        type, source_columns=source_columns, columns=columns, log_columns=log_columns, departure_columns=departure_columns,
+        spellings=dict(zip(columns, columns.values() | map(attribute='name')))
+    )) }}
 {% endmacro %}
 
 

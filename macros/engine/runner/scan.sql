@@ -76,7 +76,7 @@
         select max({{ 'coalesce(curator_stamp, ' ~ since ~ ')' if stamp.is_nullable else 'curator_stamp' }})
         from (
             select {{ stamp.sql }} as curator_stamp
-                {%- for column in columns if is_comparable %}, {{ values[loop.index0] }} as {{ column.sql }}{% endfor %}
+                {%- for column in columns if is_comparable %}, {{ values[loop.index0] }} as {{ existing[loop.index0].sql }}{% endfor %}
             from {{ type.source }}
             where ({{ stamp.sql }} >= {{ since }}{{ ' or ' ~ stamp.sql ~ ' is null' if stamp.is_nullable }}){{ ' and ' ~ is_unseen if is_unseen }}
         ) as mes

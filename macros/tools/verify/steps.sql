@@ -24,7 +24,7 @@
     {% set build = open_build(type, session_settings(type.settings)) %}
     {% do refuse_any(history_problems(read_types([build.type], ['versions'])[0], build.status)) %}
     {% set model_sql = model_for(build) %}
-    {{ return(dict(build, model_sql=model_sql, output=model_output(build.type, reported_columns(build.type, model_sql)))) }}
+    {{ return(with_output(dict(build, model_sql=model_sql), reported_columns(build.type, model_sql))) }}
 {% endmacro %}
 
 

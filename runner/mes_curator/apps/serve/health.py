@@ -13,8 +13,8 @@ from mes_curator.ops.checks.currency import MartProgress, mart_progress
 from mes_curator.ops.checks.status import read_status
 from mes_curator.ops.checks.strict import Reason, reason, redo_row_counts
 
-# An answer is never older than the first. The second leaves a read seven seconds.
-MOST_AGE_SECONDS, EVERY_SECONDS = 15, 8
+# An answer stands for that long after its check has ended, which leaves the next one time.
+MOST_AGE_SECONDS, EVERY_SECONDS = 45, 8
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def judge(reading: Reading[Health]) -> tuple[Health | None, list[Reason]]:
     """The health, if it is known, and why it is not good. A check that could not look fails."""
     if reading.error:
         return None, [reason("unchecked", reading.error)]
-    if reading.value is None or reading.age > MOST_AGE_SECONDS:
+    if reading.value is None or reading.since_end > MOST_AGE_SECONDS:
         late = f"No check has ended in the last {MOST_AGE_SECONDS} seconds."
         return None, [reason("unchecked", f"{late} The database is slow, or does not answer.")]
     return reading.value, reading.value.status["reasons"]

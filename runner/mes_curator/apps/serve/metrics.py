@@ -11,7 +11,7 @@ from mes_curator.ops.checks.strict import Reason
 
 # name: (labels, help)
 GAUGES = {
-    "status_known": ((), "1 if the copy's status was read in the last 15 seconds."),
+    "status_known": ((), "1 if the copy's status was read in the last 45 seconds."),
     "healthy": ((), "1 if `curator status --strict` would pass."),
     "check_failing": (("check",), "1 for each check of `status --strict` that fails."),
     "lease_held": ((), "1 if a runner is named in the lease."),

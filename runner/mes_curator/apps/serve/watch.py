@@ -22,15 +22,20 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class Reading(Generic[Value]):
-    # The last that could be read, and the time.monotonic() at which that read began.
+    # The last that could be read, and the time.monotonic() at which that read began and ended.
     value: Value | None = None
     began: float = float("-inf")
+    ended: float = float("-inf")
     # Why the last try failed, if it did.
     error: str | None = None
 
     @property
     def age(self) -> float:
         return time.monotonic() - self.began
+
+    @property
+    def since_end(self) -> float:
+        return time.monotonic() - self.ended
 
 
 class Watch(Generic[Value]):
@@ -63,7 +68,7 @@ class Watch(Generic[Value]):
         """While there is no outcome yet, or only one that is too old, it waits for the next."""
         with self._changed:
             self._changed.wait_for(
-                lambda: self._reading.error or self._reading.age < most_age, wait
+                lambda: self._reading.error or self._reading.since_end < most_age, wait
             )
             return self._reading
 
@@ -80,7 +85,7 @@ class Watch(Generic[Value]):
         before = self._reading
         try:
             with self._source.reading() as session:
-                reading = Reading(self._read(session), self._tried)
+                reading = Reading(self._read(session), self._tried, time.monotonic())
         except Exception as error:
             is_known = isinstance(error, CuratorError)
             message = scrubbed(str(error) if is_known else f"{type(error).__name__}: {error}")

@@ -22,6 +22,9 @@ flags:
 on-run-start:
   - "{{ prepare_target() }}"
 
+on-run-end:
+  - "{{ record_mart_results(results) }}"
+
 models:
   mes_curator:
     state:

@@ -30,3 +30,43 @@
     {% endfor %}
     {{ return(tests | join(' or ') or '1 = 0') }}
 {% endmacro %}
+
+
+{# {type: the var that lists reasons of it}, of the vars that the site has set. A default need not match. #}
+{% macro loss_vars() %}
+    {% set found = {} %}
+    {% for type_name, name in {'util_reas': 'small_stop_reasons', 'item_reas': 'startup_reject_reasons'}.items() %}
+        {% if var(name, none) is not none and curator_settings()[name] %}{% do found.update({type_name: name}) %}{% endif %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
+
+{# A warning for each entry of that type's var that matches no row of `table`. #}
+{% macro unmatched_reasons(type_name, table) %}
+    {% set name, warnings = loss_vars()[type_name], [] %}
+    {% set entries = curator_settings()[name] %}
+    {% set sql %}
+        select
+            {%- for entry in entries %}
+            count(case when {{ is_listed_reason([entry]) }} then 1 end) as matches_{{ loop.index }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        from {{ table }}
+    {% endset %}
+    {% for entry, count in zip(entries, query_rows(sql)[0]) if not count %}
+        {% do warnings.append(
+            'The var ' ~ name ~ " lists '" ~ entry ~ "', which matches no reason in " ~ type_name ~ '. Give a reas_cd, or a pattern for a whole reas_desc.'
+        ) %}
+    {% endfor %}
+    {{ return(warnings) }}
+{% endmacro %}
+
+
+{# A change of either var rebuilds the mart. #}
+{% macro fct_oee_loss__warnings(mart) %}
+    {% set warnings, checked = [], loss_vars() %}
+    {% for input in mart.inputs if input.name in checked and input.columns %}
+        {% do warnings.extend(unmatched_reasons(input.name, input.table)) %}
+    {% endfor %}
+    {{ return(warnings) }}
+{% endmacro %}

@@ -9,10 +9,19 @@ models:
         description: Where the lake is.
       - name: tried_at_utc
         data_type: timestamp
-        description: When a publisher last tried it.
+        description: When a publisher's last pass ended.
       - name: current_through_utc
         data_type: timestamp
         description: The lake has what MES had at this time. Null until every table has been published.
       - name: error
         data_type: text
         description: Why that time did not move at the last try.
+      - name: has_failed
+        data_type: boolean
+        description: Whether that try failed. If not, `error` says why the copy itself is behind.
+      - name: interval_seconds
+        data_type: double
+        description: How often it is published.
+      - name: row_counts
+        data_type: text
+        description: JSON. For each curated table, how many more rows the lake has than the copy.

@@ -6,10 +6,10 @@ models:
     columns:
       - name: step
         data_type: varchar(128)
-        description: "`marts` or `redo`."
+        description: "`marts` or `redo`. Or `marts/<name>`, for a mart that plain dbt has failed to build."
       - name: status
         data_type: varchar(20)
-        description: "`ok` or `failed`. `curator forget` sets it to `ok`."
+        description: "`ok`, `failed` or `skipped`. `curator forget` sets it to `ok`."
       - name: finished_at_utc
         data_type: timestamp
         description: When the result came. A run of `ok` keeps the time of its first.

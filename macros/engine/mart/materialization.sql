@@ -6,6 +6,8 @@
     meta.follows_clock   the keys that the site's macro open_shifts() gives are stale too
     meta.indexes         further indexes of the table
     meta.input_indexes   {type: indexes} that its query needs on curated tables
+
+    After a rebuild it logs what the macro <mart>__warnings(mart) returns, if there is one.
 #}
 {% materialization mart, default %}
     {{ return(mes_curator.with_curator_macros('build_mart') if curator_settings is undefined else build_mart()) }}
@@ -45,6 +47,11 @@
 
     {% set outcome = rebuild_mart(mart) if mart.must_rebuild else replace_stale_rows(mart) %}
     {% do outcome.update({'is_open': mart.is_open, 'is_intact_sql': is_intact(mart)}) %}
+    {% set check = context.get(model.name ~ '__warnings') %}
+    {% if check and mart.must_rebuild %}
+        {% do outcome.update({'warnings': check(mart)}) %}
+        {% for warning in outcome.warnings if not runner_request().by_runner %}{% do log('Warning: ' ~ warning, info=true) %}{% endfor %}
+    {% endif %}
 
     {% if post_hooks %}{% do run_hooks(post_hooks) %}{% endif %}
     {% do adapter.execute(record_progress(mart)) %}

@@ -32,6 +32,7 @@
     {{ return(
         source_findings(types) + reading_findings(outcomes, types, state) + log_findings(outcomes, usable)
         + (run_check(outcomes, 'history', 'The history tables could not be checked.', history_findings, [usable]) if usable else [])
+        + run_check(outcomes, 'losses', 'The loss vars could not be checked.', loss_findings, [usable])
         + kind_findings(usable) + clock_findings(outcomes, usable | rejectattr('is_whole') | list)
     ) }}
 {% endmacro %}

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     "--interval",
     type=options.Seconds(0),
     default=60,
-    help="With --follow, from the start of one pass to the start of the next.",
+    help="From one pass to the next. Without --follow, how often your scheduler runs this.",
 )
 @click.option(
     "--table-timeout",
@@ -48,6 +48,9 @@ if TYPE_CHECKING:
 @click.option(
     "--take-over", is_flag=True, help="Make the plant_id this copy's, whichever copy had it."
 )
+@click.option(
+    "--accept-loss", is_flag=True, help="Stop reporting the rows that only the lake has now."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each pass.")
 @options.project_options
 def publish(
@@ -64,7 +67,7 @@ def publish(
     Each table is at URI/<plant_id>/<table>. The var plant_id is required. Exits 1 if a table was
     not published, or with --verify if the lake differs from the copy.
     """
-    given = [name for name in ("follow", "repair", "take_over") if settings[name]]
+    given = [name for name in ("follow", "repair", "take_over", "accept_loss") if settings[name]]
     if len(given := given + ["verify"] * verify) > 1:
         raise SetupError(f"Give only one of --{' and --'.join(given).replace('_', '-')}.")
     if allow_pending and not verify:
@@ -76,7 +79,8 @@ def publish(
         from mes_curator.apps.lake.location import Lake
         from mes_curator.apps.publish.service import Service
 
-    lake = Lake.at(uri)
+    # A pass refuses a file itself, so that `curator status` hears of it.
+    lake = Lake.at(uri, may_be_file=not verify)
     if not verify:
         sys.exit(Service(lake, watchdog, **settings).run(project, options.json_printer(as_json)))
 

@@ -1,8 +1,9 @@
 """What publishing sends to SQL Server, through Microsoft's parser."""
 
 import pyarrow as pa
+import pytest
 
-from mes_curator.apps.publish import changes, freshness
+from mes_curator.apps.publish import changes, freshness, surplus
 from mes_curator.apps.publish.spool import spooled
 from mes_curator.apps.publish.tables import describe
 from support.site import ago
@@ -39,7 +40,10 @@ def test_the_builds_of_marts_log_their_keys_and_the_publisher_reads_them(plant, 
         statements += found.statements if found else changes._by_keys(table, [("1", None)])
         with spooled(table, statements, table.schema(), "leeds") as spool:
             assert spool.schema.field("plant_id").type == pa.string()
-    freshness.note_try(session.state, "s3://lake", True, error=None)
+    with pytest.raises(IndexError):  # The recording server keeps no row.
+        freshness.note_lake(session.state, "s3://lake")
+    freshness.note_try(session.state, "s3://lake", error=None, has_failed=False)
+    assert surplus.count_rows(tables["item_prod"], 1) == (0, 0)
     freshness.types_through(session.state)
     freshness.marts_through(session.state, MARTS, ago())
 

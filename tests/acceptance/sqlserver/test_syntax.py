@@ -187,8 +187,17 @@ def test_doctor_and_status(plant, check):
     plant.cycle("item_prod", "job")
     check()
 
-    assert "25 of 25" in plant.command("doctor").stdout
-    check("has_perms_by_name", "as unlogged", "as youngest", "as far_ahead", "as early")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(plant.dbt.vars, "small_stop_reasons", [13, "Jam%"])
+        assert "25 of 25" in plant.command("doctor").stdout
+    check(
+        "as matches_2",
+        "has_perms_by_name",
+        "as unlogged",
+        "as youngest",
+        "as far_ahead",
+        "as early",
+    )
     assert plant.command("status").exit_code == 0
     check("datediff_big", "SELECT TOP")
     assert "never loaded" in plant.command("status", "--strict").stdout
@@ -259,6 +268,14 @@ def test_plain_dbt_with_every_data_test(plant, check):
 
     assert result.success
     check("as dbt_internal_test", "having count(*) > 1")
+
+
+def test_plain_dbt_records_a_mart_that_fails(plant, check, monkeypatch):
+    model = plant.dbt.manifest.nodes["model.mes_curator.fct_oee_day"]
+    monkeypatch.setattr(model, "raw_code", "{{ refuse('Broken.') }}")
+
+    assert not plant.plain_dbt("run", "--select", "fct_oee_day").success
+    check("step like 'marts/%'", "values (N'marts/fct_oee_day', 'failed'")
 
 
 def test_the_report(plant, check, tmp_path):

@@ -51,7 +51,7 @@ class Lake:
     uri: str
 
     @classmethod
-    def at(cls, typed: str) -> "Lake":
+    def at(cls, typed: str, may_be_file: bool = False) -> "Lake":
         for name, value in os.environ.items():
             if SECRET_VARIABLES.fullmatch(name):
                 hide(value)
@@ -62,7 +62,7 @@ class Lake:
             folder = str(Path(typed).expanduser().resolve())
             if re.search("%[0-9A-Fa-f]{2}", folder):
                 raise SetupError(f"deltalake misreads the % in {folder}. Choose another folder.")
-            if Path(folder).is_file():
+            if Path(folder).is_file() and not may_be_file:
                 raise SetupError(f"{folder} is a file, and a lake is a folder.")
             return cls(folder)
         scheme, parts = typed.split("://")[0].lower(), urlsplit(typed)
@@ -72,7 +72,7 @@ class Lake:
                 "variables, such as AWS_SECRET_ACCESS_KEY or AZURE_STORAGE_SAS_KEY."
             )
         if scheme == "file" and not parts.netloc:
-            return cls.at(url2pathname(parts.path))
+            return cls.at(url2pathname(parts.path), may_be_file)
         if scheme not in SCHEMES or not parts.netloc:
             raise SetupError(
                 f"{typed} is not a lake that can be used. Give a folder, s3://bucket/path, "

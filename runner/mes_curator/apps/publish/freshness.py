@@ -31,11 +31,18 @@ def marts_through(state: State, marts: Collection[str], through: datetime) -> da
     return min([through, *(x.built_at for name, x in progress if name in marts and x.is_behind)])
 
 
-def note_try(state: State, lake_uri: str, is_claimed: bool, **values: object) -> None:
-    """For `curator status`. A lake's row also has the marts log their changes for it."""
+def note_lake(state: State, lake_uri: str) -> sa.RowMapping:
+    """The lake's row, which is made if need be. It has the marts log their changes for it."""
     lakes = state.tables["staging_lake_status"]
-    is_this = lakes.c.lake_uri == lake_uri
-    if is_claimed and not state.read(lakes.select().where(is_this)):
+    own = lakes.select().where(lakes.c.lake_uri == lake_uri)
+    if not (rows := state.read(own)):
         with suppress(sa.exc.IntegrityError):
-            state.execute(lakes.insert().values(lake_uri=lake_uri))
-    state.execute(lakes.update().where(is_this).values(tried_at_utc=state.utc_now, **values))
+            state.execute(lakes.insert().values(lake_uri=lake_uri, tried_at_utc=state.utc_now))
+    return (rows or state.read(own))[0]
+
+
+def note_try(state: State, lake_uri: str, **values: object) -> None:
+    """For `curator status`, when a pass has ended. A publisher that dies in each pass is late."""
+    lakes = state.tables["staging_lake_status"]
+    update = lakes.update().where(lakes.c.lake_uri == lake_uri)
+    state.execute(update.values(tried_at_utc=state.utc_now, **values))

@@ -80,6 +80,15 @@ class LakeTable:
             actions = pa.table(self._delta.get_add_actions()).to_pylist()
         return [LakeFile(unquote(a["path"]), a["size_bytes"], _summary(a)) for a in actions]
 
+    def rows(self) -> int:
+        """With those that have been committed since it was opened."""
+        if self._delta is None:
+            self._delta = self._lake.open(self.plant_id, self._name)
+        else:
+            with reaching(self._lake):
+                self._delta.update_incremental()
+        return sum(file.summary.rows for file in self.files())
+
     def read(self, file: LakeFile) -> pa.Table:
         content = b""
         with reaching(self._lake), suppress(FileNotFoundError):

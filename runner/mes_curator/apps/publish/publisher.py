@@ -1,5 +1,6 @@
 """One pass: each table of the copy that has changed goes to the lake."""
 
+import json
 import logging
 import time
 from collections.abc import Callable
@@ -12,14 +13,16 @@ from mes_curator.apps.lake.location import Lake, LakeDown
 from mes_curator.apps.lake.plant import PlantRow
 from mes_curator.apps.publish.changes import position
 from mes_curator.apps.publish.claim import Claim
-from mes_curator.apps.publish.freshness import marts_through, note_try, types_through
+from mes_curator.apps.publish.freshness import marts_through, note_lake, note_try, types_through
 from mes_curator.apps.publish.lake_table import LakeTable, retried_if_overtaken
 from mes_curator.apps.publish.results import TABLE_FAULTS, PassResult, TableResult, cause_of
+from mes_curator.apps.publish.surplus import counted
 from mes_curator.apps.publish.tables import CopyTable, describe
 from mes_curator.apps.publish.transfer import Transfer
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import is_outage
 from mes_curator.core.store.session import Session
+from mes_curator.ops.checks.lakes import RowCount, row_counts
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +43,10 @@ class Publisher:
     memory: Memory = field(default_factory=dict)
     # Called with a table's name before it is published. It may raise, to end the pass.
     on_table: Callable[[str], None] = lambda _: None
+    # The seconds until the next pass, if this is one of a series.
+    interval: float | None = None
+    accept_loss: bool = False
+    _counts: dict[str, RowCount] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self._claim = Claim(self.session, self.lake)
@@ -52,10 +59,13 @@ class Publisher:
         try:
             self._publish(result)
         except (CuratorError, sa.exc.SQLAlchemyError) as error:
+            # What this pass has counted is not stored, so the next has to look again.
+            self.memory.clear()
             result.error = cause_of(error)
             result.is_outage = isinstance(error, LakeDown) or is_outage(result.error)
             with suppress(sa.exc.SQLAlchemyError):
-                note_try(self.session.state, self.lake.uri, False, error=result.error)
+                note_lake(self.session.state, self.lake.uri)
+                self._note(result, error=result.error)
             if isinstance(error, SetupError):
                 raise
         result.seconds = time.monotonic() - started
@@ -63,6 +73,8 @@ class Publisher:
 
     def _publish(self, result: PassResult) -> None:
         state = self.session.state
+        # Refuses a folder that has become a file.
+        Lake.at(self.lake.uri)
         # Before the tables are listed, so that the time never covers one that is made meanwhile.
         through, note = types_through(state)
         tables = describe(self.session)
@@ -72,8 +84,8 @@ class Publisher:
                 "can see. Run `curator run` first, or check the profile."
             )
         plant = self._claim.take(self.take_over)
-        note_try(state, self.lake.uri, True)
-        if not plant.current_through_utc:
+        self._counts = row_counts(note_lake(state, self.lake.uri))
+        if not plant.current_through_utc or not self._counts:
             self.memory.clear()
 
         models = {each.described["model"] for each in tables}
@@ -88,7 +100,15 @@ class Publisher:
         zone = self.session.plan["settings"]["mes_time_zone"]
         row = replace(plant, time_zone=zone, published_at_utc=state.now(), problem=problem)
         self._claim.write(replace(row, current_through_utc=through, tables=_listed(plant, result)))
-        note_try(state, self.lake.uri, True, current_through_utc=through, error=problem)
+        counts = {name: count for name, count in self._counts.items() if name in models}
+        self._note(
+            result, current_through_utc=through, error=problem, row_counts=json.dumps(counts)
+        )
+
+    def _note(self, result: PassResult, **values: object) -> None:
+        if self.interval is not None:
+            values["interval_seconds"] = self.interval
+        note_try(self.session.state, self.lake.uri, has_failed=result.has_failed, **values)
 
     def _try_table(self, table: CopyTable, copy_id: str) -> TableResult:
         """A table's own fault stops no other table."""
@@ -113,6 +133,12 @@ class Publisher:
             table = {each.name: each for each in describe(self.session)}.get(table.name, table)
             transfer = Transfer(table, in_lake, copy_id)
         result = transfer.send(self.is_repair)
+        if table.described["kind"] == "type":
+            name, is_whole = table.described["model"], result.read == "whole"
+            count = counted(transfer, in_lake.rows(), is_whole, self._counts.get(name))
+            self._counts[name] = count
+            if self.accept_loss:
+                count["accepted"] = count["more"]
         self.memory[table.name] = (period, transfer.now)
         return result
 

@@ -39,6 +39,7 @@ class Service:
     wait: float
     repair: bool
     take_over: bool
+    accept_loss: bool = False
     memory: Memory = field(default_factory=dict)
 
     def run(self, project: ProjectOptions, on_pass: Callable[[PassResult], None]) -> int:
@@ -69,8 +70,16 @@ class Service:
         self.watchdog.begin("the start of a pass")
         try:
             with session.connect(dbt, create_state=False) as connected:
+                is_one_off = self.repair or self.take_over or self.accept_loss
                 publisher = Publisher(
-                    connected, self.lake, self.repair, self.take_over, self.memory, self._on_table
+                    connected,
+                    self.lake,
+                    self.repair,
+                    self.take_over,
+                    self.memory,
+                    self._on_table,
+                    None if is_one_off else self.interval,
+                    self.accept_loss,
                 )
                 if not connected.has_whole_state():
                     _upgrade_state(connected)

@@ -195,6 +195,7 @@ class MartOutcome(TypedDict, total=False):
     is_open: bool
     # Gives 1 while its table is as this build left it.
     is_intact_sql: str
+    warnings: list[str]
 
 
 class KeyColumn(TypedDict):

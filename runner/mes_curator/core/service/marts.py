@@ -1,5 +1,6 @@
 """Builds the models under models/marts that a cycle has left stale."""
 
+import logging
 import time
 from collections.abc import Iterable
 from contextlib import nullcontext
@@ -17,9 +18,13 @@ from mes_curator.core.service.results import MartsResult
 from mes_curator.core.store.database import fetch
 from mes_curator.core.store.session import Session
 
+log = logging.getLogger(__name__)
+
 # The materialization that keeps its table, and needs nothing from dbt's cache of relations.
 IN_PLACE = "mart"
 VIEWS = ("view", "mart_view")
+# With a mart's name, its step in staging_step_result after plain dbt has failed to build it.
+UNBUILT = "marts/"
 
 
 class Version(NamedTuple):
@@ -57,9 +62,15 @@ class Marts:
             return None
         started = time.monotonic()
         seen, self._seen = self._seen, None
-        status = self._session.state.read(
-            self._session.state.tables["staging_write_status"].select()
-        )
+        state = self._session.state
+        steps = state.tables["staging_step_result"]
+        is_unbuilt = steps.c.step.like(f"{UNBUILT}%")
+        newest = sa.select(sa.func.max(steps.c.finished_at_utc)).where(is_unbuilt)
+        failed_at = newest.scalar_subquery().label("dbt_failed_at")
+        status = state.read(sa.select(state.tables["staging_write_status"], failed_at))
+        # What plain dbt has failed to build is built again, though no input has changed.
+        if dbt_failed_at := status and status[0]["dbt_failed_at"]:
+            seen = None
         rows = {row["staging_type_id"]: row for row in status}
         versions, damaged = self._look(rows)
         loading = {*put_off, *(name for name, row in rows.items() if row["load_progress"])}
@@ -79,7 +90,14 @@ class Marts:
         failed = tuple(run.node.name for run in runs if run.status != "success")
         error = (" ".join(errors) or brief(failure)) if failed or failure else None
         self._seen = None if error else versions
+        if dbt_failed_at and not error:
+            # A mart that waits for a load is reported as that, and is built when the load ends.
+            is_older = steps.c.finished_at_utc <= dbt_failed_at
+            state.execute(steps.delete().where(is_unbuilt, is_older))
         outcomes = {run.node.unique_id: mart_outcome(run) for run in runs}
+        for outcome in outcomes.values():
+            for warning in outcome.get("warnings", []):
+                log.warning("%s", warning)
         self._with_open_shifts = {id_ for id_, each in outcomes.items() if each.get("is_open")}
         self._is_intact_sql |= {
             id_: each["is_intact_sql"] for id_, each in outcomes.items() if "is_intact_sql" in each

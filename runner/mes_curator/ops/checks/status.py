@@ -11,6 +11,7 @@ from mes_curator.core.schedule import in_order
 from mes_curator.core.store.session import Session
 from mes_curator.core.store.state import State
 from mes_curator.core.store.type_state import TypeState
+from mes_curator.ops.checks.lakes import lake_reasons
 from mes_curator.ops.checks.strict import Reason, reason, strict_reasons
 from mes_curator.redo.opening import is_redo_on, open_redo
 from mes_curator.redo.settings import RedoSettings
@@ -32,6 +33,7 @@ def read_status(session: Session, strict: bool = False) -> dict[str, Any]:
     reasons = list(_failed_or_late(types))
     if strict:
         reasons += strict_reasons(session, states, now, GRACE)
+        reasons += lake_reasons(state, now, GRACE)
         if queue_error:
             reasons.append(reason("unchecked", f"The redo queue could not be read: {queue_error}"))
     return {
@@ -48,7 +50,6 @@ def read_status(session: Session, strict: bool = False) -> dict[str, Any]:
 
 
 def lake_statuses(state: State, now: datetime) -> list[dict[str, Any]]:
-    """No reason comes of these: a lake that is behind says nothing of the copy."""
     lakes = state.tables.get("staging_lake_status")
     return [
         {

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from mes_curator.base.errors import CuratorError
 from mes_curator.base.messages import database_error
 from mes_curator.core.schedule import is_unbegun
+from mes_curator.core.service.marts import UNBUILT
 from mes_curator.core.service.results import how_far
 from mes_curator.core.store.database import fetch
 from mes_curator.core.store.session import Session
@@ -159,6 +160,11 @@ def marts_reasons(state: State) -> Iterator[Reason]:
     built = sa.func.max(state.tables["staging_mart_status"].c.built_at_utc).label("newest")
     if error := _standing_error(state, "marts", state.read(sa.select(built))[0]["newest"]):
         yield reason("marts_failing", f"The marts are failing: {error}")
+    elif (results := state.tables.get("staging_step_result")) is not None:
+        unbuilt = results.select().where(results.c.step.like(f"{UNBUILT}%"))
+        if rows := state.read(unbuilt.order_by("status", "step")):
+            names = ", ".join(row["step"].removeprefix(UNBUILT) for row in rows)
+            yield reason("marts_failing", f"dbt did not build {names}. {rows[0]['error']}")
 
 
 def _redo_reasons(state: State, earliest: datetime) -> Iterator[Reason]:

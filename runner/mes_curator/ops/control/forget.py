@@ -17,6 +17,8 @@ def forget(session: Session, typed: Sequence[str]) -> Iterator[Change]:
         if name in STEPS:
             journal = Journal(state, operator(), session.plan["settings"]["run_log_days"])
             journal.record_step(name, None)
+            steps = state.tables["staging_step_result"]
+            state.execute(steps.delete().where(steps.c.step.like(f"{name}/%")))
             yield Change(
                 name, f"A failure of {name} is no longer reported, until there is another."
             )

@@ -1,6 +1,6 @@
 models:
   - name: staging_mart_status
-    description: How far each mart has read each of its inputs. Delete a mart's rows to have its next build start afresh.
+    description: How far each mart has read each of its inputs. `dbt run --full-refresh` starts a mart afresh.
     config:
       unique_key: [mart_id, input_id]
     columns:

@@ -13,7 +13,7 @@ models:
         description: The command's name, such as `pause`.
       - name: subject
         data_type: varchar(400)
-        description: The type, step or lake that it was given for.
+        description: The type, step, lake or redo request that it was given for.
       - name: details
         data_type: text
         description: What it changed, as a JSON object.

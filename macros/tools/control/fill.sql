@@ -22,7 +22,10 @@
     {% set unfilled = dict(status.unfilled.items() | rejectattr(0, 'eq', column if is_filled else none)) %}
     {% if not problem %}
         {% do adapter.execute((statements + [
-            update_status(type.name, ['unfilled_columns = ' ~ (text_literal(tojson(unfilled)) if unfilled else 'null')]),
+            update_status(type.name, [
+                'unfilled_columns = ' ~ (text_literal(tojson(unfilled)) if unfilled else 'null'),
+                rows and 'last_filled_at_utc = ' ~ timestamp_literal(status.now),
+            ]),
             'update ' ~ state_table('staging_mart_status') ~ ' set signature = null where input_id = ' ~ text_literal(type.name) ~ ';',
         ]) | join('\n')) %}
     {% endif %}

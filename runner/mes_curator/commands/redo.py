@@ -10,10 +10,11 @@ from click.core import ParameterSource
 from mes_curator.base.errors import SetupError
 from mes_curator.base.printing import printable
 from mes_curator.base.watchdog import Watchdog
-from mes_curator.commands import options
+from mes_curator.commands import options, steering
 from mes_curator.core.project.location import ProjectOptions
 from mes_curator.core.service.loop import on_duty
 from mes_curator.core.store.session import open_session
+from mes_curator.ops.control.redo_requests import give_up_requests
 from mes_curator.redo import drainer
 from mes_curator.redo.failures import FailureLog
 from mes_curator.redo.opening import is_redo_on, open_redo
@@ -35,6 +36,9 @@ log = logging.getLogger(__name__)
 )
 @click.option("--retry", multiple=True, metavar="ID", help="Retry this failed row. Repeatable.")
 @click.option("--retry-all", is_flag=True, help="Retry every failed row.")
+@click.option(
+    "--give-up", multiple=True, metavar="ID", help="Discard this failed request of schema 4."
+)
 @options.host_option
 @options.lease_timeout_option
 @options.build_timeout_option
@@ -49,6 +53,7 @@ def redo(
     limit: int,
     retry: tuple[str, ...],
     retry_all: bool,
+    give_up: tuple[str, ...],
     as_json: bool,
     **given: Any,
 ) -> None:
@@ -57,12 +62,12 @@ def redo(
     It exits when nothing is ready, unless --follow is given.
     """
     run_options, redo_settings = options.runner_settings(given)
-    if sum([follow, failed, bool(retry), retry_all]) > 1:
-        raise SetupError("Give only one of --follow, --failed, --retry and --retry-all.")
+    if sum([follow, failed, bool(retry), retry_all, bool(give_up)]) > 1:
+        raise SetupError("Give only one of --follow, --failed, --retry, --retry-all and --give-up.")
     context = click.get_current_context()
     if context.get_parameter_source("interval") is ParameterSource.COMMANDLINE and not follow:
         raise SetupError("--interval needs --follow.")
-    if not (is_redo_on() or failed or retry or retry_all):
+    if not (is_redo_on() or failed or retry or retry_all or give_up):
         raise SetupError(drainer.REDO_IS_OFF)
     if follow:
         watchdog = options.run_as_service(Watchdog(run_options.build_timeout))
@@ -74,6 +79,10 @@ def redo(
         failures = FailureLog(table, session.engine)
         if failed:
             _list(failures, limit, as_json)
+            return
+        if give_up:
+            changes = give_up_requests(session.state, _chosen(failures, give_up))
+            steering.carry_out(session.state, changes, as_json)
             return
         answer = {"released": _release(failures, retry)} if retry or retry_all else {}
         has_failed = False
@@ -89,17 +98,22 @@ def redo(
     sys.exit(1 if has_failed else 0)
 
 
-def _release(failures: FailureLog, typed: tuple[str, ...]) -> int:
-    """Make the rows that were typed due again, or with none typed, every row."""
+def _chosen(failures: FailureLog, typed: tuple[str, ...]) -> set[str]:
+    """The ids that were typed, or with none typed, every id."""
     recorded = failures.ids()
     chosen = {word for text in typed for word in text.lower().replace(",", " ").split() or [""]}
     if unknown := chosen - recorded:
         raise SetupError(
             f"No failed redo row has the id '{min(unknown)}'. `curator redo --failed` lists them."
         )
-    failures.release(chosen or recorded)
-    log.info("Failed redo rows that the next drain retries: %d.", len(chosen or recorded))
-    return len(chosen or recorded)
+    return chosen or recorded
+
+
+def _release(failures: FailureLog, typed: tuple[str, ...]) -> int:
+    chosen = _chosen(failures, typed)
+    failures.release(chosen)
+    log.info("Failed redo rows that the next drain retries: %d.", len(chosen))
+    return len(chosen)
 
 
 def _list(failures: FailureLog, limit: int, as_json: bool) -> None:

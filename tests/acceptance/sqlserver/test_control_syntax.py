@@ -7,6 +7,7 @@ def test_the_commands_that_steer_a_service(plant, server, check):
         server.curated[table] |= {"it's old": "int"}
     server.status = {"retired_columns": '["it\'s old"]'}
     server.answers.append((r"SELECT .*lake_uri", [("/lake", None, None, None)]))
+    server.answers.append((r"SELECT \S*redo_id", [("a",)]))
     check()
 
     for command in (
@@ -15,6 +16,7 @@ def test_the_commands_that_steer_a_service(plant, server, check):
         ("schedule",),
         ("reload", "item_prod", "--since", "2020-01-01"),
         ("fill", "item_prod", "qty_prod", "--from", "it's old"),
+        ("redo", "--give-up", "a"),
         ("forget", "marts", "/lake"),
     ):
         assert plant.command(*command).exit_code == 0, command

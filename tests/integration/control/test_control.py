@@ -151,3 +151,17 @@ def test_forget_ends_the_report_of_a_step_and_of_a_lake(site):
     status = json.loads(site.command("status", "--strict", "--json").stdout)
     assert "marts_failing" not in [each["check"] for each in status["reasons"]]
     assert [each["uri"] for each in status["lakes"]] == ["/other"]
+
+
+def test_give_up_discards_only_a_failed_request_that_the_curator_holds(site):
+    assert site.session
+    site.sql("insert into curated.staging_redo_failure (redo_id) values ('a'), ('b'), ('queued')")
+    copies = "curated.staging_redo_message"
+    site.sql(f"insert into {copies} (redo_id, copy_id) values ('a', '1'), ('b', '1'), ('new', '1')")
+
+    assert "No failed redo row" in refusal(site, "redo", "--give-up", "new")
+    assert "does not hold" in refusal(site, "redo", "--give-up", "a,queued")
+    changes(site, "redo", "--give-up", "A")
+
+    assert site.sql(f"select redo_id from {copies} order by 1") == [("b",), ("new",)]
+    assert len(site.rows("curated.staging_redo_failure")) == 2

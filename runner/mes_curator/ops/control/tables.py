@@ -54,8 +54,8 @@ def fill(session: Session, name: str, column: str, old: str | None) -> Change:
             f"If the other rows may stay null, run `curator fill {name} {column} --leave-null`."
         )
     lakes = session.state.tables["staging_lake_status"]
-    if (found["rows"] or found["versions"]) and session.state.read(lakes.select()):
-        sentences.append("Run `curator publish --repair` to send the values to the lake.")
+    if found["versions"] and session.state.read(lakes.select()):
+        sentences.append("Run `curator publish --repair` to send the versions to the lake.")
     return Change(name, " ".join(sentences), {"column": column, "from": old, **found})
 
 

@@ -5,11 +5,13 @@
 {% endmacro %}
 
 
-{# Identifies the compiled model, and so its vars, its macros and MES's columns. What differs between windows is left out. #}
+{# Identifies the compiled model, and so its vars, its macros and MES's columns. What can differ from one build to the next is left out. #}
 {% macro model_signature(build) %}
     {% set text = modules.re.sub('(?s)/\\* deletes \\*/.*?/\\* end of deletes \\*/', '', build.model_sql) %}
     {% set text = modules.re.sub("(timestamp |cast\\()'(-infinity|[-0-9T :]{19}\\.\\d{6})'( as datetime2\\(6\\)\\))?", '@', text) %}
-    {{ return(local_md5(modules.re.sub('coalesce\\(([^,]+), @\\)', '\\1', text).split() | join(' '))) }}
+    {% set text = modules.re.sub('coalesce\\(([^,]+), @\\)', '\\1', text) %}
+    {% set text = modules.re.sub('\\d{4}-\\d\\d-\\d\\d[T ][0-9:.]+', '', text).replace(invocation_id, '') %}
+    {{ return(local_md5(model_checksum(model) ~ text.split() | join(' '))) }}
 {% endmacro %}
 
 
@@ -24,7 +26,9 @@
 {# The names of the columns that older rows are getting values in, in lower case. #}
 {% macro filling_columns(build) %}
     {% set status, names = build.status, [] %}
-    {% set wanted = status.retired + build.added | map('lower') | list + (status.audit.filling if status.audit else []) %}
+    {# An earlier format left its unfilled columns to a repair. #}
+    {% set begun = status.audit.filling if status.audit else [] if status.signature else status.unfilled | list %}
+    {% set wanted = begun + status.retired + build.added | map('lower') | list %}
     {% for column in build.output.data if column.name | lower in wanted and column not in build.output.key %}
         {% do names.append(column.name | lower) %}
     {% endfor %}

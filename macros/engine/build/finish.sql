@@ -28,6 +28,7 @@
     {% if load and build.window.part %}{% do log(type.name ~ ': ' ~ load_in_words(load) ~ '.', info=not is_quiet) %}{% endif %}
     {{ return(dict(
         outcome, window=build.window.kind, warnings=warnings, load=load, audit=audit.progress, has_filled=audit.has_filled,
+        begins_audit=audit.progress and audit.progress.began == build.window.now.isoformat() and audit.progress.stage == 'oldest',
         stamp=build.stamp, added=build.added, is_batch=build.window.part == 'batch', begins_load=build.window.is_load
     )) }}
 {% endmacro %}

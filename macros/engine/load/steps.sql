@@ -13,8 +13,10 @@
     {% set request, started = runner_request(), modules.datetime.datetime.utcnow() %}
     {% set seconds, outcomes = request.load_seconds, [take_step(goes_on)] %}
     {% for step in range(100000) %}
-        {% set load, audits = outcomes[-1].load, outcomes[-1].audit and (request.audit or not request.by_runner) %}
         {% set has_worked, taken = step or request.audit, (modules.datetime.datetime.utcnow() - started).total_seconds() %}
+        {% set load, audits = outcomes[-1].load, outcomes[-1].audit and (request.audit or not request.by_runner) %}
+        {# An audit that begins again has to wait, or a model that compiles differently each time would never end. #}
+        {% set audits = audits and not (has_worked and outcomes[-1].begins_audit) %}
         {% set is_time_up = seconds is not none and (not seconds or (has_worked and taken >= seconds)) %}
         {% if not (load or audits) or (is_time_up and not (seconds and load and load.is_read)) %}
             {{ return(outcomes) }}
@@ -30,7 +32,7 @@
     {% set total = {'upserted': 0, 'deleted': 0} %}
     {% for outcome in outcomes %}
         {% for name in ('upserted', 'deleted', 'swept') if name in outcome %}{% do total.update({name: total.get(name, 0) + outcome[name]}) %}{% endfor %}
-        {% for name in ('is_first_load', 'is_reshaped', 'has_filled') if outcome.get(name) %}{% do total.update({name: true}) %}{% endfor %}
+        {% for name in ('is_first_load', 'is_reshaped', 'has_filled', 'begins_audit') if outcome.get(name) %}{% do total.update({name: true}) %}{% endfor %}
         {% if outcome.warnings %}{% do total.update({'warnings': (total.get('warnings', []) + outcome.warnings) | unique | list}) %}{% endif %}
     {% endfor %}
     {% set named = outcomes | selectattr('is_batch') | list or outcomes %}

@@ -1,5 +1,7 @@
 """Older rows follow a new column or an edited model, with nobody running `verify`."""
 
+import json
+
 import pytest
 
 from support.history import delete
@@ -78,3 +80,26 @@ def test_no_kind_of_build_takes_an_unchanged_model_for_a_new_one(site):
     ):
         build()
         assert site.sql(signatures) == first and any(each for (each,) in first)
+
+
+def test_a_model_that_compiles_differently_each_time_does_not_backfill_for_ever(site, tmp_path):
+    folder = write_project(tmp_path)
+    stamped = "mes_columns() }}, '{{ invocation_id }} {{ run_started_at }}' as loaded_by"
+    replace(folder, MODEL, "mes_columns() }}", stamped)
+    replace(
+        folder,
+        "models/reference/uom.sql",
+        "mes_columns() }}",
+        "mes_columns() }} /* {{ range(99999) | random }} */",
+    )
+    site.insert("item_prod", row_id=1, last_edit_at=ago(days=9))
+    with site_of(site.backend, folder) as edited:
+        edited.cycle()
+        site.insert("item_prod", row_id=2)
+        site.insert("uom", uom_id=1)
+
+        run = edited.command("run", "--once", "--json")
+
+        assert [each["type"] for each in json.loads(run.stdout)["audits"]] == ["uom"]
+        assert site.rows("curated.item_prod_versions") == []
+        assert edited.plain_dbt("run", "--select", "uom").success

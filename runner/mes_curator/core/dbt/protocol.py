@@ -174,6 +174,7 @@ class TypeOutcome(TypedDict):
     loading: NotRequired[Loading]
     # One is under way, and has steps left.
     audit: NotRequired[Audit]
+    begins_audit: NotRequired[bool]
     # A backfill has ended, whose values have no new curated_at_utc.
     has_filled: NotRequired[bool]
     # The rest is from `curator verify`.

@@ -32,5 +32,7 @@ def go_on_auditing(
         results = take_steps(chosen, max(min(SECONDS_A_CALL, left / 2) / len(chosen), 0.001))
         if results is None:
             return
-        waiting = waiting[len(chosen) :] + [each.name for each in results if each.audit]
+        # One that has begun again waits for the next cycle, so that this always ends.
+        going_on = [each for each in results if each.audit and "begins_audit" not in each.details]
+        waiting = waiting[len(chosen) :] + [each.name for each in going_on]
         yield from results

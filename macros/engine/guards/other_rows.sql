@@ -103,7 +103,8 @@
     {%- set as_text, pairs = own_text('<value>'), [] %}
     {%- for column in compared.others %}
         {%- set form = as_text if column.is_text else '<value>' %}
-        {%- do pairs.append((form.replace('<value>', alias ~ '.' ~ spelt.get(column.sql, column.sql)), form.replace('<value>', 'curated.' ~ column.sql), column.is_text)) %}
+        {%- set value = alias ~ '.' ~ spelt.get(column.sql, column.sql) %}
+        {%- do pairs.append((form.replace('<value>', value), form.replace('<value>', 'curated.' ~ column.sql), column.is_text)) %}
     {%- endfor %}
     {%- set stamp = compared.stamp.sql if compared.stamp else none %}
     {{ 'case when ' ~ alias ~ '.' ~ spelt.get(stamp, stamp) ~ ' <> curated.' ~ stamp ~ ' then 1 else 0 end' if stamp else 0 }} as curator_is_restamped,

@@ -33,7 +33,8 @@
     {% set findings = (faults | selectattr('level', 'eq', 'problem') | list or faults)[:1] %}
     {% if found.is_subscribed and type.purge_by_age and not type.purge_age_days %}
         {% do findings.append(finding('warning', type.name,
-            'MES is a logical replica, where a trigger cannot see who deleted a row, so the purge will be held. Set the var purge_age_days, or decide with `curator deletes`.'
+            'MES is a logical replica, where a trigger cannot see who deleted a row, so the purge will be held. '
+                ~ 'Set the var purge_age_days, or decide with `curator deletes`.'
         )) %}
     {% endif %}
     {{ return(findings) }}

@@ -14,8 +14,8 @@ pytestmark = pytest.mark.on("postgres")
 @pytest.fixture(scope="module")
 def plain_backend(postgres_backend, tmp_path_factory):
     with postgres_backend.engine.connect() as connection:
-        connection.exec_driver_sql("create role plain login password 'plain'")
-    output = postgres_backend.output | {"user": "plain", "password": "plain"}
+        connection.exec_driver_sql("create role plain login password 'n0t-a-word'")
+    output = postgres_backend.output | {"user": "plain", "password": "n0t-a-word"}
     with closing(Backend(output, tmp_path_factory.mktemp("plain"))) as backend:
         yield backend
     with postgres_backend.engine.connect() as connection:

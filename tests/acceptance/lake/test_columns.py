@@ -84,7 +84,8 @@ def test_a_name_that_goes_to_a_column_of_another_type(site, lake):
 
     lake.publish()
 
-    assert [(row["seen"], row["seen_old"].year) for row in lake.rows("uom")] == [(5, 2021)]
+    assert [(row["seen"], row["seen_old"]) for row in lake.rows("uom")] == [(5, None)]
+    assert lake.rows("uom_versions", "replaced_at_utc")[-1]["seen_old"].year == 2021
     # Only the lake still has the first version, so its value needs text.
     assert lake.rows("uom_versions", "replaced_at_utc")[0]["seen"].startswith("2020-01-01")
 

@@ -91,7 +91,7 @@ def test_a_26th_type_is_scheduled_curated_and_verified(edited):
     assert edited.command("verify", "--select", "labor_usage").exit_code == 0
 
 
-def test_a_derived_column_comes_with_the_next_run_and_repair_fills_it(site, edited):
+def test_a_derived_column_comes_with_the_next_run_in_old_and_purged_rows_too(site, edited):
     scrap = "select qty_scrap from curated.item_prod order by row_id"
     for key in (1, 2):
         site.insert("item_prod", row_id=key, qty_prod=5, good_prod=False, last_edit_at=ago(days=9))
@@ -100,12 +100,11 @@ def test_a_derived_column_comes_with_the_next_run_and_repair_fills_it(site, edit
     site.close()
 
     edited.curate("item_prod")
-    assert edited.sql(scrap) == [(None,), (None,)]
+    assert edited.sql(scrap) == [(5,), (5,)]
 
-    assert edited.command("verify", "--repair", "--select", "item_prod").exit_code == 0
     edited.insert("item_prod", row_id=3, qty_prod=7, good_prod=True)
     assert edited.curate("item_prod") == (1, 0)
-    assert edited.sql(scrap) == [(5,), (None,), (0,)]
+    assert edited.sql(scrap) == [(5,), (5,), (0,)]
     assert edited.live("item_prod") == [1, 2, 3]
 
 

@@ -77,7 +77,7 @@ def test_a_replicated_delete_is_curated(site, dba, primary, subscribed):
         findings = doctor(site)
 
     assert not said(findings, "problem", "")
-    assert said(findings, "warning item_prod", "each purge will be held")
+    assert said(findings, "warning item_prod", "the purge will be held")
 
 
 def test_doctor_names_a_trigger_that_would_not_fire_and_the_script_mends_it(

@@ -113,3 +113,9 @@ def refusing_backend(refusing_server, parsed_backend):
     refusing_server.reset()
     parsed_backend.engine.dispose()
     return parsed_backend
+
+
+@pytest.fixture(autouse=True)
+def no_audits(monkeypatch):
+    """The stand-in stores no progress, so a step would be one more usual build."""
+    monkeypatch.setattr("mes_curator.core.service.turn.Turn.audit", lambda _: [])

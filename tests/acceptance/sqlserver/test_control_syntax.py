@@ -6,7 +6,7 @@ def test_the_commands_that_steer_a_service(plant, server, check):
     for table in ("item_prod", "item_prod_versions"):
         server.curated[table] |= {"it's old": "int"}
     server.status = {"retired_columns": '["it\'s old"]'}
-    server.answers.append((r"SELECT .*lake_uri", [("/lake", None, None, None)]))
+    server.answers.append((r"SELECT .*lake_uri", [("/lake", *[None] * 6)]))
     server.answers.append((r"SELECT \S*redo_id", [("a",)]))
     check()
 

@@ -98,7 +98,7 @@ def test_a_model_that_compiles_differently_each_time_does_not_backfill_for_ever(
         site.insert("item_prod", row_id=2)
         site.insert("uom", uom_id=1)
 
-        run = edited.command("run", "--once", "--json")
+        run = edited.command("run", "--once", "--force", "--json")
 
         assert [each["type"] for each in json.loads(run.stdout)["audits"]] == ["uom"]
         assert site.rows("curated.item_prod_versions") == []

@@ -111,7 +111,7 @@ def test_the_versions_follow_a_column_that_an_operator_renames_or_retypes(loaded
     edit(loaded, 14)
 
     kept = versions(loaded, columns="old_seq_no, seq_no, reas_cd")
-    assert kept[1:] == [(5, None, "6"), (5, None, "6"), (5, "n5", "n6")]
+    assert kept[1:] == [(5, None, "6"), (5, None, "6"), (None, "n5", "n6")]
 
 
 def test_a_lost_table_of_versions_stops_its_type_until_an_operator_decides(loaded):

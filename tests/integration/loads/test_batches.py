@@ -9,6 +9,7 @@ import pytest
 from support.history import departures
 from support.loads import begin, fill, one_batch, rows_a_batch, stamps
 from support.site import ago
+from support.small_project import dbt_messages
 
 
 @pytest.fixture
@@ -62,7 +63,7 @@ def test_until_it_is_whole_no_check_passes_and_no_mart_is_built(site):
     assert "loading" in [each["check"] for each in strict["reasons"]]
     assert "still loading, with 4 of 10 rows" in site.command("doctor").stdout
     mart = site.plain_dbt("run", "--select", "fct_production")
-    assert "item_prod, which is still loading" in mart.result.results[-1].message
+    assert "item_prod, which is still loading" in dbt_messages(mart)
 
 
 def test_a_mark_that_is_set_back_is_read_in_batches_and_from_then_on(site):

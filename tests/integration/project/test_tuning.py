@@ -94,7 +94,7 @@ def test_a_build_connects_for_the_projects_hooks_only_if_one_sends_sql(site, mon
     connections("A")
     assert connections("B") == 0
 
-    (hook,) = (n for n in site.dbt.manifest.nodes.values() if n.resource_type == "operation")
+    (hook,) = (n for n in site.dbt.manifest.nodes.values() if "on-run-start" in n.tags)
     monkeypatch.setattr(hook, "raw_code", "create table curated.hooked as select 1 as n")
     assert connections("C") == 1
     # dbt sends a hook in no transaction, and never commits it.

@@ -8,6 +8,7 @@ from mes_curator.base.errors import CuratorError
 from mes_curator.base.messages import is_lock_timeout
 from mes_curator.core.store.session import Session
 from mes_curator.ops.control.record import record
+from mes_curator.ops.control.timetable import ask_for_a_try
 
 
 @dataclass(frozen=True)
@@ -65,5 +66,7 @@ def decide(session: Session, decision: Decision, shown: dict[str, Any]) -> int:
         "contexts": list(dict.fromkeys(group["context"] for group in shown["groups"])),
         **{name: shown[name] for name in ("rows", "start_counting", "stop_counting")},
     }
+    # The brake has failed a build, and the type may be backing off.
+    ask_for_a_try(session.state, decision.name)
     record(session.state, "deletes", decision.name, details)
     return int(done["still_held"])

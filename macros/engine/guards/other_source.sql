@@ -14,7 +14,8 @@
     {% for row in query_rows(sql) %}{% do keys.append(row | list) %}{% endfor %}
     {% set message = 'This looks like another MES: in ' ~ type.name ~ ', keys that the copy knows now hold other rows (' ~ count ~ ' found, such as '
         ~ keys[:1] | map('join', '/') | join ~ '). No type is written until the right MES is back. '
-        ~ 'If this is the right one, run `curator run --once --accept-source` (plain dbt: `dbt run-operation accept_source`).' %}
+        ~ 'If this is the right one, back up the copy, stop the runners, and run `curator run --once --accept-source` '
+        ~ '(plain dbt: `dbt run-operation accept_source`).' %}
     {% set found = text_literal(tojson({'type': type.name, 'message': message, 'keys': keys})) %}
     {% do adapter.execute(begin_again()) %}
     {% do adapter.execute(write_record(record_of(type)) ~ update_record(type, 'other_source = ' ~ found)) %}

@@ -86,6 +86,8 @@ class Journal:
         for result in results:
             if result.error:
                 log.error("The audit of %s failed: %s", result.name, result.error)
+            if rows := result.upserted + result.deleted:
+                log.warning("The audit of %s has written rows: %s.", result.name, f"{rows:,}")
             _log_type(replace(result, error=None))
         if steps := [
             {"step": each.name, **_outcome(each), "window_kind": "audit", "seconds": each.seconds}

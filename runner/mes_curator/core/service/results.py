@@ -151,7 +151,7 @@ class CycleResult:
         parts = self._type_phrases() or ["no type due"]
         if self.audits:
             mended = sum(each.upserted + each.deleted for each in self.audits)
-            parts.append(f"audit of {_listed([e.name for e in self.audits])}: {mended:,} mended")
+            parts.append(f"audit of {_listed([e.name for e in self.audits])}: {mended:,} written")
         if self.marts and self.marts.status != "unchanged":
             parts.append(f"marts {self.marts.status}")
         if self.redo:

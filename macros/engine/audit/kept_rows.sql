@@ -18,9 +18,10 @@
     {% do adapter.execute(create_scratch_table(derived, no_rows)) %}
     {% do adapter.execute(insert_query(derived, with_model(model_sql, 'select * from curator_model'))) %}
     {% set pairs, counts = derived ~ ' as derived inner join ' ~ type.table ~ ' as curated on ' ~ is_row_of_model(build, 'derived'), [0] %}
+    {% set witnesses = pairs ~ ' where ' ~ has_no_record(type) %}
+    {% set has_witnesses = count_rows(witnesses) > 0 %}
     {% for column in build.output.data if column.name | lower in build.load.filling %}
-        {% set witnesses = pairs ~ ' where ' ~ has_no_record(type) %}
-        {% if count_rows(witnesses) and not count_rows(witnesses ~ ' and ' ~ rows_differ('derived', 'curated', [column])) %}
+        {% if has_witnesses and not count_rows(witnesses ~ ' and ' ~ rows_differ('derived', 'curated', [column])) %}
             {% do counts.append(count_rows(pairs ~ ' where curated.' ~ column.sql ~ ' is null and derived.' ~ column.sql ~ ' is not null')) %}
             {% set table = quote_name(type.table.identifier) %}
             {% do adapter.execute(

@@ -71,11 +71,6 @@
     {%- set type, missing, recent = build.type, scratch('missing'), timestamp_literal(build.window.lookback) %}
     delete from {{ missing }} where {{ key_list(type) }} in (select key_value from ({{ log_entries(type, recent) }}) as entry);
     {%- if not has_own_delete_rule() %}
-    {{ add_to_left(
-        type, stamp, key_list(type, 'logged.') ~ ", logged.departed_at_utc, logged.delete_context, 'log', logged.happened_at_utc, null, null, null",
-        'inner join ' ~ missing ~ ' as missing on ' ~ same_key(type, 'missing', 'curated')
-            ~ ' inner join (' ~ logged_keys(type, timestamp_literal(modules.datetime.datetime.min)) ~ ') as logged on ' ~ same_key(type, 'logged', 'curated')
-            ~ ' where logged.curator_is_in_mes = 0 and not ' ~ is_in_left(type, 'curated')
-    ) }}
+    {{ add_logged_to_left(type, stamp, joined='inner join ' ~ missing ~ ' as missing on ' ~ same_key(type, 'missing', 'curated')) }}
     {%- endif %}
 {% endmacro %}

@@ -73,9 +73,10 @@
 #}
 {% macro clear_retired_columns(build) %}
     {%- set type, retired = build.type, retired_columns(build) %}
+    {%- if not retired %}{{ return('') }}{% endif %}
     {%- set table, stamp = quote_name(type.table.identifier), output_column(build, type.change_column) %}
     {%- set is_backfill = stamp and (has_new_model(build) or (build.status.audit and build.status.audit.is_backfill)) %}
-    {%- set computed = computed_columns(type.table) if retired else [] %}
+    {%- set computed = computed_columns(type.table) %}
     {%- for name in retired if name not in computed and type.columns[name].is_nullable %}
         {%- set column = type.columns[name].sql %}
         {{ column }} = {% if is_backfill %}case when {{ table }}.{{ stamp.sql }} = changes.{{ stamp.sql }} then {{ table }}.{{ column }} end{% else %}null{% endif %},

@@ -24,6 +24,16 @@
 {% endmacro %}
 
 
+{# Adds the curated rows that the delete log tells of, however long ago, and that MES lacks. `shape` and `joined` are SQL. #}
+{% macro add_logged_to_left(type, stamp, shape='null', joined='') %}
+    {{ add_to_left(
+        type, stamp, key_list(type, 'logged.') ~ ", logged.departed_at_utc, logged.delete_context, 'log', logged.happened_at_utc, " ~ shape ~ ', null, null',
+        joined ~ ' inner join (' ~ logged_keys(type, timestamp_literal(modules.datetime.datetime.min)) ~ ') as logged on '
+            ~ same_key(type, 'logged', 'curated') ~ ' where logged.curator_is_in_mes = 0 and not ' ~ is_in_left(type, 'curated')
+    ) }}
+{% endmacro %}
+
+
 {# Adds the records, as `noted`, for which `condition` holds, to have them judged again. #}
 {% macro take_up_records(type, condition, is_new=false, may_be_purge=false) %}
     insert into {{ scratch('left') }}

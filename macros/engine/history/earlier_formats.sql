@@ -12,7 +12,8 @@
         {#- No brake: these left over months. #}
         {{ choose_rows_to_shape(build, stamp) ~ find_purges(type, stamp) if type.purge_by_age }}
         update {{ scratch('left') }} set curator_is_new = case when departure is null then 1 else 0 end, curator_may_be_purge = 0;
-        {{ take_up_logged_purges(build, stamp) if type.deletes == 'log' and not build.status.versions_from }}
+        {#- Format 1 passed over the log's purges. One that the vars no longer name is held. #}
+        {{ add_logged_to_left(type, stamp, "'purge'") if type.deletes == 'log' and not build.status.versions_from }}
         {#- The marts may have been built since the upgrade, while this type was disabled or loading. #}
         update {{ state_table('staging_mart_status') }} set signature = null where input_id = {{ text_literal(type.name) }};
     {% endset %}
@@ -31,17 +32,6 @@
     select {{ key_list(type, 'curated.') }}, coalesce(deleted_at_utc, curated_at_utc), 'deleted', delete_context, curated_at_utc
     from {{ type.table }} as curated
     where {{ is_marked_deleted(type) }} and {{ has_no_record(type) }} and not {{ is_in_left(type, 'curated') }};
-{% endmacro %}
-
-
-{# Format 1 passed over the log's purges. One that the vars no longer name is held. #}
-{% macro take_up_logged_purges(build, stamp) %}
-    {%- set type = build.type %}
-    {{ add_to_left(
-        type, stamp, key_list(type, 'logged.') ~ ", logged.departed_at_utc, logged.delete_context, 'log', logged.happened_at_utc, 'purge', null, null",
-        'inner join (' ~ logged_keys(type, timestamp_literal(modules.datetime.datetime.min)) ~ ') as logged on ' ~ same_key(type, 'logged', 'curated')
-            ~ ' where logged.curator_is_in_mes = 0 and not ' ~ is_in_left(type, 'curated')
-    ) }}
 {% endmacro %}
 
 

@@ -7,7 +7,7 @@ import click
 
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.printing import printable, table
-from mes_curator.commands import options
+from mes_curator.commands import options, steering
 from mes_curator.core.project.location import ProjectOptions
 from mes_curator.core.store.session import Session, open_session
 from mes_curator.ops.control.deletes import Decision, decide, list_deletes, preview
@@ -32,7 +32,7 @@ HELD = {"purge": "held: like a purge", "accident": "held: braked", "twin": "held
     help='Decide or undo only the rows with this context. % is any text, and "" is no context.',
 )
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before deciding.")
-@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
+@steering.json_option
 @options.project_options
 def deletes(
     project: ProjectOptions,

@@ -137,8 +137,10 @@ class Turn:
         result, select = self._results.get(type_.name), self._options.select
         if not type_.is_enabled or (select and type_.name not in select):
             return None
-        if result and (result.error or result.loading or "window" in result.details):
-            return None if result.error or result.loading else result.audit
+        if result and (result.error or result.loading):
+            return None
+        if result and "window" in result.details:
+            return result.audit
         return None if type_.failures or type_.loading or type_.is_new else type_.audit
 
     def _at_share(self, share: float) -> float:

@@ -64,3 +64,13 @@
 {% macro idle_versions_kept(type, alias) -%}
     {{ idle_from(type, type.columns, alias) }} < {{ alias }}.replaced_at_utc
 {%- endmacro %}
+
+
+{# A run that MES left open ends when the next one starts in its position. #}
+{% macro next_run_start(run) -%}
+    (
+        select min(followers.job_start_utc) from {{ live('job_history') }} as followers
+        where followers.ent_id = {{ run }}.ent_id and followers.job_start_utc > {{ run }}.job_start_utc
+            and coalesce(followers.job_pos, 0) = coalesce({{ run }}.job_pos, 0)
+    )
+{%- endmacro %}

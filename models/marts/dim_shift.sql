@@ -5,6 +5,7 @@ with shifts as (
         history.shift_start_utc,
         history.shift_end_utc,
         history.shift_start_local,
+        history.shift_end_local,
         history.shift_id,
         (
             select min(followers.shift_start_utc)
@@ -26,6 +27,12 @@ select
     shifts.shift_start_local,
     cast(coalesce(shifts.shift_start_local, shifts.shift_start_utc) as date) as shift_day,
     shifts.shift_id,
-    kinds.shift_desc
+    kinds.shift_desc,
+    case
+        when
+            shifts.shift_start_utc < shifts.shift_end_utc
+            and shifts.shift_end_utc <= {{ or_never('shifts.next_start_utc') }}
+            then shifts.shift_end_local
+    end as shift_end_local
 from shifts
 left join {{ live('shift') }} as kinds on shifts.shift_id = kinds.shift_id

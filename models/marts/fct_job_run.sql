@@ -1,4 +1,3 @@
--- A run that MES left open ends when the next one starts in its position.
 -- Distinct changes no row: it keeps PostgreSQL from repeating the subqueries for every shift.
 with runs as (
 
@@ -11,14 +10,7 @@ with runs as (
         history.job_start_utc,
         {{ shift_start_by('history.ent_id', 'history.job_start_utc') }} as first_shift_utc,
         {{ rate_of_earlier_job('history') }} as earlier_rate,
-        coalesce(history.job_end_utc, (
-            select min(followers.job_start_utc)
-            from {{ live('job_history') }} as followers
-            where
-                followers.ent_id = history.ent_id
-                and followers.job_start_utc > history.job_start_utc
-                and coalesce(followers.job_pos, 0) = coalesce(history.job_pos, 0)
-        )) as until_utc
+        coalesce(history.job_end_utc, {{ next_run_start('history') }}) as until_utc
     from {{ live('job_history') }} as history
     where {{ is_stale('history') }}
 

@@ -3,9 +3,9 @@
 {% macro shift_history__as_input() %}
     {{ return({
         'required': {'ent_id': 'int', 'shift_start_utc': 'timestamp', 'shift_end_utc': 'timestamp'},
-        'optional': {'shift_start_local': 'timestamp', 'shift_id': 'int'},
+        'optional': {'shift_start_local': 'timestamp', 'shift_end_local': 'timestamp', 'shift_id': 'int'},
         'start': 'shift_start_utc',
-        'read_as': {'shift_end_utc': end_of_shift, 'shift_start_local': local_start_of_shift},
+        'read_as': {'shift_end_utc': end_of_shift, 'shift_start_local': local_start_of_shift, 'shift_end_local': local_end_of_shift},
     }) }}
 {% endmacro %}
 
@@ -37,7 +37,8 @@
 {% macro util_history__as_input() %}
     {{ return({
         'required': {'log_id': 'int', 'ent_id': 'int', 'event_time_utc': 'timestamp', 'reas_cd': 'int'},
-        'optional': {'state_cd': 'int', 'reas_pending': 'flag'},
+        'optional': {'state_cd': 'int', 'reas_pending': 'flag', 'event_time_local': 'timestamp'},
+        'read_as': {'event_time_local': local_time_of_event},
     }) }}
 {% endmacro %}
 

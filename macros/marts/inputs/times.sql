@@ -20,9 +20,23 @@
 {%- endmacro %}
 
 
-{# Null when it is more than a day from the same time in UTC, as no time zone is. #}
 {% macro local_start_of_shift(columns) -%}
-    {%- set local, utc = columns.shift_start_local.sql, columns.shift_start_utc.sql -%}
+    {{ local_time(columns.shift_start_local.sql, columns.shift_start_utc.sql) }}
+{%- endmacro %}
+
+
+{% macro local_end_of_shift(columns) -%}
+    {{ local_time(columns.shift_end_local.sql, columns.shift_end_utc.sql) }}
+{%- endmacro %}
+
+
+{% macro local_time_of_event(columns) -%}
+    {{ local_time(columns.event_time_local.sql, columns.event_time_utc.sql) }}
+{%- endmacro %}
+
+
+{# Null when it is more than a day from the same time in UTC, as no time zone is. #}
+{% macro local_time(local, utc) -%}
     case when {{ is_usable_time(local) }} and {{ is_usable_time(utc) }} then
         case when abs({{ seconds_between(utc, local) }}) <= 86400 then {{ local }} end
     end

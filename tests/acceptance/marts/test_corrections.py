@@ -123,7 +123,7 @@ class Corrections:
 
 @pytest.fixture
 def plant(site):
-    use_only(site, *INPUTS, marts=["fct_oee_loss"])
+    use_only(site, *INPUTS, marts=["fct_oee_loss", "fct_stop"])
     return plant_with_shifts(site)
 
 

@@ -1,10 +1,12 @@
 """The marts, for whatever reads them by the names of their columns."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
+from mes_curator.apps.pages.clock import Clock, Pair
 from mes_curator.apps.pages.entities import Entity
 from mes_curator.apps.pages.events import MOST_SPANS
 from mes_curator.base.errors import SetupError
@@ -14,11 +16,13 @@ from mes_curator.core.store.session import Session
 Query = sa.Select[*tuple[Any, ...]]
 Rows = Sequence[sa.RowMapping]
 
+WEEK = timedelta(days=7)
 SHIFT = ("ent_id", "shift_start_utc")
 # What both the report and the board read.
 EVENT = (*SHIFT, "start_utc", "end_utc", "reas_cd", "is_runtime", "is_downtime")
 DIMENSIONS = {
     "dim_entity": ["ent_id", "ent_name", "parent_ent_id", "ent_path", "target_oee"],
+    "dim_shift": [*SHIFT, "shift_end_utc", "shift_start_local", "shift_end_local"],
     "dim_item_reason": ["reas_cd", "reas_desc"],
     "dim_utilization_reason": ["reas_cd", "reas_desc", "is_setup", "is_failure"],
 }
@@ -51,6 +55,22 @@ class Marts(dict[str, sa.FromClause]):
 
     def entities(self) -> dict[int, Entity]:
         return {row["ent_id"]: Entity(**row) for row in self.read(sa.select(self["dim_entity"]))}
+
+    def clock(self, first: datetime, last: datetime, more: Iterable[Pair] = ()) -> Clock:
+        """The plant's, between two times in UTC: from the shifts around them, and `more`."""
+        shifts = self["dim_shift"].c
+        start, known = shifts.shift_start_utc, shifts.shift_start_local.is_not(None)
+        (opening,) = self.read(
+            sa.select(sa.func.max(start).label("utc")).where(start <= first, known)
+        )
+        is_around = start.between((opening["utc"] or first) - WEEK, last + WEEK)
+        rows = self.read(sa.select(self["dim_shift"]).where(is_around))
+        pairs = [
+            (row["ent_id"], row[f"shift_{end}_utc"], row[f"shift_{end}_local"])
+            for row in rows
+            for end in ("start", "end")
+        ]
+        return Clock([*pairs, *more])
 
     def shift_has_any(self, sums: Iterable[str]) -> sa.ColumnElement[bool]:
         """An area can have shifts too, and nothing in them. Nor has shift 0, which is no shift."""

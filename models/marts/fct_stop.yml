@@ -1,0 +1,24 @@
+models:
+  - name: fct_stop
+    description: |
+      One row per stop. A stop lasts while one downtime event follows another, so neither a new
+      reason nor the end of a shift ends it. `fct_utilization_event` has its events.
+    config:
+      materialized: mart_view
+      meta:
+        publish_by: [ent_id, start_utc]
+    columns:
+      - name: ent_id
+        description: The entity. Refers to `dim_entity`.
+      - name: start_utc
+        description: When the entity went down.
+      - name: end_utc
+        description: When the first event that is not downtime began. Null while the stop lasts.
+      - name: duration_seconds
+        description: From `start_utc` to `end_utc`, in shifts or not. Null while the stop lasts.
+      - name: start_local
+        description: The start in the plant's time, as MES gives it.
+      - name: reas_cd
+        description: >-
+          The reason of its longest event, or of its current one while it lasts.
+          Refers to `dim_utilization_reason`.

@@ -1,0 +1,43 @@
+models:
+  - name: fct_utilization_event
+    description: |
+      One row per utilization event, whole, in a shift or not, with the stop that it is part of.
+      An event lasts until the entity's next live event. `fct_utilization` cuts them by shift.
+    config:
+      materialized: mart
+      meta:
+        replace_by: [ent_id, start_utc]
+        indexes:
+          - [log_id]
+        input_indexes:
+          util_history:
+            - [ent_id, event_time_utc]
+    columns:
+      - name: ent_id
+        description: The entity. Refers to `dim_entity`.
+      - name: log_id
+        description: The event in `util_history`. Of events at one instant, it is the last.
+      - name: start_utc
+        description: When the event began.
+      - name: end_utc
+        description: When the next one began. Null while it lasts.
+      - name: duration_seconds
+        description: From `start_utc` to `end_utc`. Null while it lasts.
+      - name: start_local
+        description: The start in the plant's time, as MES gives it.
+      - name: state_cd
+        description: The state of the event. Refers to `util_state`.
+      - name: reas_cd
+        description: The reason. Refers to `dim_utilization_reason`.
+      - name: is_reason_pending
+        description: 1 while the operator has yet to give the final reason, else 0.
+      - name: is_runtime
+        description: 1 when the reason counts as runtime, else 0.
+      - name: is_downtime
+        description: 1 when the reason counts as downtime and not as runtime, else 0.
+      - name: stop_start_utc
+        description: The start of its stop. With `ent_id` it refers to `fct_stop`. Null unless it is downtime.
+      - name: stop_end_utc
+        description: The end of that stop. Null while the stop lasts.
+      - name: stop_reas_cd
+        description: The reason of that stop, as in `fct_stop`.

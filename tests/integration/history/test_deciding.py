@@ -7,6 +7,7 @@ import pytest
 
 from mes_curator.commands import deletes as command
 from support.history import delete, departures, fill, query, strict_reasons
+from support.site import ago
 
 
 def deletes(site, *arguments):
@@ -129,3 +130,21 @@ def test_a_type_whose_deletes_are_not_curated_is_decided_but_not_while_it_is_res
     site.sql("update curated.job_event set curated_at_utc = '2020-01-01'")
     run = site.command("deletes", "job_event", "--undo", "--yes")
     assert run.exit_code == 1 and "upgraded or restored" in run.output
+
+
+def test_a_purge_that_a_compare_found_is_remembered_and_a_delete_beside_it_still_counts(plant):
+    plant.configure(delete_source="compare")
+    plant.update(
+        "item_prod", "row_id = 100", hour_start_utc=ago(days=29), created_at_utc=ago(days=29)
+    )
+
+    def remove(condition):
+        plant.sql(f"delete from mes.item_prod where {condition}")
+        return plant.curate("item_prod")[1]
+
+    assert remove("row_id < 30") == 0 and verdicts(plant) == {"held": 30}
+    assert decide(plant, "--as", "purge") == (30, 0, 0)
+
+    assert remove("row_id < 80 or row_id in (100, 159)") == 2
+    assert verdicts(plant) == {"purged": 80, "deleted": 2}
+    assert decide(plant, "--undo") == (80, 0, 0) and verdicts(plant)["held"] == 80

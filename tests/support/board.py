@@ -49,6 +49,14 @@ def get_when(url, is_awaited):
     return answer
 
 
+def words(locator):
+    return " ".join(locator.inner_text().split())
+
+
+def rows(page, table):
+    return [" ".join(row.split()) for row in page.locator(f"{table} tr").all_inner_texts()]
+
+
 def promtool():
     """On the PATH, or where `make .tools/promtool` puts it."""
     found = shutil.which("promtool") or shutil.which(

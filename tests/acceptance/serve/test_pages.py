@@ -5,20 +5,12 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from support.board import get, get_when, serving
+from support.board import get, get_when, rows, serving, words
 from support.browser import HOSTILE, LINK, visit
 from support.plant import RUN, build, just_now
 from support.site import ago
 
 pytestmark = pytest.mark.on("postgres")
-
-
-def words(locator):
-    return " ".join(locator.inner_text().split())
-
-
-def rows(page, table):
-    return [" ".join(row.split()) for row in page.locator(f"{table} tr").all_inner_texts()]
 
 
 def assert_fits_and_has_no_markup_from_mes(seen):
@@ -43,7 +35,8 @@ def walk_through_the_pages(seen, url):
     assert words(down.locator(".state")).startswith(f"Down: {LINK} for 1 h")
     assert words(down.locator(".job")) == f"{HOSTILE}: {LINK}"
     assert "against the target of 80.0%" in words(down) and "Productive 50 min" in words(down)
-    assert "No shift now No job running Its last shift" in words(idle)
+    assert words(idle.locator(".state")).startswith("Running for")
+    assert "No job running No shift now. Its last shift" in words(idle)
     assert "The data is" in words(page.locator("header")) and not page.is_visible("#live .alarm")
     assert_fits_and_has_no_markup_from_mes(seen)
 
@@ -51,11 +44,8 @@ def walk_through_the_pages(seen, url):
     page.get_by_role("button", name="Show").click()
     expect(page.locator("header")).to_contain_text(f"{HOSTILE}, 3 Mar 2025, 07:00 to 15:00")
     assert words(page.locator(".oee")) == "50.0% OEE"
-    assert rows(page, "#stops")[1:] == [
-        "08:00 Jam Other downtime 2 min",
-        f"09:00 {LINK} Failure 1 h 30 min",
-        "14:00 Break Outside OEE 1 h",
-    ]
+    long, short = rows(page, "#stops")[1:]
+    assert long.startswith(f"09:00 10:30 {LINK}") and short.startswith("08:00 08:02 Jam")
     assert rows(page, ".losses") == [
         *("Breakdowns 1 h 30 min 21.4%", f"{LINK} 1 h 30 min 21.4%"),
         *("Small stops 2 min 0.5%", "Jam 2 min 0.5%", "Slow running 1 h 48 min 25.7%"),

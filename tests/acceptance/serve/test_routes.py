@@ -27,7 +27,10 @@ WRONG = {
     "shift?line=1&day=3/3/2025": (400, "Give day as in 2026-03-02."),
     "shift?line=1&start=9999-12-31T23:59:59": (400, "in the years 1900 to 2999"),
     "shift?line=1&start=0001-01-01T00:00%2B05:00": (400, "Give start as in"),
-    "shift?line=1&day=2025-03-04": (404, "Line 1 has no shift"),
+    "shift?line=1&day=2025-03-04": (
+        404,
+        "has no shift with any time or output that starts on 4 Mar",
+    ),
     f"shift?line={10**17}&day=2025-03-03": (404, "has no shift"),
     "trace": (400, "Give the lot's name"),
     "trace?lot=a%00b": (400, "Give the lot's name"),

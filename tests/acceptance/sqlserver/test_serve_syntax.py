@@ -32,15 +32,18 @@ def test_a_trace_each_way(plant, server, check):
 
 def test_the_board_a_shift_and_the_health(plant, server, check):
     start = ago(hours=1)
-    shift = (1, start, None, None, start.date(), None, *[1] * 11)
+    shift = (1, start, None, None, start.date(), None, *[1] * 11, None)
     server.answers += [
         ("^SELECT fct_oee_shift.ent_id(?s:.*)AS chosen", [shift]),
-        ("AS chosen|AS is_behind", []),
+        ("AS chosen|AS is_behind|AS found|AS fct_running_job|DISTINCT dim_shift", []),
+        ("AS utc", [(None,)]),
+        ("^SELECT dim_shift", []),
+        ("^SELECT dim_entity", [(1, "Line", None, None, None)]),
         ("AS earlier", [(None, None)]),
     ]
     reader, session = BoardReader(), plant.session
 
-    assert len(reader.board(session).shifts) == 1
+    assert len(reader.board(session).lines) == 1
     assert reader.shift(session, 1, start) and reader.shift(session, 1, start.date())
     server.answers.append(("^SELECT TOP(?s:.*)staging_run_log", []))
     read_health(session)
@@ -48,7 +51,12 @@ def test_the_board_a_shift_and_the_health(plant, server, check):
     check(
         "fct_oee_loss.reas_type = ",
         "fct_oee_shift.shift_day = ",
-        "ORDER BY fct_utilization.end_utc DESC",
+        "fct_utilization_event.start_utc = (SELECT max(",
+        "ORDER BY found.start_utc DESC",
+        "ORDER BY found.duration_seconds DESC",
+        "fct_running_job.job_start_utc <= ",
+        "max(fct_utilization.end_utc)",
+        "DISTINCT dim_shift.shift_desc",
         "AS later",
         "GROUP BY [curated].staging_run_log.step",
     )

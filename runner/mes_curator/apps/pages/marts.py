@@ -59,16 +59,16 @@ class Marts(dict[str, sa.FromClause]):
     def clock(self, first: datetime, last: datetime, more: Iterable[Pair] = ()) -> Clock:
         """The plant's, between two times in UTC: from the shifts around them, and `more`."""
         shifts = self["dim_shift"].c
-        start, known = shifts.shift_start_utc, shifts.shift_start_local.is_not(None)
-        (opening,) = self.read(
-            sa.select(sa.func.max(start).label("utc")).where(start <= first, known)
-        )
-        is_around = start.between((opening["utc"] or first) - WEEK, last + WEEK)
-        rows = self.read(sa.select(self["dim_shift"]).where(is_around))
+        # Only the end has an index of its own.
+        end, known = shifts.shift_end_utc, shifts.shift_start_local.is_not(None)
+        (opening,) = self.read(sa.select(sa.func.max(end).label("utc")).where(end <= first, known))
+        is_later = sa.or_(end >= (opening["utc"] or first) - WEEK, end.is_(None))
+        is_earlier = shifts.shift_start_utc <= last + WEEK
+        rows = self.read(sa.select(self["dim_shift"]).where(is_later, is_earlier))
         pairs = [
-            (row["ent_id"], row[f"shift_{end}_utc"], row[f"shift_{end}_local"])
+            (row["ent_id"], row[f"shift_{side}_utc"], row[f"shift_{side}_local"])
             for row in rows
-            for end in ("start", "end")
+            for side in ("start", "end")
         ]
         return Clock([*pairs, *more])
 

@@ -59,15 +59,16 @@ def read_events(marts: Marts, windows: sa.Subquery, through: datetime, most: int
     """The newest, oldest first."""
     query = _within(marts, "fct_utilization_event", windows, through)
     rows = marts.read(query.order_by(query.selected_columns.start_utc.desc()).limit(most))
-    return [
-        Event(
-            *_span(row, through),
-            *_labels(row),
-            is_pending=bool(row["is_reason_pending"]),
-            stop=Span(*_span(row, through, "stop_")) if row["stop_start_utc"] else None,
-        )
-        for row in reversed(rows)
-    ]
+    return [_event(row, through) for row in reversed(rows)]
+
+
+def read_states(marts: Marts, through: datetime) -> list[Event]:
+    """The event that each entity is in."""
+    events, entities = marts["fct_utilization_event"], marts["dim_entity"]
+    newest = _last_start(events, entities.c.ent_id, through)
+    is_newest = sa.and_(events.c.ent_id == entities.c.ent_id, events.c.start_utc == newest)
+    found = sa.select(events).select_from(entities).join(events, is_newest)
+    return [_event(row, through) for row in marts.read(_with_reasons(marts, found))]
 
 
 def read_stops(marts: Marts, windows: sa.Subquery, through: datetime, most: int) -> list[Stop]:
@@ -85,21 +86,41 @@ def read_stops(marts: Marts, windows: sa.Subquery, through: datetime, most: int)
 
 def _within(marts: Marts, name: str, windows: sa.Subquery, through: datetime) -> Query:
     """Each window goes into the index, from the last row that began before it."""
-    spans, reasons, window = marts[name], marts["dim_utilization_reason"], windows.c
-    earlier = sa.select(spans).subquery("earlier").c
-    opening = sa.select(sa.func.max(earlier.start_utc)).where(
-        earlier.ent_id == window.ent_id, earlier.start_utc <= window.first_utc
-    )
+    spans, window = marts[name], windows.c
+    opening = _last_start(spans, window.ent_id, window.first_utc)
     has_time = sa.and_(
         spans.c.ent_id == window.ent_id,
-        spans.c.start_utc >= sa.func.coalesce(opening.scalar_subquery(), window.first_utc),
+        spans.c.start_utc >= sa.func.coalesce(opening, window.first_utc),
         spans.c.start_utc < window.last_utc,
         spans.c.start_utc <= through,
         sa.or_(spans.c.end_utc.is_(None), spans.c.end_utc > window.first_utc),
     )
-    found = sa.select(spans).select_from(windows).join(spans, has_time).distinct().subquery("found")
+    return _with_reasons(
+        marts, sa.select(spans).select_from(windows).join(spans, has_time).distinct()
+    )
+
+
+def _last_start(
+    spans: sa.FromClause, ent_id: sa.ColumnElement[int], by: sa.ColumnElement[Any] | datetime
+) -> sa.ScalarSelect[Any]:
+    earlier = sa.select(spans).subquery("earlier").c
+    last = sa.select(sa.func.max(earlier.start_utc))
+    return last.where(earlier.ent_id == ent_id, earlier.start_utc <= by).scalar_subquery()
+
+
+def _with_reasons(marts: Marts, spans: Query) -> Query:
+    found, reasons = spans.subquery("found"), marts["dim_utilization_reason"]
     return sa.select(found, *reasons.c["reas_desc", "is_setup", "is_failure"]).outerjoin(
         reasons, found.c.reas_cd == reasons.c.reas_cd
+    )
+
+
+def _event(row: Mapping[Any, Any], through: datetime) -> Event:
+    return Event(
+        *_span(row, through),
+        *_labels(row),
+        is_pending=bool(row["is_reason_pending"]),
+        stop=Span(*_span(row, through, "stop_")) if row["stop_start_utc"] else None,
     )
 
 

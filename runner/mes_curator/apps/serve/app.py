@@ -1,32 +1,37 @@
 """The routes. Every link is relative, so that a proxy can put them under any path."""
 
+import logging
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from importlib.resources import files
 from typing import Any
 
 from flask import Flask, Response, abort, jsonify, request
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
-from werkzeug.exceptions import HTTPException, NotFound
+from werkzeug.exceptions import BadRequest, HTTPException, NotFound
 from werkzeug.utils import secure_filename
 
-from mes_curator.apps.pages.entities import chosen_entities
+from mes_curator.apps.pages.clock import Clock
 from mes_curator.apps.pages.events import KINDS
 from mes_curator.apps.pages.server import asked_host
 from mes_curator.apps.pages.templates import template
 from mes_curator.apps.serve import health, metrics, parameters
+from mes_curator.apps.serve.area import Area, area_names, find_area
 from mes_curator.apps.serve.content import Board
 from mes_curator.apps.serve.reading import BoardReader
-from mes_curator.apps.serve.source import Source
+from mes_curator.apps.serve.source import Source, for_readers
 from mes_curator.apps.serve.watch import Watch
 from mes_curator.apps.trace import formats
 from mes_curator.apps.trace.content import UnknownLot
 from mes_curator.apps.trace.reading import read_trace
-from mes_curator.base.errors import CuratorError, SetupError
+from mes_curator.base.errors import CuratorError
 from mes_curator.base.secrets import scrubbed
 from mes_curator.core.store.session import Session
+
+log = logging.getLogger(__name__)
 
 # How long a monitor waits for a check that is overdue. Many give up after two seconds.
 WAIT_SECONDS = 1
@@ -40,6 +45,10 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+class WrongHost(BadRequest):
+    pass
 
 
 @dataclass
@@ -65,27 +74,21 @@ class Pages:
         app.get("/healthz")(self.healthz)
         app.get("/metrics")(self.metrics)
         app.get("/board.js")(_script)
-        app.register_error_handler(HTTPException, _refusal)
+        app.register_error_handler(HTTPException, self._refusal)
         app.after_request(_with_headers)
         return app
 
     def board(self) -> str:
-        typed = parameters.given("entity").get("entity")
+        parameters.given()
         reading = self.boards.latest(wait=0)
-        board, shifts = reading.value, reading.value.shifts if reading.value else []
-        if board and typed:
-            try:
-                chosen = chosen_entities(board.entities, [typed])
-            except SetupError as error:
-                abort(404, str(error))
-            shifts = [shift for shift in shifts if shift.entity.ent_id in chosen]
+        board = reading.value
+        if board and (problem := _area(board).problem):
+            abort(404, problem)
         _, reasons = health.judge(self.checks.latest(wait=0))
         return _page(
             "board",
-            board=board,
-            shifts=shifts,
-            entity=typed,
-            error=reading.error,
+            board,
+            error=reading.error and for_readers(reading.error),
             age=board.age + reading.age if board and board.age is not None else None,
             stale_after=self.stale_after,
             # The curator cannot be behind a replica that has stopped.
@@ -93,12 +96,17 @@ class Pages:
         )
 
     def shift(self) -> str:
-        ent_id, when = parameters.shift()
+        ent_id, when, name = parameters.shift()
         with self._session() as session:
-            board = self.reader.shift(session, ent_id, when)
-        if board is None:
-            abort(404, f"Line {ent_id} has no shift with any time or output that starts at {when}.")
-        return _page("shift", board=board, stale_after=self.stale_after)
+            page = self.reader.shift(session, ent_id, when, name)
+        if page is None:
+            lines = self._board.lines if self._board else []
+            line = next((x.entity.name for x in lines if x.entity.ent_id == ent_id), None)
+            shift = f"shift {name!r}" if name else "shift"
+            then = f"at {when} UTC" if isinstance(when, datetime) else f"on {when.day} {when:%b %Y}"
+            lacks = f"has no {shift} with any time or output that starts {then}."
+            abort(404, f"{line or f'Line {ent_id}'} {lacks}")
+        return _page("shift", self._board, page=page, stale_after=self.stale_after)
 
     def trace(self) -> str | Response:
         question, form = parameters.trace()
@@ -110,7 +118,7 @@ class Pages:
             name = secure_filename(f"trace-{question.lot_no}.csv")
             headers = {"Content-Disposition": f"attachment; filename={name}"}
             return Response(formats.as_csv(trace), mimetype="text/csv", headers=headers)
-        return _page("trace", trace=trace, most_shown=MOST_LOTS_SHOWN, formats=formats)
+        return _page("trace", self._board, trace=trace, most_shown=MOST_LOTS_SHOWN, formats=formats)
 
     def healthz(self) -> tuple[Response, int]:
         reading = self.checks.latest(WAIT_SECONDS, health.MOST_AGE_SECONDS)
@@ -124,14 +132,30 @@ class Pages:
         text = metrics.exposition(*health.judge(reading))
         return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
+    @property
+    def _board(self) -> Board | None:
+        return self.boards.latest(wait=0).value
+
+    def _refusal(self, error: HTTPException) -> tuple[str, int, list[tuple[str, str]]]:
+        is_route = error.description == NotFound.description
+        message = "There is no such page." if is_route else error.description
+        # A name that the server does not answer under learns nothing about the plant.
+        board = None if isinstance(error, WrongHost) else self._board
+        page = _page("refusal", board, title=error.name, message=message, route=request.path)
+        return page, error.code or 500, error.get_headers()
+
     @contextmanager
     def _session(self) -> Iterator[Session]:
         with _turn(self._admitted, 0), _turn(self._reading, MOST_SECONDS_IN_LINE):
             try:
                 with self.source.reading() as session:
                     yield session
+            except UnknownLot as error:
+                abort(404, scrubbed(str(error)))
             except CuratorError as error:
-                abort(404 if isinstance(error, UnknownLot) else 503, scrubbed(str(error)))
+                problem = scrubbed(str(error))
+                log.error("Cannot answer %s. %s", request.path, problem)
+                abort(503, f"The server cannot read the database. {for_readers(problem)}")
 
 
 @contextmanager
@@ -149,15 +173,23 @@ def _script() -> Response:
     return Response(script, mimetype="text/javascript")
 
 
-def _page(name: str, **values: Any) -> str:
-    return template(__package__, f"{name}.html.jinja").render(kinds=KINDS, **values)
+def _area(board: Board | None) -> Area:
+    return find_area(board.entities if board else [], request.args.get("entity", ""))
 
 
-def _refusal(error: HTTPException) -> tuple[str, int, list[tuple[str, str]]]:
-    is_route = error.description == NotFound.description
-    message = "There is no such page." if is_route else error.description
-    page = _page("refusal", title=error.name, message=message, is_trace=request.path == "/trace")
-    return page, error.code or 500, error.get_headers()
+def _page(name: str, board: Board | None, **values: Any) -> str:
+    """The board gives every page its area, the plant's clock and the choices of its forms."""
+    area, lines = _area(board), board.lines if board else []
+    return template(__package__, f"{name}.html.jinja").render(
+        kinds=KINDS,
+        board=board,
+        area=area,
+        areas=area_names(board.entities, (line.entity for line in lines)) if board else [],
+        lines=[line for line in lines if area.has(line.entity.ent_id)],
+        plant_clock=board.clock if board else Clock(),
+        typed=request.args,
+        **values,
+    )
 
 
 def _with_headers(response: Response) -> Response:
@@ -167,4 +199,6 @@ def _with_headers(response: Response) -> Response:
 
 def _check_host(hosts: Sequence[str]) -> None:
     if (name := asked_host()) not in hosts:
-        abort(400, f"To use the name {name!r}, start the server with --allow-host and that name.")
+        raise WrongHost(
+            f"To use the name {name!r}, start the server with --allow-host and that name."
+        )

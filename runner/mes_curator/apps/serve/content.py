@@ -1,9 +1,14 @@
-"""What the board and a shift's page say, apart from where it is read and how it is drawn."""
+"""What the board and a shift's page say, apart from where it is read and how it is drawn.
+
+All times here are in UTC.
+"""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
+from mes_curator.apps.pages.clock import Clock
 from mes_curator.apps.pages.entities import Entity
+from mes_curator.apps.pages.stops import Event, Span, Stop
 from mes_curator.apps.pages.totals import Totals
 
 # The values of fct_oee_loss.loss. A site's own is shown as it is spelt, after these.
@@ -20,29 +25,10 @@ LOSSES = {
 
 
 @dataclass(frozen=True)
-class Event:
-    """Its part in one shift. All times here are in UTC."""
-
-    began: datetime
-    start: datetime
-    end: datetime
-    # One of KINDS.
-    kind: str
-    reason: str
-    is_runtime: bool
-    is_pending: bool
-
-    @property
-    def seconds(self) -> float:
-        return (self.end - self.start).total_seconds()
-
-
-@dataclass(frozen=True)
 class Run:
     wo_id: str
     item: str | None
     start: datetime
-    end: datetime | None
 
 
 @dataclass
@@ -60,10 +46,8 @@ class Shift:
     day: date
     start: datetime
     end: datetime | None
-    # The plant's clock less UTC, as the shift began. None when MES does not say.
-    utc_offset: timedelta | None
     totals: Totals
-    # Both oldest first.
+    # Both oldest first. An event is whole, so it can begin before the shift and end after it.
     events: list[Event] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
     losses: dict[str, LostTime] = field(default_factory=dict)
@@ -71,46 +55,73 @@ class Shift:
     def is_open(self, time: datetime) -> bool:
         return self.end is None or self.end > time
 
-    def running_jobs(self, now: datetime) -> list[Run]:
-        """Of an open shift. A job that has not ended has the shift's end."""
-        begun = (run for run in self.runs if run.start <= now)
-        return [run for run in begun if not run.end or run.end == self.end or run.end > now]
-
-    def clock(self, time: datetime) -> str:
-        """On the plant's clock, with the date where it is not the shift's."""
-        local = time + (self.utc_offset or timedelta())
-        is_near = abs(time - self.start) < timedelta(hours=20)
-        return f"{local:%H:%M}" if is_near else f"{local.day} {local:%b %H:%M}"
+    def part_of(self, span: Span) -> Span:
+        """What of it lies in this shift."""
+        end = min(span.end, self.end or span.end)
+        return Span(span.ent_id, max(span.start, self.start), end, span.is_open and end == span.end)
 
     @property
-    def hours(self) -> str:
-        until = f" to {self.clock(self.end)}" if self.end else " onwards"
-        return f"{self.clock(self.start)}{until}{' UTC' if self.utc_offset is None else ''}"
+    def breaks(self) -> list[Event]:
+        """And whatever else is neither runtime nor downtime, longest first."""
+        return sorted((x for x in self.events if x.kind == "Outside OEE"), key=lambda x: -x.seconds)
+
+    @property
+    def events_by_stop(self) -> dict[datetime, list[Event]]:
+        """By the stop's start."""
+        found: dict[datetime, list[Event]] = {}
+        for event in self.events:
+            if event.stop:
+                found.setdefault(event.stop.start, []).append(event)
+        return found
 
 
 @dataclass(frozen=True)
-class Board:
+class Line:
+    """What it is doing, in a shift or not."""
+
+    entity: Entity
+    state: Event | None
+    jobs: list[Run]
+    newest_shift: Shift | None
+
+
+@dataclass(frozen=True)
+class Page:
     # The database's clock.
     read_at: datetime
     # The figures have what MES had at this time. None when that is unknown.
     through: datetime | None
     faults: list[str]
-    entities: list[Entity]
-    # The newest shift of each line, or the one shift that was asked for.
-    shifts: list[Shift]
+    clock: Clock
     # There were more events than are read, and the oldest are left out.
     is_cut: bool
-    # On the page of one shift, the starts of its line's shifts before and after it.
-    earlier: datetime | None = None
-    later: datetime | None = None
 
     @property
     def age(self) -> float | None:
         """Of the figures, in seconds, as they were read."""
         return (self.read_at - self.through).total_seconds() if self.through else None
 
+
+@dataclass(frozen=True)
+class Board(Page):
+    entities: list[Entity]
+    lines: list[Line]
+    # Those in use lately, for the form.
+    shift_names: list[str]
+
+
+@dataclass(frozen=True)
+class ShiftPage(Page):
+    shift: Shift
+    # Longest first.
+    stops: list[Stop]
+    # The line's shifts of that day.
+    of_the_day: list[Shift]
+    # The starts of its shifts before and after this one.
+    earlier: datetime | None
+    later: datetime | None
+
     @property
-    def utc_offset(self) -> timedelta | None:
-        """The plant's, while the shifts that are open agree on it."""
-        offsets = {shift.utc_offset for shift in self.shifts if shift.is_open(self.read_at)}
-        return offsets.pop() if len(offsets) == 1 else None
+    def is_whole(self) -> bool:
+        """The curator has read MES past the shift's end, so the age of the data is no matter."""
+        return self.through is not None and not self.shift.is_open(self.through)

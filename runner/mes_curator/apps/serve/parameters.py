@@ -11,7 +11,8 @@ LONGEST = 1000
 
 
 def given(*allowed: str) -> dict[str, str]:
-    """Without those that a form has left empty."""
+    """Without those that a form has left empty. Every page takes the area."""
+    allowed = (*allowed, "entity")
     for name, values in request.args.lists():
         if name not in allowed:
             abort(400, f"This page has no parameter {name[:50]!r}. It takes {', '.join(allowed)}.")
@@ -20,8 +21,9 @@ def given(*allowed: str) -> dict[str, str]:
     return {name: value for name, value in request.args.items() if value.strip()}
 
 
-def shift() -> tuple[int, date | datetime]:
-    values = {name: value.strip() for name, value in given("line", "start", "day").items()}
+def shift() -> tuple[int, date | datetime, str]:
+    """The line, the day or the start, and the shift's name if one is given."""
+    values = {name: value.strip() for name, value in given("line", "start", "day", "name").items()}
     line = values.get("line", "")
     if not (line.isascii() and line.removeprefix("-").isdigit() and len(line) <= 18):
         abort(400, "Give line as the ent_id of an entity, which is a whole number.")
@@ -34,7 +36,7 @@ def shift() -> tuple[int, date | datetime]:
         abort(400, f"Give {name} as in {example}.")
     if not 1900 <= when.year <= 2999:
         abort(400, f"Give a {name} in the years 1900 to 2999.")
-    return int(line), when
+    return int(line), when, values.get("name", "")
 
 
 def _time(text: str) -> datetime:

@@ -1,16 +1,21 @@
 """Reads the board, or one shift, from the marts."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime
 
 import sqlalchemy as sa
 
+from mes_curator.apps.pages import stops
+from mes_curator.apps.pages.clock import Pair
 from mes_curator.apps.pages.entities import Entity, labels
-from mes_curator.apps.pages.events import MOST_SPANS, event_kind, reason_name
-from mes_curator.apps.pages.marts import Marts
+from mes_curator.apps.pages.events import MOST_SPANS, reason_name
+from mes_curator.apps.pages.marts import Marts, Rows
+from mes_curator.apps.pages.stops import Event, Stop, read_events, read_states, read_stops
 from mes_curator.apps.pages.totals import totals_of
 from mes_curator.apps.serve import queries
-from mes_curator.apps.serve.content import LOSSES, Board, Event, LostTime, Run, Shift
+from mes_curator.apps.serve.content import LOSSES, Board, Line, LostTime, Run, Shift, ShiftPage
 from mes_curator.core.store.session import Session
 from mes_curator.ops.checks.currency import Currency, MartProgress, read_currency
 
@@ -22,58 +27,124 @@ class BoardReader:
         self._caught_up: dict[str, datetime] = {}
 
     def board(self, session: Session) -> Board:
-        marts, currency = self._begin(session)
-        return _read(marts, queries.newest_shifts(marts, currency.now), currency)
+        marts, currency, seen_at = self._begin(session)
+        now, entities = currency.now, marts.entities()
+        chosen = queries.newest_shifts(marts, now)
+        rows = marts.read(queries.shifts(marts, chosen))
+        states = read_states(marts, seen_at)
+        jobs = defaultdict(list)
+        for row in marts.read(queries.running_jobs(marts, now)):
+            jobs[row["ent_id"]].append(_run(row, row["job_start_utc"]))
 
-    def shift(self, session: Session, ent_id: int, when: date | datetime) -> Board | None:
-        marts, currency = self._begin(session)
-        board = _read(marts, queries.first_shift(marts, ent_id, when), currency)
-        if not board.shifts:
+        state = {event.ent_id: event for event in states}
+        active = {*state, *jobs, *(row["ent_id"] for row in rows)} & entities.keys()
+        names = labels([entities[ent_id] for ent_id in active])
+        named = {x: replace(entities[x], ent_name=name) for x, name in names.items()}
+        shifts = {x["ent_id"]: _shift(x, named[x["ent_id"]]) for x in rows if x["ent_id"] in named}
+        events = _fill(marts, chosen, shifts.values(), seen_at)
+        lines = [Line(named[x], state.get(x), jobs[x], shifts.get(x)) for x in named]
+
+        newest = max((shift.start for shift in shifts.values()), default=now)
+        shift_names = map(_shift_name, marts.read(queries.shift_names(marts, newest)))
+        return Board(
+            read_at=now,
+            through=_through(marts, chosen, shifts.values(), currency),
+            faults=currency.faults,
+            clock=marts.clock(now, now, _local_times(rows, [*events, *states])),
+            is_cut=len(events) > MOST_SPANS,
+            entities=list(entities.values()),
+            lines=sorted(lines, key=lambda x: (x.entity.name.casefold(), x.entity.ent_id)),
+            shift_names=sorted(set(shift_names)),
+        )
+
+    def shift(
+        self, session: Session, ent_id: int, when: date | datetime, name: str = ""
+    ) -> ShiftPage | None:
+        """The first at that time or on that day, with that name if one is given."""
+        marts, currency, seen_at = self._begin(session)
+        line = marts.entities().get(ent_id) or Entity(ent_id)
+        rows = marts.read(queries.shifts(marts, queries.shifts_at(marts, ent_id, when)))
+        rows = [x for x in rows if name.casefold() in ("", _shift_name(x).casefold())]
+        if not rows:
             return None
-        (neighbours,) = marts.read(queries.neighbours(marts, ent_id, board.shifts[0].start))
-        return replace(board, **neighbours)
+        shift = _shift(rows[0], line)
+        chosen = queries.shifts_at(marts, ent_id, shift.start.replace(microsecond=0))
+        events = _fill(marts, chosen, [shift], seen_at)
+        found = read_stops(
+            marts, queries.shift_windows(marts, chosen, seen_at), seen_at, MOST_SPANS
+        )
+        day = marts.read(queries.shifts(marts, queries.shifts_at(marts, ent_id, shift.day)))
+        (neighbours,) = marts.read(queries.neighbours(marts, ent_id, shift.start))
+        times = [shift.start, *(time for x in (*events, *found) for time in (x.start, x.end))]
+        local_times = _local_times(rows, [*events, *found])
+        return ShiftPage(
+            read_at=currency.now,
+            through=_through(marts, chosen, [shift], currency),
+            faults=currency.faults,
+            clock=marts.clock(min(times), max(times), local_times),
+            is_cut=len(events) > MOST_SPANS,
+            shift=shift,
+            stops=found,
+            of_the_day=[_shift(row, line) for row in day],
+            **neighbours,
+        )
 
-    def _begin(self, session: Session) -> tuple[Marts, Currency]:
-        """After an idle hour, a mart that has a new row to read is not an hour behind."""
+    def _begin(self, session: Session) -> tuple[Marts, Currency, datetime]:
+        """Also up to when the events are known: late production must not hide a new stop."""
         self._marts = self._marts or Marts(session, queries.COLUMNS, "The board")
-        currency, progress = read_currency(session, queries.FACTS), {}
+        currency = self._currency(session, queries.FACTS)
+        return self._marts, currency, self._currency(session, stops.COLUMNS).through or currency.now
+
+    def _currency(self, session: Session, marts: Iterable[str]) -> Currency:
+        """After an idle hour, a mart that has a new row to read is not an hour behind."""
+        currency, progress = read_currency(session, marts), {}
         for name, (built_at, is_behind) in currency.marts.items():
             if currency.polled_at and not is_behind:
                 self._caught_up[name] = currency.polled_at
             current_at = max(built_at, self._caught_up.get(name, built_at))
             progress[name] = MartProgress(current_at, is_behind)
-        return self._marts, replace(currency, marts=progress)
+        return replace(currency, marts=progress)
 
 
-def _read(marts: Marts, chosen: sa.Subquery, currency: Currency) -> Board:
-    entities = marts.entities()
-    rows = marts.read(marts.in_shifts("fct_oee_shift", chosen))
-    lines = [entities.get(row["ent_id"]) or Entity(row["ent_id"]) for row in rows]
-    names = labels(lines)
-    shifts = {
-        _key(row): _shift(row, replace(line, ent_name=names[line.ent_id]))
-        for row, line in zip(rows, lines, strict=True)
-    }
+def _fill(
+    marts: Marts, chosen: sa.Subquery, one_a_line: Iterable[Shift], seen_at: datetime
+) -> list[Event]:
+    """Gives the shifts their events, runs and losses. Returns all the events."""
     # A cycle can add a shift between two of these queries.
-    events = marts.read(marts.newest_events(chosen))
-    for row in reversed(events[:MOST_SPANS]):
-        if shift := shifts.get(_key(row)):
-            shift.events.append(_event(row))
+    shifts = {shift.entity.ent_id: shift for shift in one_a_line}
+    windows = queries.shift_windows(marts, chosen, seen_at)
+    events = read_events(marts, windows, seen_at, MOST_SPANS + 1)
+    for event in events:
+        if (shift := shifts.get(event.ent_id)) and shift.part_of(event).seconds > 0:
+            shift.events.append(event)
+    by_key = {(ent_id, shift.start): shift for ent_id, shift in shifts.items()}
     for row in marts.read(queries.runs(marts, chosen)):
-        if shift := shifts.get(_key(row)):
-            item = row["item_desc"] or row["item_id"]
-            shift.runs.append(Run(row["wo_id"], item, row["start_utc"], row["end_utc"]))
+        if shift := by_key.get(_key(row)):
+            shift.runs.append(_run(row, row["start_utc"]))
     for row in marts.read(queries.losses(marts, chosen)):
-        if shift := shifts.get(_key(row)):
+        if shift := by_key.get(_key(row)):
             _add_loss(shift, row)
+    return events
 
-    if through := currency.through:
-        # An open shift's last event ends at the marts' last build, which a poll does not show.
-        built = (x.events[-1].end for x in shifts.values() if x.events and x.is_open(through))
-        through = min(through, max(built, default=through))
-    ordered = sorted(shifts.values(), key=lambda x: (x.entity.name.casefold(), x.entity.ent_id))
-    is_cut = len(events) > MOST_SPANS
-    return Board(currency.now, through, currency.faults, list(entities.values()), ordered, is_cut)
+
+def _through(
+    marts: Marts, chosen: sa.Subquery, shifts: Iterable[Shift], currency: Currency
+) -> datetime | None:
+    """An open shift is counted up to the marts' last build, which a poll does not show."""
+    rows = marts.read(queries.counted_through(marts, chosen))
+    if not (through := currency.through):
+        return None
+    open_ = {(x.entity.ent_id, x.start) for x in shifts if x.is_open(through)}
+    return min(through, max((x["end_utc"] for x in rows if _key(x) in open_), default=through))
+
+
+def _local_times(shifts: Rows, spans: Iterable[Event | Stop]) -> list[Pair]:
+    ends = [
+        (row["ent_id"], row[f"shift_{end}_utc"], row[f"shift_{end}_local"])
+        for row in shifts
+        for end in ("start", "end")
+    ]
+    return [*ends, *((span.ent_id, span.start, span.start_local) for span in spans)]
 
 
 def _key(row: sa.RowMapping) -> tuple[int, datetime]:
@@ -81,29 +152,23 @@ def _key(row: sa.RowMapping) -> tuple[int, datetime]:
 
 
 def _shift(row: sa.RowMapping, line: Entity) -> Shift:
-    start, local = row["shift_start_utc"], row["shift_start_local"]
     return Shift(
         entity=line,
-        name=(row["shift_desc"] or "").strip() or "Shift",
+        name=_shift_name(row),
         day=row["shift_day"],
-        start=start,
+        start=row["shift_start_utc"],
         end=row["shift_end_utc"],
-        utc_offset=local - start if local else None,
         totals=totals_of(row),
         losses={loss: LostTime(*look) for loss, look in LOSSES.items()},
     )
 
 
-def _event(row: sa.RowMapping) -> Event:
-    return Event(
-        began=row["event_time_utc"],
-        start=row["start_utc"],
-        end=row["end_utc"],
-        kind=event_kind(row),
-        reason=reason_name(row),
-        is_runtime=bool(row["is_runtime"]),
-        is_pending=bool(row["is_reason_pending"]),
-    )
+def _shift_name(row: sa.RowMapping) -> str:
+    return (row["shift_desc"] or "").strip() or "Shift"
+
+
+def _run(row: sa.RowMapping, start: datetime) -> Run:
+    return Run(row["wo_id"], row["item_desc"] or row["item_id"], start)
 
 
 def _add_loss(shift: Shift, row: sa.RowMapping) -> None:

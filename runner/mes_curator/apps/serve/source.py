@@ -1,5 +1,6 @@
 """The server's session. It opens when the database first answers, and then reconnects by itself."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,8 +8,15 @@ from contextlib import contextmanager
 import sqlalchemy as sa
 
 from mes_curator.base.errors import CuratorError
-from mes_curator.base.messages import database_error
+from mes_curator.base.messages import CANNOT_CONNECT, database_error
 from mes_curator.core.store.session import Session
+
+# What follows these is in the driver's words, which can name hosts, ports and logins.
+DRIVER_SAYS = rf"(?s)({CANNOT_CONNECT}|The database (failed|said): |^\w+Error: ).*"
+
+
+def for_readers(problem: str) -> str:
+    return re.sub(DRIVER_SAYS, "The server's log has the cause.", problem)
 
 
 class Source:

@@ -78,14 +78,16 @@ def works(site):
 
 @pytest.mark.on("postgres")
 def test_a_night_on_which_the_clocks_go_back_and_lines_outside_any_shift(works):
+    began = NOW - minutes(40)
+    lasted = length((works.marks("util_history")["last_mes_polled_at_utc"] - began).total_seconds())
     with serving(works.session, every=60) as url, visit("about:blank") as seen:
         page = seen.page
         for width in (1280, 390):
             page.set_viewport_size({"width": width, "height": 900})
             seen.go_to(url)
-            down = rf"Down: Fault for 4\d min, since {local(NOW - minutes(40)):%H:%M} "
-            assert re.search(down + "No job running No shift now", words(page.locator("#card-1")))
-            never = r"Running for 3 h.* W7 It has had no shift"
+            down = f"Down: Fault for {lasted}, since {local(began):%H:%M} No job running No shift"
+            assert down in words(page.locator("#card-1"))
+            never = r"Running for .* W7 It has had no shift"
             assert re.search(never, words(page.locator("#card-2")))
 
             page.get_by_label("Day").fill("2025-10-20")

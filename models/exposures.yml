@@ -4,15 +4,18 @@ exposures:
     type: dashboard
     description: |
       The HTML file that `curator report` writes: OEE and its factors by line and day, downtime and
-      scrap by reason, a state timeline, and how fresh each type is. It selects columns of these
-      models by name, so a model may gain columns but has to keep its own.
+      scrap by reason, the longest stops, a state timeline, and how fresh each type is. It selects
+      columns of these models by name, so a model may gain columns but has to keep its own.
     owner:
       name: MES Curator
     depends_on:
       - ref('fct_oee_shift')
       - ref('fct_utilization')
+      - ref('fct_utilization_event')
+      - ref('fct_stop')
       - ref('fct_production')
       - ref('dim_entity')
+      - ref('dim_shift')
       - ref('dim_utilization_reason')
       - ref('dim_item_reason')
       - ref('staging_type_config')

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from mes_curator.apps.docs_site.history_tables import FIELDS
 from mes_curator.apps.docs_site.server import serving_page
 from mes_curator.base.errors import SetupError
 from support.browser import embedded, visit
@@ -43,6 +44,10 @@ def test_before_a_first_load_it_creates_nothing_and_a_browser_needs_no_network(s
         seen.page.get_by_role("link", name="item_prod", exact=True).last.click()
         # The table is not built yet, so this comes from the YAML alone.
         seen.page.get_by_text("True for good output, false for rejects.").first.wait_for()
+        seen.page.get_by_role("link", name="departures", exact=True).click()
+        seen.page.get_by_text("When another record replaced this one.").first.wait_for()
+        seen.page.get_by_role("link", name="item_prod", exact=True).last.click()
+        seen.page.get_by_text("True for good output, false for rejects.").first.wait_for()
         seen.page.get_by_text("Compiled", exact=True).first.click()
         seen.page.get_by_text("is_in_mes").first.wait_for()
         seen.page.locator(".launcher-btn a").first.click()
@@ -63,7 +68,8 @@ def test_it_gives_the_schedule_sql_and_macros_of_this_site_and_curates_nothing(s
     for node in site.dbt.manifest.nodes.values():
         node.compiled, node.compiled_code = False, None
 
-    manifest = embedded(write_docs(site, tmp_path).read_text("utf-8"), "manifest")
+    text = write_docs(site, tmp_path).read_text("utf-8")
+    manifest, catalog = embedded(text, "manifest"), embedded(text, "catalog")
 
     assert "uom) | reference | every 90 min |" in overview(manifest)
     assert "wo) | event | disabled |" in overview(manifest)
@@ -73,6 +79,14 @@ def test_it_gives_the_schedule_sql_and_macros_of_this_site_and_curates_nothing(s
     models = {n["name"]: n for n in manifest["nodes"].values() if n["resource_type"] == "model"}
     assert [name for name, node in models.items() if "{{" in node.get("compiled_code", "{{")] == []
     assert "qty_prod" in models["item_prod"]["compiled_code"]
+    for kind in ("versions", "departures"):
+        assert {f"{name}_{kind}" for name in site.session.plan["types"]} <= set(models)
+        page = models[f"item_prod_{kind}"]
+        built = set(catalog["nodes"][page["unique_id"]]["columns"])
+        inherited = set(models["item_prod"]["columns"]) if kind == "versions" else {"row_id"}
+        assert built == set(page["columns"]) == inherited | set(FIELDS[kind])
+        assert all(column["description"] for column in page["columns"].values())
+        assert page["unique_id"] not in site.dbt.manifest.nodes
     ours = [each for each in manifest["macros"].values() if each["package_name"] == "mes_curator"]
     shown = {each["name"]: each["description"] for each in ours if each["docs"]["show"]}
     assert {"watermark", "mes_deletes", "live", "is_stale", "oee_ratios"} <= set(shown)

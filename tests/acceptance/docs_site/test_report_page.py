@@ -80,7 +80,7 @@ def test_everything_follows_the_choice_of_a_line_by_mouse_or_keyboard(report):
         assert lines_shown(page) == both
 
         page.locator("#timeline .trace.bars").nth(1).locator(".point").hover(force=True)
-        expect(page.locator("#timeline .hovertext")).to_contain_text("Fault2 h 30 min05 Mar 13:00")
+        expect(page.locator("#timeline .hovertext")).to_contain_text("Fault2 h 30 min5 Mar 2025")
         assert seen.incidents == []
 
 

@@ -1,5 +1,6 @@
 """Head office's page, in a browser."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -65,7 +66,7 @@ def test_the_keyboard_leads_from_a_plant_to_its_lines_and_their_reasons(page):
     assert plant.locator(".line .name").all_inner_texts() == ["Entity 2", "Filler"]
     assert plant.locator(".figure").all_inner_texts() == ["63.7% OEE", "60.0% OEE", "67.5% OEE"]
     assert "+7.5 points against the target of 60.0%" in plant.inner_text()
-    assert [row.split() for row in plant.locator("tbody tr").all_inner_texts()] == [
+    assert [row.split() for row in plant.locator(".line tbody tr").all_inner_texts()] == [
         ["Fault", "1.5", "h", "75.0%"],
         ["Jam", "0.5", "h", "25.0%"],
     ]
@@ -81,4 +82,9 @@ def test_names_stay_text_and_fit_a_phone(page):
     assert "1.0 h of runtime had no rate" in text
     assert "it does not publish fct_oee_shift" in text
     assert "It has not published dim_item" in text
+    assert re.search(r"what its MES had on .* at \d\d:\d\d \(Asia/Tokyo\)", text)
+    assert page.locator("#plant-omega .days td").all_inner_texts() == [
+        f"{DAY.day} {DAY:%b %Y}",
+        "63.7%",
+    ]
     assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -283,7 +283,7 @@ def test_the_report(plant, check, tmp_path):
     check()
 
     assert plant.command("report", "--output", str(tmp_path / "report.html")).exit_code == 0
-    check("AS first_day", "AS stops", "rejected_qty", "SELECT TOP")
+    check("AS first_day", "AS events", "AS first_utc", "rejected_qty", "SELECT TOP")
 
 
 def test_the_statements_that_only_a_failure_sends(plant, check):

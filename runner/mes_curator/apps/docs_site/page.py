@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
 
+from mes_curator.apps.docs_site import history_tables
 from mes_curator.apps.pages.files import SIGNATURE
 from mes_curator.base.messages import brief
 from mes_curator.core.dbt.client import Dbt
@@ -36,10 +37,12 @@ _DELETES = {
 def render(session: Session) -> str:
     """Only reads the database. No model is built, and no hook runs."""
     package = session.plan["package"]
-    catalog = _catalog(session.dbt)
+    with history_tables.in_catalog(session.dbt.manifest.nodes, session.plan):
+        catalog = _catalog(session.dbt)
     manifest = _compiled_manifest(session.dbt, [t["id"] for t in session.plan["types"].values()])
     manifest["metadata"]["send_anonymous_usage_stats"] = False
     _hide_inner_macros(manifest, package)
+    history_tables.add_pages(manifest, catalog, session.plan)
     if overview := manifest["docs"].get(f"doc.{package}.__overview__"):
         has_state = all(f"model.{package}.{table}" in catalog["nodes"] for table in _STATE)
         types = session.state.types() if has_state else _default_types(session.plan)
@@ -99,10 +102,12 @@ def _types_table(types: list[TypeState], plan: Plan) -> str:
     rows = [
         f"| [{type_.name}](#!/model/{plan['types'][type_.name]['id']}) "
         f"| {'reference' if type_.is_reference else 'event'} "
-        f"| {_frequency(type_)} | {_DELETES[type_.delete_source]} |"
+        f"| {_frequency(type_)} | {_DELETES[type_.delete_source]} "
+        f"| {history_tables.links(plan['types'][type_.name]['id'])} |"
         for type_ in in_order(types)
     ]
-    return "\n".join(["| Type | Kind | Curated | A delete in MES is |", "| --- " * 4 + "|", *rows])
+    header = "| Type | Kind | Curated | A delete in MES is | History |"
+    return "\n".join([header, "| --- " * 5 + "|", *rows])
 
 
 def _frequency(type_: TypeState) -> str:

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
+
+import pytz
 
 from mes_curator.apps.fleet.engine import Engine, EngineError, Row
 from mes_curator.apps.pages.entities import Entity, labels
@@ -71,7 +74,8 @@ def read_fleet(engine: Engine) -> Fleet:
 
 
 def render(fleet: Fleet, cautions: list[str]) -> str:
-    return template(__package__, "fleet.html.jinja").render(fleet=fleet, cautions=cautions)
+    page = template(__package__, "fleet.html.jinja")
+    return page.render(fleet=fleet, cautions=cautions, on_clock=_on_clock)
 
 
 def ranking(fleet: Fleet) -> str:
@@ -86,6 +90,16 @@ def ranking(fleet: Fleet) -> str:
         for plant in fleet.plants
     )
     return f"OEE, {fleet.period}\n{table(('rank', 'plant', 'OEE', 'status', 'behind MES'), rows)}"
+
+
+def _on_clock(utc: datetime, time_zone: str | None) -> str:
+    """In a plant's zone, spelt as its var may be. A zone that is not known here gives UTC."""
+    try:
+        zone = pytz.timezone((time_zone or "UTC").strip().replace(" ", "_"))
+    except pytz.UnknownTimeZoneError:
+        zone = pytz.utc
+    time = zone.fromutc(utc)
+    return f"{time.day} {time:%b %Y at %H:%M} ({zone})"
 
 
 def _lines(rows: Sequence[Row], reasons: Sequence[Row]) -> list[Row]:

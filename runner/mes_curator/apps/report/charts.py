@@ -4,14 +4,17 @@ import html
 import textwrap
 from collections import Counter
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 from itertools import accumulate, cycle
 from typing import Any
 
 from plotly.colors import qualitative
 
+from mes_curator.apps.pages.clock import Clock
 from mes_curator.apps.pages.events import KINDS
+from mes_curator.apps.pages.stops import Event, Span
 from mes_curator.apps.report.content import Line, Loss, Report
+from mes_curator.apps.report.timeline import longer_stop, times_of
 from mes_curator.base.printing import length
 
 Figure = dict[str, Any]
@@ -22,6 +25,8 @@ Colours = Mapping[int, str]
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", *qualitative.Dark24)
 MOST_REASONS = 12
 LONGEST_LABEL = 20
+# What a tooltip has room for, in the smallest chart on a phone.
+TIP_WIDTH, TIP_LINES = 26, 4
 _LEGEND = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"}
 _INK, _GRID = "#3c4654", "#e9ecf1"
 
@@ -35,17 +40,19 @@ def figures(report: Report, colours: Colours) -> dict[str, Figure]:
     measures = ("oee", "availability", "performance", "quality")
     return {measure: _trend(report, colours, measure) for measure in measures} | {
         "downtime": _pareto(report, colours),
-        "scrap": _by_reason(report.lines, colours, _largest(report.scrap), "%{x:,.6~r}", {}),
+        "scrap": _by_reason(report.lines, colours, _largest(report.scrap), "%{x:,.6~f}", {}),
         "timeline": _timeline(report),
     }
 
 
 def _trend(report: Report, colours: Colours, measure: str) -> Figure:
     is_main = measure == "oee"
-    worked = [day for line in report.lines for day in line.days]
-    first, last = min(worked), max(worked)
+    first, last = min(report.days), max(report.days)
     days = [first + timedelta(days=n) for n in range((last - first).days + 1)]
-    traces = [
+    do_all_fit = len(report.lines) <= TIP_LINES and all(
+        len(line.name) <= LONGEST_LABEL for line in report.lines
+    )
+    traces: list[Figure] = [
         {
             "type": "scatter",
             "mode": "lines+markers",
@@ -55,19 +62,33 @@ def _trend(report: Report, colours: Colours, measure: str) -> Figure:
             "line": {"color": colours[line.ent_id], "width": 2},
             "marker": {"size": 5 if is_main else 3},
             "yhoverformat": ".1%",
+            "hovertext": _tip(line.name),
+            "hovertemplate": "%{y}" if do_all_fit else "%{hovertext}<br>%{x}: %{y}<extra></extra>",
         }
         for line in report.lines
     ]
+    noons = (datetime.combine(day, time(12)) for day in (first - timedelta(days=1), last))
     return _figure(
         traces,
-        250 if is_main else 150,
+        230 + 10 * len(traces) if is_main else 150,
         xaxis={"type": "date", "tickformat": "%-d %b", "showgrid": False}
+        | {"range": [noon.isoformat() for noon in noons]}
         # Left to itself, Plotly puts several ticks into each day of a short period.
         | ({"dtick": 86_400_000} if len(days) < 6 else {}),
-        yaxis={"tickformat": ".1~%"},
+        yaxis={"tickformat": ".1~%", "range": _around([y for x in traces for y in x["y"]])},
         showlegend=is_main,
-        hovermode="x unified",
+        hovermode="x unified" if do_all_fit else "closest",
     )
+
+
+def _around(ratios: list[float | None]) -> list[float]:
+    """Left to itself, Plotly gives a single value 100 points on either side."""
+    known = [ratio for ratio in ratios if ratio is not None] or [0, 1]
+    low, high = min(known), max(known)
+    low = min(low, max(high - 0.1, 0))
+    # A point on the edge cannot be pointed at.
+    room = max(high - low, 0.1) / 14
+    return [low - room, high + room]
 
 
 def _pareto(report: Report, colours: Colours) -> Figure:
@@ -113,8 +134,8 @@ def _by_reason(
             "x": [loss.by_line.get(line.ent_id) for loss in losses],
             "y": rows,
             "marker": {"color": colours[line.ent_id]},
-            "customdata": [_text(loss.reason) for loss in losses],
-            "hovertemplate": f"%{{customdata}}: {hover}",
+            "customdata": [f"{_tip(line.name)}<br>{_tip(loss.reason)}" for loss in losses],
+            "hovertemplate": f"%{{customdata}}<br>{hover}<extra></extra>",
         }
         for line in lines
     ]
@@ -133,22 +154,19 @@ def _by_reason(
 
 def _timeline(report: Report) -> Figure:
     row = {line.ent_id: position for position, line in enumerate(report.lines)}
-    traces = []
+    timeline, traces = report.timeline, []
     for kind, fill in KINDS.items():
-        spans = [span for span in report.timeline.spans if span.kind == kind]
+        events = [event for event in timeline.events if event.kind == kind]
+        bars = [_bar(event, timeline.clock) for event in events]
         traces.append(
             {
                 "type": "bar",
                 "orientation": "h",
                 "name": kind,
-                "y": [row[span.ent_id] for span in spans],
-                "base": [span.start.isoformat() for span in spans],
-                "x": [(span.end - span.start).total_seconds() * 1000 for span in spans],
-                "hovertext": [
-                    f"{_text(span.reason)}<br>{length((span.end - span.start).total_seconds())}"
-                    f"<br>{span.start:%d %b %H:%M} to {span.end:%H:%M}"
-                    for span in spans
-                ],
+                "y": [row[event.ent_id] for event in events],
+                "base": [start for start, _ in bars],
+                "x": [milliseconds for _, milliseconds in bars],
+                "hovertext": [_event_tip(event, timeline.clock) for event in events],
                 "hoverinfo": "text",
                 "width": 0.5,
                 "offset": -0.1,
@@ -157,7 +175,6 @@ def _timeline(report: Report) -> Figure:
         )
     # Above its bar, a name takes none of the width.
     label = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
-    times = [time for span in report.timeline.spans for time in (span.start, span.end)]
     return _figure(
         traces,
         110 + 52 * len(row),
@@ -169,8 +186,39 @@ def _timeline(report: Report) -> Figure:
         ],
         barmode="overlay",
         dragmode="zoom",
-        meta={"first": min(times).isoformat(), "last": max(times).isoformat()} if times else {},
+        meta={"extent": [end.isoformat() for end in timeline.extent or ()]},
     )
+
+
+def event_rows(report: Report) -> list[tuple[object, ...]]:
+    """For report.js: the line, the bar's place and its width, and the cells of the table."""
+    clock, names = report.timeline.clock, report.names
+    return [
+        (
+            *(str(event.ent_id), *_bar(event, clock), names[event.ent_id]),
+            *(event.reason, event.kind, *times_of(event, clock), length(event.seconds)),
+            f"{length(stop.seconds)} from {times_of(stop, clock)[0]}" if stop else "",
+        )
+        for event, stop in ((event, longer_stop(event)) for event in report.timeline.events)
+    ]
+
+
+def _bar(event: Event, clock: Clock) -> tuple[str, float]:
+    """As the clocks go back, an event can end at an earlier time than it began."""
+    start, end = (clock.local(utc, event.ent_id).time for utc in (event.start, event.end))
+    seconds = (end - start).total_seconds() if end > start else event.seconds
+    return start.isoformat(), seconds * 1000
+
+
+def _event_tip(event: Event, clock: Clock) -> str:
+    def told(span: Span) -> str:
+        start, end = times_of(span, clock)
+        gap = " " if len(start + end) < TIP_WIDTH else "<br>"
+        return f"{length(span.seconds)}<br>{start}{gap}to {end}"
+
+    stop = longer_stop(event)
+    whole = f"<br>Part of a stop of {told(stop)}" if stop else ""
+    return f"{_tip(event.reason)}<br>{told(event)}{whole}"
 
 
 def _largest(ranked: list[Loss]) -> list[Loss]:
@@ -185,7 +233,7 @@ def _largest(ranked: list[Loss]) -> list[Loss]:
 
 def _named(line: Line) -> Figure:
     """report.js takes `meta` for the line to show, at a click in the legend."""
-    return {"name": _text(line.name), "meta": str(line.ent_id)}
+    return {"name": _text(_short(line.name, 2 * LONGEST_LABEL)), "meta": str(line.ent_id)}
 
 
 def _downwards(rows: int) -> Figure:
@@ -219,6 +267,11 @@ def _wrapped(name: str) -> str:
     lines = textwrap.wrap(short, LONGEST_LABEL)
     halves = lines if len(lines) <= 2 else [short[:LONGEST_LABEL], short[LONGEST_LABEL:]]
     return "<br>".join(map(_text, halves))
+
+
+def _tip(name: str) -> str:
+    """Plotly wraps no tooltip, and cuts one that is wider than its chart."""
+    return "<br>".join(map(_text, textwrap.wrap(name, TIP_WIDTH)))
 
 
 def _short(name: str, most: int) -> str:

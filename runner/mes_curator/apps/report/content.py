@@ -2,9 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
+from mes_curator.apps.pages.clock import Clock, Local
+from mes_curator.apps.pages.stops import Event, Stop
 from mes_curator.apps.pages.totals import Period, Totals
+
+MOST_STOPS = 10
+# A day is named when it is this far below its line's OEE, and had this share of a usual day's time.
+BAD_DAY_GAP, FULL_ENOUGH = 0.10, 0.5
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,19 @@ class Line:
         is_fair = self.previous.planned_seconds >= self.totals.planned_seconds / 2
         return self.previous.oee if is_fair else None
 
+    @property
+    def bad_day(self) -> tuple[float, date] | None:
+        """How far its worst day is below its OEE, and which that is, if it stands out."""
+        whole = self.totals
+        drops = [
+            (whole.oee - totals.oee, day)
+            for day, totals in self.days.items()
+            if whole.oee is not None
+            and totals.oee is not None
+            and totals.planned_seconds >= FULL_ENOUGH * whole.planned_seconds / len(self.days)
+        ]
+        return max((drop for drop in drops if drop[0] >= BAD_DAY_GAP), default=None)
+
 
 @dataclass(frozen=True)
 class Loss:
@@ -30,15 +49,15 @@ class Loss:
 
     reason: str
     by_line: dict[int, float] = field(default_factory=lambda: defaultdict(float))
-    stops_by_line: dict[int, int] = field(default_factory=lambda: defaultdict(int))
+    events_by_line: dict[int, int] = field(default_factory=lambda: defaultdict(int))
 
     @property
     def total(self) -> float:
         return sum(self.by_line.values())
 
     @property
-    def stops(self) -> int:
-        return sum(self.stops_by_line.values())
+    def events(self) -> int:
+        return sum(self.events_by_line.values())
 
     def rank(self) -> tuple[float, str]:
         """Sorts the largest first."""
@@ -46,20 +65,16 @@ class Loss:
 
 
 @dataclass(frozen=True)
-class Span:
-    ent_id: int
-    start: datetime
-    end: datetime
-    kind: str
-    reason: str
-
-
-@dataclass(frozen=True)
 class Timeline:
-    spans: list[Span]
-    # Of the spans' times.
-    utc_offset: timedelta
-    is_cut: bool
+    # Whole, and oldest first.
+    events: list[Event]
+    clock: Clock
+    # On the plant's clock: when the shifts of each day that it holds begin and end.
+    days: dict[date, tuple[datetime, datetime]]
+    # On the plant's clock: how far a reader can move. The same for every line.
+    extent: tuple[datetime, datetime] | None = None
+    # In UTC. Of the events that began before this, it holds only those of each line's bad day.
+    cut_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -71,33 +86,49 @@ class Freshness:
 
 @dataclass(frozen=True)
 class Report:
-    written_at: datetime
+    written_at: Local
     period: Period
     lines: list[Line]
     # Both largest first.
     downtime: list[Loss]
     scrap: list[Loss]
+    # The MOST_STOPS longest of each line, longest first.
+    stops: list[Stop]
     timeline: Timeline
     freshness: list[Freshness]
     # What a reader has to know before trusting the numbers.
     cautions: list[str]
+
+    @property
+    def longest_stops(self) -> list[Stop]:
+        return self.stops[:MOST_STOPS]
+
+    @property
+    def names(self) -> dict[int, str]:
+        return {line.ent_id: line.name for line in self.lines}
+
+    @property
+    def days(self) -> list[date]:
+        """Those on which a line worked."""
+        return sorted({day for line in self.lines for day in line.days})
 
     def of_line(self, line: Line) -> "Report":
         ent_id = line.ent_id
 
         def own(losses: list[Loss]) -> list[Loss]:
             parts = (
-                Loss(x.reason, {ent_id: x.by_line[ent_id]}, {ent_id: x.stops_by_line[ent_id]})
+                Loss(x.reason, {ent_id: x.by_line[ent_id]}, {ent_id: x.events_by_line[ent_id]})
                 for x in losses
                 if ent_id in x.by_line
             )
             return sorted(parts, key=Loss.rank)
 
-        spans = [span for span in self.timeline.spans if span.ent_id == ent_id]
+        events = [event for event in self.timeline.events if event.ent_id == ent_id]
         return replace(
             self,
             lines=[line],
             downtime=own(self.downtime),
             scrap=own(self.scrap),
-            timeline=replace(self.timeline, spans=spans),
+            stops=[stop for stop in self.stops if stop.ent_id == ent_id],
+            timeline=replace(self.timeline, events=events),
         )

@@ -4,15 +4,12 @@ from collections.abc import Iterator
 
 from mes_curator.apps.report.content import Line, Loss, Report
 
-# A day is named when it is this far below its line's OEE, and had this share of a usual day's time.
-BAD_DAY_GAP, FULL_ENOUGH = 0.10, 0.5
-
 
 def findings(report: Report) -> list[tuple[str, str]]:
     """Pairs of a headline and its grounds."""
     return [
         *_weakest_line(report.lines),
-        *_largest_stop(report),
+        *_largest_downtime(report),
         *_worst_day(report.lines),
         *_largest_scrap(report),
     ]
@@ -42,27 +39,21 @@ def _weakest_line(lines: list[Line]) -> Iterator[tuple[str, str]]:
         yield "No line is below its target.", f"{line.name} is nearest, {above}"
 
 
-def _largest_stop(report: Report) -> Iterator[tuple[str, str]]:
+def _largest_downtime(report: Report) -> Iterator[tuple[str, str]]:
     if report.downtime:
         loss = report.downtime[0]
-        stops = "1 stop" if loss.stops == 1 else f"{loss.stops:,} stops"
-        mean = f" of {loss.total * 60 / loss.stops:,.0f} min on average" if loss.stops > 1 else ""
+        events = "1 event" if loss.events == 1 else f"{loss.events:,} events"
+        minutes = loss.total * 60 / loss.events
+        mean = f" of {minutes:,.0f} min on average" if loss.events > 1 else ""
         yield (
             f"{loss.reason} causes {_share(loss, report.downtime):.0%} of the downtime.",
-            f"{loss.total:,.1f} h in {stops}{mean}{_where(loss, report.lines)}.",
+            f"{loss.total:,.1f} h in {events}{mean}{_where(loss, report.lines)}.",
         )
 
 
 def _worst_day(lines: list[Line]) -> Iterator[tuple[str, str]]:
-    drops = []
-    for line in lines:
-        whole = line.totals
-        for day, totals in line.days.items():
-            is_full = totals.planned_seconds >= FULL_ENOUGH * whole.planned_seconds / len(line.days)
-            if is_full and whole.oee is not None and totals.oee is not None:
-                drops.append((whole.oee - totals.oee, day, line))
-    if drops and (worst := max(drops, key=lambda drop: drop[:2]))[0] >= BAD_DAY_GAP:
-        gap, day, line = worst
+    if drops := [(*line.bad_day, line) for line in lines if line.bad_day]:
+        gap, day, line = max(drops, key=lambda drop: drop[:2])
         cause, hours = line.days[day].largest_loss
         yield (
             f"{line.name} fell to {line.days[day].oee:.1%} on {day:%a} {day.day} {day:%b}.",

@@ -1,6 +1,5 @@
 """Draws a report as one HTML page that needs nothing else."""
 
-from datetime import timezone
 from importlib.resources import files
 
 from plotly.offline import get_plotlyjs
@@ -9,6 +8,7 @@ from mes_curator.apps.pages.templates import template
 from mes_curator.apps.report import charts
 from mes_curator.apps.report.content import Report
 from mes_curator.apps.report.findings import findings
+from mes_curator.apps.report.timeline import times_of
 
 
 def render(report: Report) -> str:
@@ -23,7 +23,8 @@ def render(report: Report) -> str:
         findings=findings,
         figures={key: charts.figures(view, colours) for key, view in views.items()},
         colours=colours,
-        time_zone=timezone(report.timeline.utc_offset),
+        times_of=times_of,
+        events=charts.event_rows(report),
         plotly=get_plotlyjs() if views else "",
         script=files(__package__).joinpath("report.js").read_text(encoding="utf-8"),
     )

@@ -1,18 +1,21 @@
-"""The report's SQL. The database sums, and only the timeline brings single events."""
+"""The report's SQL. The database sums, and pages/stops.py reads single events."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
 import sqlalchemy as sa
 
-from mes_curator.apps.pages.marts import DIMENSIONS, EVENT, SHIFT, Marts, Query
+from mes_curator.apps.pages import stops
+from mes_curator.apps.pages.marts import DIMENSIONS, SHIFT, Marts, Query
 from mes_curator.apps.pages.totals import SUMS, TRACE, WORK, Period
 
 # What the report reads of each mart.
-COLUMNS = DIMENSIONS | {
-    "fct_oee_shift": [*SHIFT, "shift_start_local", "shift_day", "shift_id", *SUMS],
+COLUMNS = {
+    **DIMENSIONS,
+    **stops.COLUMNS,
+    "fct_oee_shift": [*SHIFT, "shift_end_utc", "shift_day", "shift_id", *SUMS],
     "fct_production": [*SHIFT, "reas_cd", "qty_prod", "rejected_qty"],
-    "fct_utilization": [*EVENT, "log_id", "duration_seconds"],
+    "fct_utilization": [*SHIFT, "event_time_utc", "reas_cd", "is_downtime", "duration_seconds"],
 }
 
 
@@ -49,6 +52,18 @@ def chosen_shifts(marts: Marts, period: Period, lines: Sequence[int]) -> sa.Subq
     )
 
 
+def windows(chosen: sa.Subquery, through: datetime, *by: str) -> Query:
+    """From the start of each line's first shift to the end of its last, and by further columns."""
+    keys = [chosen.c[name] for name in ("ent_id", *by)]
+    first = sa.func.min(chosen.c.shift_start_utc)
+    last = sa.func.max(sa.func.coalesce(chosen.c.shift_end_utc, through))
+    return (
+        sa.select(*keys, first.label("first_utc"), last.label("last_utc"))
+        .where(chosen.c.shift_start_utc <= through)
+        .group_by(*keys)
+    )
+
+
 def negative_shifts(chosen: sa.Subquery) -> Query:
     is_negative = sa.or_(chosen.c.good_qty <= -TRACE, chosen.c.rejected_qty <= -TRACE)
     return sa.select(chosen).where(is_negative).order_by(chosen.c.shift_start_utc)
@@ -57,11 +72,11 @@ def negative_shifts(chosen: sa.Subquery) -> Query:
 def downtime(marts: Marts, chosen: sa.Subquery) -> Query:
     events = marts["fct_utilization"].c
     hours = sa.func.sum(events.duration_seconds) / 3600
-    # A stop that a shift change has cut in two is one stop.
-    stops = sa.func.count(events.log_id.distinct())
+    # An event that a shift change has cut in two is one event.
+    count = sa.func.count(events.event_time_utc.distinct())
     return (
         _by_reason(marts, "fct_utilization", "dim_utilization_reason", chosen)
-        .add_columns(hours.label("amount"), stops.label("stops"))
+        .add_columns(hours.label("amount"), count.label("events"))
         .where(events.is_downtime == 1)
     )
 

@@ -1,24 +1,25 @@
 """Reads a report from the marts and the state tables. It writes nothing."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from mes_curator.apps.pages.entities import Entity, chosen_entities, labels
-from mes_curator.apps.pages.events import MOST_SPANS, event_kind, reason_name
+from mes_curator.apps.pages.events import reason_name
 from mes_curator.apps.pages.marts import Marts, Rows
 from mes_curator.apps.pages.totals import Period, Totals, totals_of
 from mes_curator.apps.report import queries
-from mes_curator.apps.report.content import Freshness, Line, Loss, Report, Span, Timeline
+from mes_curator.apps.report.content import Freshness, Line, Loss, Report
+from mes_curator.apps.report.timeline import longest_stops, read_timeline
 from mes_curator.base.errors import SetupError
+from mes_curator.base.printing import quantity
 from mes_curator.core.schedule import in_order
 from mes_curator.core.store.session import Session
+from mes_curator.ops.checks.currency import read_currency
 from mes_curator.ops.checks.status import recent_error, type_status
 
 USUAL_DAYS = 14
 MOST_DAYS = 3660
 MOST_LINES = 24
-TIMELINE_DAYS = 3
 
 
 def read_report(
@@ -63,8 +64,11 @@ def read_report(
 
     downtime = _losses(marts.read(queries.downtime(marts, shifts)))
     scrap = _losses(marts.read(queries.scrap(marts, shifts)))
-    timeline = _timeline(_last_events(marts, period, lines))
-    return Report(now, period, lines, downtime, scrap, timeline, freshness, cautions)
+    through = read_currency(session, ["fct_stop"]).through or now
+    stops = longest_stops(marts, period, lines, through)
+    timeline = read_timeline(marts, period, lines, stops, through)
+    written_at = marts.clock(now, now).local(now)
+    return Report(written_at, period, lines, downtime, scrap, stops, timeline, freshness, cautions)
 
 
 def _period(first: date | None, last: date | None, newest: date) -> Period:
@@ -99,33 +103,8 @@ def _losses(rows: Rows) -> list[Loss]:
     losses = {name: Loss(name) for name in map(reason_name, rows)}
     for row in rows:
         losses[reason_name(row)].by_line[row["ent_id"]] += float(row["amount"])
-        losses[reason_name(row)].stops_by_line[row["ent_id"]] += row.get("stops", 0)
+        losses[reason_name(row)].events_by_line[row["ent_id"]] += row.get("events", 0)
     return sorted(losses.values(), key=Loss.rank)
-
-
-def _last_events(marts: Marts, period: Period, lines: list[Line]) -> Rows:
-    last = max((day for line in lines for day in line.days), default=period.last)
-    recent = Period(max(period.first, last - timedelta(TIMELINE_DAYS - 1)), last)
-    shifts = queries.chosen_shifts(marts, recent, [line.ent_id for line in lines])
-    return marts.read(marts.newest_events(shifts).add_columns(shifts.c.shift_start_local))
-
-
-def _timeline(newest_first: Rows) -> Timeline:
-    """On one clock, that of the newest shift, so that a daylight-saving night keeps its length."""
-    local = (row for row in newest_first if row["shift_start_local"])
-    offset = next((row["shift_start_local"] - row["shift_start_utc"] for row in local), timedelta())
-    spans: list[Span] = []
-    begun: dict[tuple[int, datetime], int] = {}
-    for row in newest_first[:MOST_SPANS]:
-        start, end = row["start_utc"] + offset, row["end_utc"] + offset
-        # An event that a shift change has cut in two is one span, so that its length is its own.
-        place = begun.get((row["log_id"], end), len(spans))
-        if place < len(spans):
-            spans[place] = replace(spans[place], start=start)
-        else:
-            spans.append(Span(row["ent_id"], start, end, event_kind(row), reason_name(row)))
-        begun[row["log_id"], start] = place
-    return Timeline(spans, offset, is_cut=len(newest_first) > MOST_SPANS)
 
 
 def _freshness(session: Session, now: datetime) -> list[Freshness]:
@@ -158,7 +137,7 @@ def _negative_output(lines: list[Line], shifts: Rows) -> Iterator[str]:
             yield (
                 f"{line.name} has a negative quantity in a shift of "
                 f"{Period(first['shift_day'], first['shift_day'])}{others}: "
-                f"{first['good_qty']:z,.6g} good, {first['rejected_qty']:z,.6g} rejected. "
+                f"{quantity(first['good_qty'])} good, {quantity(first['rejected_qty'])} rejected. "
                 "A correction in MES took back more than was booked. Wherever a sum is negative, "
                 "quality has no value, and neither has OEE."
             )

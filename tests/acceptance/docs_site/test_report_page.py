@@ -110,7 +110,7 @@ def test_on_a_phone_the_page_scrolls_over_a_chart_and_can_be_read(report):
         assert not any(overlap(*pair) for pair in combinations(labels, 2))
         assert page.evaluate("document.documentElement.scrollWidth") == 390
 
-        jam = page.locator("#timeline .trace.bars").last.locator(".point").first
+        jam = page.locator("#timeline .trace.bars").last.locator(".point").last
         box = jam.bounding_box()
         assert box["width"] > 6
         jam.tap(force=True)

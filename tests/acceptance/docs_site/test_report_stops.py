@@ -129,4 +129,5 @@ def test_a_timeline_that_is_cut_says_so_and_keeps_the_day_of_a_finding(plant, mo
     assert [day.day for day in report.timeline.days] == [22, 25, 26, 27]
     starts = {event.start for event in report.timeline.events}
     assert utc(22, 5) in starts and utc(21, 3, 9) not in starts
+    assert {event.ent_id for event in report.timeline.events} == set(range(1, 10))
     assert len(report.stops) == 4

@@ -8,7 +8,6 @@ import sqlalchemy as sa
 
 from mes_curator.apps.pages.clock import Clock, Pair
 from mes_curator.apps.pages.entities import Entity
-from mes_curator.apps.pages.events import MOST_SPANS
 from mes_curator.base.errors import SetupError
 from mes_curator.base.messages import database_error
 from mes_curator.core.store.session import Session
@@ -18,8 +17,6 @@ Rows = Sequence[sa.RowMapping]
 
 WEEK = timedelta(days=7)
 SHIFT = ("ent_id", "shift_start_utc")
-# What both the report and the board read.
-EVENT = (*SHIFT, "start_utc", "end_utc", "reas_cd", "is_runtime", "is_downtime")
 DIMENSIONS = {
     "dim_entity": ["ent_id", "ent_name", "parent_ent_id", "ent_path", "target_oee"],
     "dim_shift": [*SHIFT, "shift_end_utc", "shift_start_local", "shift_end_local"],
@@ -80,14 +77,3 @@ class Marts(dict[str, sa.FromClause]):
         """A mart's rows in the chosen shifts, by which the facts are indexed."""
         is_same = sa.and_(*(self[mart].c[name] == chosen.c[name] for name in SHIFT))
         return sa.select(self[mart]).select_from(chosen).join(self[mart], is_same)
-
-    def newest_events(self, chosen: sa.Subquery) -> Query:
-        """One more than a page shows, so that it can tell when some are left out."""
-        events, reasons = self["fct_utilization"], self["dim_utilization_reason"]
-        return (
-            self.in_shifts("fct_utilization", chosen)
-            .outerjoin(reasons, events.c.reas_cd == reasons.c.reas_cd)
-            .add_columns(*reasons.c["reas_desc", "is_setup", "is_failure"])
-            .order_by(events.c.end_utc.desc())
-            .limit(MOST_SPANS + 1)
-        )

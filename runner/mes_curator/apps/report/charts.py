@@ -133,6 +133,7 @@ def _by_reason(
             **_named(line),
             "x": [loss.by_line.get(line.ent_id) for loss in losses],
             "y": rows,
+            "showlegend": any(line.ent_id in loss.by_line for loss in losses),
             "marker": {"color": colours[line.ent_id]},
             "customdata": [f"{_tip(line.name)}<br>{_tip(loss.reason)}" for loss in losses],
             "hovertemplate": f"%{{customdata}}<br>{hover}<extra></extra>",

@@ -73,7 +73,7 @@ class Timeline:
     days: dict[date, tuple[datetime, datetime]]
     # On the plant's clock: how far a reader can move. The same for every line.
     extent: tuple[datetime, datetime] | None = None
-    # In UTC. Of the events that began before this, it holds only those of each line's bad day.
+    # In UTC. Of the events that ended before this, it holds only those of each line's bad day.
     cut_at: datetime | None = None
 
 

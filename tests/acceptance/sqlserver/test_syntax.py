@@ -2,6 +2,10 @@
 
 import pytest
 
+from mes_curator.apps.pages.marts import Marts
+from mes_curator.apps.pages.stops import read_events, read_stops
+from mes_curator.apps.pages.totals import Period
+from mes_curator.apps.report import queries
 from support import scriptdom
 from support.doctor import problems
 from support.site import ago
@@ -283,7 +287,15 @@ def test_the_report(plant, check, tmp_path):
     check()
 
     assert plant.command("report", "--output", str(tmp_path / "report.html")).exit_code == 0
-    check("AS first_day", "AS events", "AS first_utc", "rejected_qty", "SELECT TOP")
+    check("AS first_day", "AS events", "AS first_utc", "rejected_qty")
+
+    # These are sent only when a line has worked.
+    marts, now = Marts(plant.session, queries.COLUMNS, "The report"), ago(minutes=1)
+    shifts = queries.chosen_shifts(marts, Period(now.date(), now.date()), [1])
+    for windows in (queries.windows(shifts, now), queries.instant(shifts, now)):
+        read_events(marts, windows.subquery("windows"), now, 5)
+        read_stops(marts, windows.subquery("windows"), now, 5)
+    check("SELECT TOP", "fct_stop", "fct_utilization_event")
 
 
 def test_the_statements_that_only_a_failure_sends(plant, check):

@@ -1,7 +1,7 @@
 """The report's SQL. The database sums, and pages/stops.py reads single events."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
@@ -62,6 +62,12 @@ def windows(chosen: sa.Subquery, through: datetime, *by: str) -> Query:
         .where(chosen.c.shift_start_utc <= through)
         .group_by(*keys)
     )
+
+
+def instant(chosen: sa.Subquery, time: datetime) -> Query:
+    """Windows that hold only the event that each line was in at that time."""
+    first, last = sa.literal(time), sa.literal(time + timedelta(microseconds=1))
+    return sa.select(chosen.c.ent_id, first.label("first_utc"), last.label("last_utc")).distinct()
 
 
 def negative_shifts(chosen: sa.Subquery) -> Query:

@@ -37,7 +37,8 @@ def read_timeline(
     events = read_events(marts, _windows(marts, period, lines, through), through, MOST_SPANS + 1)
     cut_at = events[1].start if len(events) > MOST_SPANS else None
     if cut_at:
-        events += read_events(marts, _instant(shifts, cut_at), through, len(lines))
+        instant = queries.instant(shifts, cut_at).subquery("windows")
+        events += read_events(marts, instant, through, len(lines))
         bad = {(line.ent_id, line.bad_day[1]): line for line in lines if line.bad_day}
         for (_, day), line in bad.items():
             window = _windows(marts, Period(day, day), [line], through)
@@ -74,13 +75,6 @@ def longer_stop(event: Event) -> Span | None:
 def _windows(marts: Marts, period: Period, lines: Sequence[Line], through: datetime) -> sa.Subquery:
     shifts = queries.chosen_shifts(marts, period, [line.ent_id for line in lines])
     return queries.windows(shifts, through).subquery("windows")
-
-
-def _instant(shifts: sa.Subquery, time: datetime) -> sa.Subquery:
-    """Windows for the event that each line was in at that time."""
-    first, last = sa.literal(time), sa.literal(time + timedelta(microseconds=1))
-    ends = first.label("first_utc"), last.label("last_utc")
-    return sa.select(shifts.c.ent_id, *ends).distinct().subquery("windows")
 
 
 def _extent(

@@ -16,7 +16,7 @@ rate_of_earlier_job = reject_class = small_stop_seconds = stop_class = _gives("1
 whole_number = _gives(14)
 optional_day = _gives("current_date")
 boolean_literal = is_stale = is_valid_at = _gives("true")
-own_text = text_literal = _gives("'text'")
+name_key = own_text = text_literal = _gives("'text'")
 oee_ratios = _gives("1 as oee")
 recursive = _gives("recursive")
 type_defaults = _gives([{"processing_order": 1, "curate_frequency": 1}] * 2)

@@ -64,3 +64,11 @@
 {% macro build_mart_view() %}
     {{ return(adapter.dispatch('build_mart_view', 'mes_curator')()) }}
 {% endmacro %}
+
+{#
+    Text to index a name by, which is the same whatever its letter case and the spaces around it. Names that differ
+    otherwise can share it too. The runner's apps/trace/names.py works out the same text.
+#}
+{% macro name_key(name) %}
+    {{ return(adapter.dispatch('name_key', 'mes_curator')(name)) }}
+{% endmacro %}

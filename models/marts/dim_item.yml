@@ -23,3 +23,7 @@ models:
         description: The cost of one unit.
       - name: is_obsolete
         description: 1 when the item is no longer in use, else 0.
+      - name: is_produced
+        description: 1 when the plant makes items of its class, else 0. Null with no class.
+      - name: is_consumed
+        description: 1 when the plant uses items of its class as materials, else 0. Null with no class.

@@ -9,6 +9,9 @@ select
     lot_no,
     fg_lot_no,
     reas_cd,
-    qty_cons
+    qty_cons,
+    {{ name_key('wo_id') }} as wo_key,
+    {{ name_key('lot_no') }} as lot_key,
+    {{ name_key('fg_lot_no') }} as fg_lot_key
 from {{ live('item_cons') }} as consumption
 where {{ is_stale('consumption') }}

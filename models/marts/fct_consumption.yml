@@ -8,8 +8,9 @@ models:
         replace_by: [row_id]
         indexes:
           - [wo_id]
-          - [lot_no]
-          - [fg_lot_no]
+          - [wo_key]
+          - [lot_key]
+          - [fg_lot_key]
     columns:
       - name: row_id
         description: The row in `item_cons`.
@@ -33,3 +34,9 @@ models:
         description: The reason. Refers to `dim_item_reason`.
       - name: qty_cons
         description: The quantity consumed.
+      - name: wo_key
+        description: An indexed form of `wo_id`, by which a trace finds it in any letter case.
+      - name: lot_key
+        description: An indexed form of `lot_no`, by which a trace finds it in any letter case.
+      - name: fg_lot_key
+        description: An indexed form of `fg_lot_no`, by which a trace finds it in any letter case.

@@ -6,6 +6,7 @@ select
     grade_cd,
     status_cd,
     qty_left,
-    date_in_utc
+    date_in_utc,
+    {{ name_key('lot_no') }} as lot_key
 from {{ live('item_inv') }} as stock
 where qty_left <> 0 and {{ is_stale('stock') }}

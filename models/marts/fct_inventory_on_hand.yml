@@ -7,7 +7,7 @@ models:
       meta:
         replace_by: [row_id]
         indexes:
-          - [lot_no]
+          - [lot_key]
     columns:
       - name: row_id
         description: The row in `item_inv`.
@@ -25,3 +25,5 @@ models:
         description: The quantity on hand, in the item's unit.
       - name: date_in_utc
         description: When the stock came in, in UTC.
+      - name: lot_key
+        description: An indexed form of `lot_no`, by which a trace finds it in any letter case.

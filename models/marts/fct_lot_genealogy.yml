@@ -2,7 +2,7 @@ models:
   - name: fct_lot_genealogy
     description: |
       Which lot went into which. One row per job, consumed lot and produced lot. `curator trace`
-      follows them from lot to lot.
+      follows them from lot to lot. A by-product is linked to all that its job consumed.
     config:
       materialized: mart_view
       meta:

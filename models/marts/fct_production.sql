@@ -14,6 +14,8 @@ select
     case when byproduct = 0 and cast(good_prod as int) <> 0 then coalesce(qty_prod, 0) else 0 end
         as good_qty,
     case when byproduct = 0 and cast(good_prod as int) = 0 then coalesce(qty_prod, 0) else 0 end
-        as rejected_qty
+        as rejected_qty,
+    {{ name_key('wo_id') }} as wo_key,
+    {{ name_key('lot_no') }} as lot_key
 from {{ live('item_prod') }} as production
 where {{ is_stale('production') }}

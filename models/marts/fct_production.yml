@@ -9,7 +9,8 @@ models:
         indexes:
           - [ent_id, shift_start_utc]
           - [wo_id]
-          - [lot_no]
+          - [wo_key]
+          - [lot_key]
     columns:
       - name: row_id
         description: The row in `item_prod`.
@@ -39,3 +40,7 @@ models:
         description: Good output, without by-products.
       - name: rejected_qty
         description: Rejected output, without by-products.
+      - name: wo_key
+        description: An indexed form of `wo_id`, by which a trace finds it in any letter case.
+      - name: lot_key
+        description: An indexed form of `lot_no`, by which a trace finds it in any letter case.

@@ -37,3 +37,9 @@
     {% do refuse_faulty_inputs() %}
     {{ return(dbt['materialization_view_' ~ target.type].call_macro()) }}
 {% endmacro %}
+
+
+{# Only ASCII is kept, since what lower() does to other letters depends on the database's locale. #}
+{% macro default__name_key(name) %}
+    {{ return("lower(regexp_replace(cast(" ~ name ~ " as text) collate \"C\", '[^!-~]', '', 'g'))") }}
+{% endmacro %}

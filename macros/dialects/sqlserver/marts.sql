@@ -83,3 +83,8 @@
     {% do adapter.execute(sqlserver_replace_table(table, create_mart_table(table, wanted))) %}
     {{ return(fill) }}
 {% endmacro %}
+
+
+{% macro sqlserver__name_key(name) %}
+    {{ return('lower(ltrim(rtrim(' ~ name ~ ')))') }}
+{% endmacro %}

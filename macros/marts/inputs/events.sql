@@ -71,3 +71,11 @@
         'optional': {'lot_no': 'text', 'grade_cd': 'int', 'status_cd': 'int', 'date_in_utc': 'timestamp'},
     }) }}
 {% endmacro %}
+
+
+{% macro item_transfer__as_input() %}
+    {{ return({
+        'required': {'trans_id': 'int', 'item_id': 'text', 'from_ent_id': 'int', 'to_ent_id': 'int', 'qty_txd': 'double'},
+        'optional': {'lot_no': 'text', 'transfer_time_utc': 'timestamp'},
+    }) }}
+{% endmacro %}

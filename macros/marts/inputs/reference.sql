@@ -38,7 +38,7 @@
 {% macro item_class__as_input() %}
     {{ return({
         'required': {'item_class_id': 'text'},
-        'optional': {'item_class_desc': 'text'},
+        'optional': {'item_class_desc': 'text', 'produced': 'flag', 'consumed': 'flag'},
     }) }}
 {% endmacro %}
 
@@ -95,5 +95,13 @@
     {{ return({
         'required': {'shift_id': 'int'},
         'optional': {'shift_desc': 'text'},
+    }) }}
+{% endmacro %}
+
+
+{% macro item_state__as_input() %}
+    {{ return({
+        'required': {'item_status_cd': 'int'},
+        'optional': {'item_status_desc': 'text'},
     }) }}
 {% endmacro %}

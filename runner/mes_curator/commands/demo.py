@@ -11,8 +11,8 @@ from mes_curator.apps.demo.live import keep_running
 from mes_curator.apps.demo.show import run_demo
 from mes_curator.apps.pages.server import LOOPBACK, listen
 from mes_curator.base.errors import SetupError
+from mes_curator.base.staleness import STALE_AFTER_SECONDS
 from mes_curator.commands.options import (
-    STALE_AFTER_SECONDS,
     needs_lake,
     port_option,
     project_options,

@@ -13,6 +13,7 @@ import yaml
 
 from mes_curator.base.errors import SetupError
 from mes_curator.base.logs import start_logging
+from mes_curator.base.staleness import STALE_AFTER_SECONDS
 from mes_curator.base.watchdog import Watchdog
 from mes_curator.core.dbt.file_problems import QUOTE_IT
 from mes_curator.core.project.location import ProjectOptions
@@ -22,8 +23,6 @@ from mes_curator.redo.settings import RedoSettings
 Command = Callable[..., Any]
 DEFAULTS = RunOptions()
 LONGEST_HOST = 255
-# Five cycles, and as long as a standby waits to take over.
-STALE_AFTER_SECONDS = 300
 
 
 class Seconds(click.FloatRange):
@@ -171,3 +170,11 @@ def needs_lake() -> Iterator[None]:
 def json_printer(as_json: bool) -> Callable[[Any], None]:
     """What a service calls with each result."""
     return lambda result: click.echo(json.dumps(result.as_json())) if as_json else None
+
+
+stale_after = click.option(
+    "--stale-after",
+    type=Seconds(1),
+    default=STALE_AFTER_SECONDS,
+    help="Call the data stale when it is older.",
+)

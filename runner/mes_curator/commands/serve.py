@@ -39,12 +39,7 @@ def _check_names(
     callback=_check_names,
     help="Also answer under this name, which a proxy passes on. Repeatable.",
 )
-@click.option(
-    "--stale-after",
-    type=options.Seconds(1),
-    default=options.STALE_AFTER_SECONDS,
-    help="The board calls its data stale when it is older.",
-)
+@options.stale_after
 @options.project_options
 def serve(
     project: ProjectOptions, port: int, host: str, allowed_hosts: list[str], stale_after: float

@@ -8,7 +8,7 @@ from mes_curator.apps.trace.content import MOST_LOTS, Question
 from mes_curator.apps.trace.reading import read_trace
 from mes_curator.base.errors import SetupError
 from mes_curator.base.printing import printable
-from mes_curator.commands.options import project_options
+from mes_curator.commands import options
 from mes_curator.core.project.location import ProjectOptions
 from mes_curator.core.store.session import open_session
 
@@ -27,8 +27,11 @@ log = logging.getLogger(__name__)
     default=MOST_LOTS,
     help="Stop at this many lots, say so, and exit 1.",
 )
-@click.option("--strict", is_flag=True, help="Exit 1 at any caution, as when the copy is behind.")
-@project_options
+@click.option(
+    "--strict", is_flag=True, expose_value=False, help="Changes nothing: it is the default."
+)
+@options.stale_after
+@options.project_options
 def trace(
     project: ProjectOptions,
     lot: str,
@@ -37,21 +40,21 @@ def trace(
     as_json: bool,
     as_csv: bool,
     max_lots: int,
-    strict: bool,
+    stale_after: float,
 ) -> None:
     """Follow a lot to all that it went into, for a recall.
 
-    Exits 1 if there is no such lot.
+    Exits 1 if there is no such lot, or if the list can be too short.
     """
     if as_json and as_csv:
         raise SetupError("Give either --json or --csv.")
     question = Question(lot, back, item, max_lots)
     with open_session(project, create_state=False) as session:
-        found = read_trace(session, question)
+        found = read_trace(session, question, stale_after)
     if as_json or as_csv:
         click.echo(formats.as_json(found) if as_json else formats.as_csv(found), nl=as_json)
         for caution in found.cautions:
             log.warning("%s", printable(caution))
     else:
         click.echo(formats.as_text(found))
-    sys.exit(1 if found.is_cut or (strict and found.cautions) else 0)
+    sys.exit(1 if found.cautions else 0)

@@ -59,8 +59,9 @@ def walk_through_the_pages(seen, url):
     page.get_by_label("Lot").fill("F&1")
     page.keyboard.press("Enter")
     expect(page.locator("section h2")).to_have_text("F&1 went into 1 other lot.")
-    assert rows(page, ".lots")[-1] == (
-        f"1 {LINK[:35]} inferred {HOSTILE} {LINK} {HOSTILE} 3,000 7 {HOSTILE} F&1"
+    assert rows(page, ".lots:not(#totals)")[-1] == (
+        f"1 {LINK[:35]} inferred finished good {HOSTILE} {LINK} {HOSTILE} 3,000 7 "
+        f"7 in stock at {HOSTILE} 2,993 in production on {HOSTILE} F&1"
     )
     assert_fits_and_has_no_markup_from_mes(seen)
     csv = get(url + page.get_by_role("link", name="CSV").get_attribute("href"))

@@ -11,22 +11,21 @@ JOB = ("W1", "10", 0)
 
 def test_a_trace_each_way(plant, server, check):
     server.answers += [
-        ("AS is_equal", [(0,)]),
-        (r"(?s)DISTINCT fct_consumption.lot_no \n.*lower", [("L1",)]),
-        (r"(?s)DISTINCT fct_consumption.wo_id.*n.lot_no IN", [(*JOB, "Flour", "L1", None)]),
-        (r"(?s)FROM .*fct_production.*n.lot_no IN.*GROUP BY", [(*JOB, "Flour", "L1", 1, 0)]),
+        (r"DISTINCT fct_consumption.lot_no", [("L1",)]),
+        (r"(?s)SELECT fct_consumption.wo_id.*n.lot_key IN", [(*JOB, "Flour", "L1", None, 1)]),
+        (r"(?s)FROM .*fct_production.*n.lot_key IN.*GROUP BY", [(*JOB, "Flour", "L1", 0, 1, 0)]),
+        (r"max.dim_shift", [(None,)]),
         ("AS is_behind", []),
     ]
     for is_back in (False, True):
         assert len(read_trace(plant.session, Question("l1", is_back)).lots) == 1
 
     check(
-        *(f"fct_consumption.{name} IN (?) option (recompile)" for name in ("lot_no", "fg_lot_no")),
-        *(f"fct_{name}.wo_id IN (?)" for name in ("consumption", "production")),
-        "fct_inventory_on_hand.lot_no IN (?)",
-        "HAVING min(fct_production.oper_id) != max(",
-        "dim_item.item_id IN (?)",
-        "lower(ltrim(rtrim(",
+        *(f"fct_consumption.{name}_key IN (lower(?))" for name in ("lot", "fg_lot", "wo")),
+        "fct_production.wo_key IN (lower(?))",
+        "fct_inventory_status.lot_key IN (lower(?))",
+        "fct_transfer.lot_key IN (lower(?)) option (recompile)",
+        "ORDER BY fct_running_job.ent_id",
     )
 
 

@@ -5,11 +5,13 @@ import io
 import json
 import os
 import random
+import time
 from collections import defaultdict
+from types import SimpleNamespace
 
 import pytest
 
-from mes_curator.apps.trace import records
+from mes_curator.apps.trace import reading, records
 from mes_curator.apps.trace.content import Question
 from mes_curator.apps.trace.reading import read_trace
 from support.plant import Plant, build, use_only
@@ -93,6 +95,17 @@ def plant(site):
     plant.used("Mistyped", "Sand", "Z1", 1, into="Z-2")
     make(plant, "Mistyped", "Glass", "Z2")
 
+    plant.used("Curdle", "Milk", "MILK-1", 9, into="cheese ")
+    make(plant, "Curdle", "Cheese", "CHEESE")
+    make(plant, "Curdle", "Whey", "WHEY", byproduct=True)
+    plant.used("Dry", "Whey", "WHEY", 9, into="POWDER")
+    # The first operation reports only a by-product, and the second one too.
+    plant.used("Saw", "Log", "G1", 1, into=None)
+    plant.used("Saw", "Glue", "G2", 1, into="Plank")
+    make(plant, "Saw", "Bark", "Bark", byproduct=True)
+    make(plant, "Saw", "Plank", "Plank", oper_id="20")
+    make(plant, "Saw", "Dust", "Dust", oper_id="20", byproduct=True)
+
     for name in FORMULAS:
         plant.used("Odd", "Ink", "Ñ 1", 1, into=name)
     plant.used("Spelt", "Ore", "O2", 1, into="Bar")
@@ -166,16 +179,17 @@ def trace(site, *arguments, exit_code=0):
 
 
 def lots(site, *arguments):
-    found = trace(site, *arguments)["lots"]
+    found = json.loads(site.command("trace", "--json", *arguments).stdout)["lots"]
     return [(lot["depth"], lot["lot_no"], lot["item_id"], lot["is_inferred"]) for lot in found]
 
 
 def test_a_lot_has_its_item_order_output_and_stock(plant):
-    answer = trace(plant, "F1")
+    answer = trace(plant, "F1", exit_code=1)
 
     assert [lot["lot_no"] for lot in answer["lots"]] == ["F1", "D1", "B1"]
     assert not answer["is_complete"] and answer["cautions"][0].endswith("Read the notes on D1.")
-    assert answer["lots"][1] == {
+    assert "item_transfer is disabled" in answer["remarks"][0]
+    assert answer["lots"][1] == answer["lots"][1] | {
         "depth": 1,
         "lot_no": "D1",
         "item_id": "Dough",
@@ -185,6 +199,8 @@ def test_a_lot_has_its_item_order_output_and_stock(plant):
         "qty_made": 6.5,
         "qty_rejected": 0.5,
         "qty_on_hand": 2.3,
+        "qty_used": 4,
+        "qty_unaccounted": -0.3,
         "on_hand": [
             {"ent_id": 2, "location": "Cold store", "qty": 2},
             {"ent_id": 1, "location": "Silo", "qty": 0.3},
@@ -200,7 +216,11 @@ def test_the_text_marks_what_is_inferred_and_what_has_no_lot(plant):
     text = " ".join(plant.command("trace", " b1 ", "--back").stdout.split())
 
     assert text.startswith("2 other lots went into B1, in 2 levels.")
-    assert "1 D1 Dough Mix 6.5 kg 2.3 kg Cold store (2), Silo (0.3) B1 inferred" in text
+    assert (
+        "1 D1 Dough Mix 6.5 kg 2.3 kg 2 kg in stock at Cold store; 0.3 kg in stock at Silo; "
+        "4 kg used in other lots; 0.5 kg rejected; 0.3 kg more than was made or received "
+        "B1 inferred"
+    ) in text
     assert "D1: Water went into it with no lot." in text and "CAUTION" not in text
 
 
@@ -239,10 +259,34 @@ def test_a_lot_that_mes_may_have_failed_to_link_is_named(plant, arguments, note)
     assert not answer["is_complete"]
 
 
-def test_two_spellings_are_one_lot_where_the_database_says_so(plant):
-    is_same = plant.value("select count(*) from mes.item_cons where lot_no = 'Bar'")
-    assert is_same == (plant.name == "sqlserver")
-    assert [lot[1] for lot in lots(plant, "O2")] == ["O2", "Bar", *["Nail"] * is_same]
+def test_a_byproduct_is_made_of_its_jobs_inputs(plant):
+    def names(*arguments):
+        return [lot[1] for lot in lots(plant, *arguments)]
+
+    assert names("MILK-1") == ["MILK-1", "CHEESE", "WHEY", "POWDER"]
+    assert names("POWDER", "--back") == ["POWDER", "WHEY", "MILK-1"]
+    assert names("G1") == ["G1", "Bark", "Dust", "Plank"]
+    assert "also reported Dust" in trace(plant, "G2", exit_code=1)["lots"][0]["notes"][0]
+    assert sorted(
+        (row["produced_item_id"], row["produced_lot_no"], row["is_inferred"], row["qty_cons"])
+        for row in plant.rows("curated_marts.fct_lot_genealogy")
+        if row["wo_id"] == "Curdle"
+    ) == [("Cheese", "CHEESE", 0, 9), ("Whey", "WHEY", 0, 9)]
+
+
+def test_two_spellings_are_one_lot(plant):
+    assert [lot[1] for lot in lots(plant, "O2")] == ["O2", "Bar", "Nail"]
+
+
+def test_it_waits_for_marts_that_are_a_moment_behind(plant, monkeypatch):
+    row = "where staging_type_id = 'item_cons'"
+    before = plant.value(f"select last_written_at_utc from curated.staging_write_status {row}")
+    update = f"update curated.staging_write_status set last_written_at_utc = :at {row}"
+    plant.sql(update, at=ago(days=-1))
+    clock = SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: plant.sql(update, at=before))
+    monkeypatch.setattr(reading, "time", clock)
+
+    assert trace(plant, "S1")["is_complete"]
 
 
 def test_the_csvs_cells_stay_text(plant):
@@ -253,6 +297,7 @@ def test_the_csvs_cells_stay_text(plant):
     kept = {f"'{name}" for name in FORMULAS} - {"'x;=1+1"} | {"x;'=1+1", "Ñ 1"}
     assert {row["lot_no"] for row in rows} == kept
     assert (rows[1]["depth"], rows[1]["qty_on_hand"], rows[1]["caution"]) == ("1", "0.0", "")
+    assert rows[1]["current_through_utc"] > str(ago(hours=1))
 
 
 @pytest.mark.parametrize(
@@ -293,7 +338,8 @@ def test_a_list_that_is_cut_says_so_in_every_form(plant):
     ],
     ids=["late", "ahead", "not loaded", "unread by the marts", "failing", "disabled"],
 )
-def test_a_copy_that_is_behind_says_so(plant, table, column, value, cause):
+def test_a_copy_that_is_behind_says_so(plant, table, column, value, cause, monkeypatch):
+    monkeypatch.setattr(reading, "MOST_WAIT_SECONDS", 0)
     table, row = f"curated.staging_{table}", "where staging_type_id = 'item_cons'"
     before = plant.value(f"select {column} from {table} {row}")
     plant.sql(f"update {table} set {column} = :value {row}", value=value)
@@ -304,5 +350,5 @@ def test_a_copy_that_is_behind_says_so(plant, table, column, value, cause):
         plant.sql(f"update {table} set {column} = :value {row}", value=before)
 
     assert not answer["is_complete"] and cause in answer["cautions"][0]
-    assert text.exit_code == 0 and "at least 3 other lots" in text.stdout and cause in text.stdout
+    assert text.exit_code == 1 and "at least 3 other lots" in text.stdout and cause in text.stdout
     assert unknown.exit_code == 1 and cause in unknown.stderr

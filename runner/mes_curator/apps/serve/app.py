@@ -1,5 +1,6 @@
 """The routes. Every link is relative, so that a proxy can put them under any path."""
 
+import io
 import logging
 import threading
 from collections.abc import Iterator, Sequence
@@ -9,10 +10,9 @@ from datetime import datetime
 from importlib.resources import files
 from typing import Any
 
-from flask import Flask, Response, abort, jsonify, request
+from flask import Flask, Response, abort, jsonify, request, send_file
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound
-from werkzeug.utils import secure_filename
 
 from mes_curator.apps.pages.clock import Clock
 from mes_curator.apps.pages.events import KINDS
@@ -111,13 +111,12 @@ class Pages:
     def trace(self) -> str | Response:
         question, form = parameters.trace()
         with self._session() as session:
-            trace = read_trace(session, question)
+            trace = read_trace(session, question, self.stale_after)
         if form == "json":
             return Response(formats.as_json(trace), mimetype="application/json")
         if form == "csv":
-            name = secure_filename(f"trace-{question.lot_no}.csv")
-            headers = {"Content-Disposition": f"attachment; filename={name}"}
-            return Response(formats.as_csv(trace), mimetype="text/csv", headers=headers)
+            file, name = io.BytesIO(formats.as_csv(trace)), formats.file_name(trace)
+            return send_file(file, "text/csv", as_attachment=True, download_name=name)
         return _page("trace", self._board, trace=trace, most_shown=MOST_LOTS_SHOWN, formats=formats)
 
     def healthz(self) -> tuple[Response, int]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from mes_curator.apps.pages.clock import Clock
 from mes_curator.base.errors import CuratorError, SetupError
 
 MOST_LOTS = 100_000
@@ -35,10 +36,40 @@ class Question:
 
 
 @dataclass
-class OnHand:
+class Portion:
     ent_id: int | None
     location: str
     qty: float
+
+
+@dataclass
+class InStock(Portion):
+    status: str | None
+    grade: str | None
+    is_on_hold: bool
+
+
+@dataclass
+class Shipment(Portion):
+    shipped_at_utc: datetime | None
+
+
+@dataclass
+class Total:
+    """The finished goods of one item."""
+
+    item_id: str | None
+    item_desc: str | None
+    unit: str | None
+    lots: int
+    qty_made: float
+    qty_rejected: float
+    qty_on_hand: float
+    qty_on_hold: float
+    qty_in_production: float
+    qty_used: float
+    qty_shipped: float
+    qty_unaccounted: float
 
 
 @dataclass
@@ -54,11 +85,21 @@ class TracedLot:
     qty_made: float | None
     qty_rejected: float | None
     qty_on_hand: float
-    on_hand: list[OnHand]
+    on_hand: list[Portion]
     is_inferred: bool
     via_lot_no: str | None
     via_item_id: str | None
     notes: list[str]
+    is_finished_good: bool
+    qty_received: float
+    qty_on_hold: float
+    in_stock: list[InStock]
+    qty_in_production: float
+    in_production: list[Portion]
+    qty_used: float
+    qty_shipped: float
+    shipments: list[Shipment]
+    qty_unaccounted: float | None
 
 
 @dataclass(frozen=True)
@@ -72,6 +113,10 @@ class Trace:
     is_cut: bool
     # Why the list can be too short.
     cautions: list[str]
+    # Why it cannot say where some goods are. The list of lots is none the shorter.
+    remarks: list[str]
+    finished_goods: list[Total]
+    clock: Clock
 
     def via(self, lot: TracedLot) -> str:
         """With its item, where the name alone is that of several lots."""

@@ -8,11 +8,27 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from mes_curator.apps.trace.content import Trace, TracedLot
+from mes_curator.apps.trace.content import InStock, Shipment, Total, Trace, TracedLot
 from mes_curator.base.printing import duration, printable, quantity, table
 
 INFERRED = (
     "Inferred: MES does not name a link on the way to this lot, so it may or may not be affected."
+)
+MOST_SHIPMENTS_SHOWN = 5
+TOTALS = {
+    "Made": "qty_made",
+    "Rejected": "qty_rejected",
+    "In stock": "qty_on_hand",
+    "Of that on hold": "qty_on_hold",
+    "In production": "qty_in_production",
+    "Used": "qty_used",
+    "Sent out": "qty_shipped",
+    "Unaccounted": "qty_unaccounted",
+}
+# A sheet can refer to the CSV's columns by their places.
+BEFORE_CAUTION = (
+    *("depth", "lot_no", "item_id", "item_desc", "unit", "wo_ids", "qty_made", "qty_rejected"),
+    *("qty_on_hand", "on_hand", "is_inferred", "via_lot_no", "via_item_id", "notes"),
 )
 # A spreadsheet reads such a cell as a formula, a number, a date or a truth value.
 NOT_READ_AS_TEXT = re.compile(
@@ -33,14 +49,58 @@ def as_text(trace: Trace) -> str:
             ", ".join(lot.wo_ids) or "-",
             "-" if lot.qty_made is None else quantity(lot.qty_made, lot.unit),
             quantity(lot.qty_on_hand, lot.unit),
-            whereabouts(lot) or "-",
+            "; ".join(account(trace, lot, MOST_SHIPMENTS_SHOWN)) or "-",
             trace.via(lot),
-            "inferred" if lot.is_inferred else "",
+            ", ".join(marks(lot)),
         )
         for lot in trace.lots
     )
-    return "\n\n".join(
-        (printable(trace.headline), table(header, rows), "\n".join(map(printable, _notes(trace))))
+    parts = [printable(trace.headline), table(header, rows)]
+    if trace.finished_goods:
+        totals = ((x.item_id or "?", x.lots, *figures(x).values()) for x in trace.finished_goods)
+        parts.append(table(("finished goods", "lots", *map(str.lower, TOTALS)), totals))
+    return "\n\n".join((*parts, "\n".join(map(printable, _notes(trace)))))
+
+
+def marks(lot: TracedLot) -> list[str]:
+    return ["inferred"] * lot.is_inferred + ["finished good"] * lot.is_finished_good
+
+
+def figures(total: Total) -> dict[str, str]:
+    return {label: quantity(getattr(total, name), total.unit) for label, name in TOTALS.items()}
+
+
+def account(trace: Trace, lot: TracedLot, most_shipments: int | None = None) -> list[str]:
+    """Where the lot's quantity is, in phrases."""
+    shown, others = (
+        lot.shipments[:most_shipments],
+        lot.shipments[most_shipments or len(lot.shipments) :],
+    )
+    parts = [
+        *((x.qty, f"in stock at {x.location}{_state(x)}") for x in lot.in_stock),
+        *((x.qty, f"in production on {x.location}") for x in lot.in_production),
+        *((x.qty, _sent(trace, x)) for x in shown),
+    ]
+    sums = {
+        f"sent out in {len(others):,} more, which the CSV lists": sum(x.qty for x in others),
+        "used in other lots": lot.qty_used,
+        "rejected": lot.qty_rejected,
+        "unaccounted for": max(lot.qty_unaccounted or 0, 0),
+        "more than was made or received": max(-(lot.qty_unaccounted or 0), 0),
+    }
+    parts += [(qty, words) for words, qty in sums.items() if qty]
+    return [f"{quantity(qty, lot.unit)} {words}" for qty, words in parts]
+
+
+def _state(stock: InStock) -> str:
+    names = ", ".join(filter(None, (stock.status, stock.grade)))
+    return (", ON HOLD" if stock.is_on_hold else "") + (f" ({names})" if names else "")
+
+
+def _sent(trace: Trace, shipment: Shipment) -> str:
+    at = shipment.shipped_at_utc
+    return f"sent out from {shipment.location}" + (
+        f" on {trace.clock.text(at, shipment.ent_id)}" if at else ""
     )
 
 
@@ -50,11 +110,12 @@ def _notes(trace: Trace) -> Iterator[str]:
     yield from (f"{lot.lot_no}: {note}" for lot in trace.lots for note in lot.notes)
     if through := trace.current_through:
         age = duration((trace.read_at - through).total_seconds())
-        yield f"The copy has what MES had at {through:%Y-%m-%d %H:%M} UTC, {age} ago."
+        yield f"The copy has what MES had at {trace.clock.text(through)}, {age} ago."
+    yield from trace.remarks
     yield from (f"CAUTION: {caution}" for caution in trace.cautions)
 
 
-def whereabouts(lot: TracedLot) -> str:
+def _places(lot: TracedLot) -> str:
     if len(lot.on_hand) == 1:
         return lot.on_hand[0].location
     return ", ".join(f"{each.location} ({quantity(each.qty)})" for each in lot.on_hand)
@@ -69,6 +130,8 @@ def as_json(trace: Trace) -> str:
         "cautions": trace.cautions,
         "current_through_utc": trace.current_through,
         "lots": trace.lots,
+        "finished_goods": trace.finished_goods,
+        "remarks": trace.remarks,
     }
     return json.dumps(answer, default=_for_json)
 
@@ -80,17 +143,27 @@ def _for_json(value: Any) -> Any:
 
 
 def as_csv(trace: Trace) -> bytes:
-    """Every row has the cautions, so that no sorting or filtering loses them."""
+    """Every row has the cautions and the time, so that no sorting or filtering loses them."""
+    through = trace.current_through
+    ending = {
+        "remark": " ".join(trace.remarks),
+        "current_through": trace.clock.text(through) if through else "Unknown",
+        "current_through_utc": through and through.replace(microsecond=0),
+    }
     rows = [
         {
             "traced_lot_no": trace.lots[0].lot_no,
             "direction": _direction(trace),
-            **vars(lot),
+            **{name: getattr(lot, name) for name in BEFORE_CAUTION},
+            "caution": " ".join(trace.cautions),
+            **{name: value for name, value in vars(lot).items() if not isinstance(value, list)},
             "wo_ids": ", ".join(lot.wo_ids),
-            "on_hand": whereabouts(lot),
+            "on_hand": _places(lot),
             "is_inferred": int(lot.is_inferred),
             "notes": " ".join(lot.notes),
-            "caution": " ".join(trace.cautions),
+            "is_finished_good": int(lot.is_finished_good),
+            "whereabouts": "; ".join(account(trace, lot)),
+            **ending,
         }
         for lot in trace.lots
     ]
@@ -100,6 +173,10 @@ def as_csv(trace: Trace) -> bytes:
     writer.writerows([_cell(value) for value in row.values()] for row in rows)
     # Without the byte order mark, Excel reads the machine's code page.
     return text.getvalue().encode("utf-8-sig")
+
+
+def file_name(trace: Trace) -> str:
+    return "trace-" + re.sub(r"[^\w.-]", "", trace.question.lot_no) + ".csv"
 
 
 def _cell(value: object) -> object:

@@ -46,6 +46,12 @@ class Walk:
         uses = [use for use in uses if use.material in level]
         for named, product, is_inferred in self._named_ends(uses):
             yield Links(materials_of(named), [product], is_inferred)
+        for job, own_uses, outputs in self._byproducts(uses):
+            if not all(output.lot_no for output in outputs):
+                note = f"Work order {job.wo_id} used it, and has reported a by-product with no lot."
+                for lot in materials_of(own_uses):
+                    self._dead_ends[lot].add(note)
+            yield Links(materials_of(own_uses), lots_of(outputs), False)
         for job, unnamed, outputs in self._unnamed_ends(uses):
             if not outputs or not all(output.lot_no for output in outputs):
                 order = f"Work order {job.wo_id}" if job.wo_id else "A job with no work order"
@@ -64,6 +70,9 @@ class Walk:
         made = records.outputs("lot_no", names)
         orders = {x.job.wo_id for x in made if x.job.wo_id and (x.lot_no, x.item_id) in level}
         uses = records.uses("wo_id", orders)
+        for _, own_uses, outputs in self._byproducts(uses):
+            if products := [lot for lot in lots_of(outputs) if lot in level]:
+                yield self._back_to(own_uses, products, False)
         for _, unnamed, outputs in self._unnamed_ends(uses):
             if products := [lot for lot in lots_of(outputs) if lot in level]:
                 yield self._back_to(unnamed, products, True)
@@ -110,20 +119,29 @@ class Walk:
             for lot in known[name]:
                 yield own_uses, lot, len(known[name]) > 1
 
+    def _byproducts(self, uses: Iterable[Use]) -> Iterator[tuple[Job, list[Use], list[Output]]]:
+        """By job, the uses and the by-products, which are made of them whichever lot they name."""
+        by_job = grouped((use.job, use) for use in uses)
+        made = self._records.outputs("wo_id", {job.wo_id for job in by_job if job.wo_id})
+        for job, outputs in grouped((x.job, x) for x in made if x.is_byproduct).items():
+            if job in by_job:
+                yield job, by_job[job], outputs
+
     def _unnamed_ends(self, uses: Iterable[Use]) -> Iterator[tuple[Job, list[Use], list[Output]]]:
         """By job, the uses that name no lot, and the output that they can be in.
 
         That is the job's own. If it has reported no lot, as a first operation often has not, it is
-        its work order's.
+        its work order's. A by-product does not count as that lot.
         """
         unnamed = grouped((use.job, use) for use in uses if not use.into)
         made = self._records.outputs("wo_id", {job.wo_id for job in unnamed if job.wo_id})
-        by_job = grouped((output.job, output) for output in made)
+        by_job = grouped((output.job, output) for output in made if not output.is_byproduct)
         by_order = grouped((output.job.wo_id, output) for output in made)
         for job, own_uses in unnamed.items():
             if not lots_of(outputs := by_job.get(job, [])):
                 whole = by_order.get(job.wo_id, [])
-                outputs = [output for output in whole if output.lot_no] or whole
+                main = [output for output in whole if not output.is_byproduct]
+                outputs = [output for output in whole if output.lot_no] if lots_of(main) else main
             yield job, own_uses, outputs
 
     def _may_be_linked(self, uses: Sequence[Use]) -> Iterator[tuple[str, list[Lot], list[Lot]]]:
@@ -131,25 +149,27 @@ class Walk:
 
         Those are the lots of its other operations, which can take over what one has made with no
         row of consumption. Where a use names a lot that the order has not reported, as after a
-        typing error, they are all its lots.
+        typing error, they are all its lots. Where another job reported that lot, they include the
+        order's by-products.
         """
         by_order = grouped((use.job.wo_id, use) for use in uses if use.job.wo_id)
-        made = self._records.outputs("lot_no", {use.into for use in uses if use.into})
-        # Most orders have one operation, which has reported the lots that it names.
+        made = self._records.outputs("wo_id", set(by_order))
         reported = {(output.job, output.lot_no) for output in made}
-        orders = self._records.orders_in_steps(by_order)
-        orders |= {x.job.wo_id for x in uses if x.job.wo_id and (x.job, x.into) not in reported}
-        of_orders = self._records.outputs("wo_id", orders)
-        for wo_id, outputs in grouped((x.job.wo_id, x) for x in of_orders if x.job.wo_id).items():
+        for wo_id, outputs in grouped((x.job.wo_id, x) for x in made if x.job.wo_id).items():
             reporting = grouped((x.lot_no, x.job.oper_id) for x in outputs if x.lot_no)
-            by_linked = grouped(
-                ((use.job.oper_id, *reporting.get(use.into or "", ())), use)
-                if not use.into or use.into in reporting
-                else ((), use)
-                for use in by_order[wo_id]
-            )
-            for linked, own_uses in by_linked.items():
-                if products := lots_of(x for x in outputs if x.job.oper_id not in linked):
+            by_linked: dict[tuple[tuple[str | None, ...], bool], list[Use]] = defaultdict(list)
+            for use in by_order[wo_id]:
+                is_known = not use.into or use.into in reporting
+                linked = (use.job.oper_id, *reporting.get(use.into or "", ())) if is_known else ()
+                by_linked[linked, bool(use.into) and (use.job, use.into) not in reported].append(
+                    use
+                )
+            for (linked, is_handed_on), own_uses in by_linked.items():
+                if products := lots_of(
+                    x
+                    for x in outputs
+                    if x.job.oper_id not in linked or (is_handed_on and x.is_byproduct)
+                ):
                     yield wo_id, materials_of(own_uses), products
 
 

@@ -1,31 +1,40 @@
 """Reads a trace from the marts. It writes nothing."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Iterator
 
-from mes_curator.apps.pages.entities import Entity, labels
+from mes_curator.apps.pages.entities import labels
 from mes_curator.apps.pages.marts import Marts
-from mes_curator.apps.trace.content import OnHand, Question, Trace, TracedLot, UnknownLot
+from mes_curator.apps.trace.accounts import Accounts, finished_goods
+from mes_curator.apps.trace.content import Question, Trace, UnknownLot
 from mes_curator.apps.trace.links import some_of
 from mes_curator.apps.trace.records import COLUMNS, FACTS, Records
-from mes_curator.apps.trace.rows import Lot, Output, grouped, in_order
-from mes_curator.apps.trace.search import Found, search
+from mes_curator.apps.trace.rows import Lot
+from mes_curator.apps.trace.search import search
 from mes_curator.base.printing import duration
+from mes_curator.base.staleness import STALE_AFTER_SECONDS
 from mes_curator.core.store.session import Session
 from mes_curator.ops.checks.currency import Currency, read_currency
-from mes_curator.ops.checks.status import GRACE
+
+# For the marts, which are behind for a moment in each cycle.
+MOST_WAIT_SECONDS, LOOK_EVERY_SECONDS = 15.0, 0.25
+# A site can do without these types. No link depends on them, but this does.
+ONLY_FOR_ACCOUNTS = {"item_transfer": "what was sent out", "job_history": "what is in production"}
 
 
-def read_trace(session: Session, question: Question) -> Trace:
+def read_trace(
+    session: Session, question: Question, stale_after: float = STALE_AFTER_SECONDS
+) -> Trace:
     marts = Marts(session, COLUMNS, "A trace")
     # Before the rows, so that they are at least as new as it says.
-    currency = read_currency(session.with_state_as_found(may_create=False), FACTS)
-    cautions, places = list(_doubts(currency)), labels(list(marts.entities().values()))
+    currency = _caught_up(session.with_state_as_found(may_create=False), stale_after)
+    cautions = list(_doubts(currency, stale_after))
+    places = labels(list(marts.entities().values()))
     with session.engine.connect() as connection:
         records = Records(connection, marts, session.plan["sql"]["one_off"])
         start = _lots_asked_about(records, question, cautions)
         found = search(records, start, question.is_back, question.most_lots)
-        lots = _described(records, found, places)
+        lots = Accounts(records, found, places).lots()
     if found.is_cut:
         cautions.insert(
             0,
@@ -33,21 +42,47 @@ def read_trace(session: Session, question: Question) -> Trace:
             "whole. `curator trace --max-lots` raises the limit.",
         )
     elif found.gaps:
-        names = {lot.lot_no for lot in found.gaps}
+        names = {records.shown(lot.lot_no) for lot in found.gaps}
         cautions.append(
             f"MES leaves open whether more is affected. Read the notes on {some_of(names)}."
         )
-    return Trace(question, lots, currency.now, currency.through, found.is_cut, cautions)
+    remarks = [
+        f"{name} is disabled in staging_type_config, so this does not show {what}."
+        for name, what in ONLY_FOR_ACCOUNTS.items()
+        if name in currency.disabled
+    ]
+    now, through = currency.now, currency.through
+    times = [x.shipped_at_utc for lot in lots for x in lot.shipments if x.shipped_at_utc]
+    first = min([through or now, *(x for x in times if x.year >= 1900)])
+    clock, totals = marts.clock(first, now), finished_goods(lots)
+    return Trace(question, lots, now, through, found.is_cut, cautions, remarks, totals, clock)
 
 
-def _doubts(currency: Currency) -> Iterator[str]:
+def _caught_up(session: Session, stale_after: float) -> Currency:
+    """Waits for marts that are behind, unless the list would be in doubt even then."""
+    deadline = time.monotonic() + MOST_WAIT_SECONDS
+    while True:
+        currency = read_currency(session, FACTS)
+        if not currency.behind or _causes(currency, stale_after) or time.monotonic() >= deadline:
+            return currency
+        time.sleep(LOOK_EVERY_SECONDS)
+
+
+def _causes(currency: Currency, stale_after: float) -> list[str]:
+    """Those that waiting does not mend."""
     causes = list(currency.faults)
-    if currency.disabled:
-        causes.append(f"Disabled in staging_type_config: {', '.join(currency.disabled)}.")
-    if currency.polled_at and (lag := currency.now - currency.polled_at) > GRACE:
-        causes.append(f"MES was last read {duration(lag.total_seconds())} ago.")
+    if disabled := [name for name in currency.disabled if name not in ONLY_FOR_ACCOUNTS]:
+        causes.append(f"Disabled in staging_type_config: {', '.join(disabled)}.")
+    lag = (currency.now - (currency.polled_at or currency.now)).total_seconds()
+    if lag > stale_after:
+        causes.append(f"MES was last read {duration(lag)} ago.")
+    return causes
+
+
+def _doubts(currency: Currency, stale_after: float) -> Iterator[str]:
+    causes = _causes(currency, stale_after)
     if currency.behind:
-        causes.append("The marts have yet to read the newest rows, as for a moment in each cycle.")
+        causes.append("The marts have yet to read the newest rows.")
     if causes:
         yield (
             f"The copy is behind MES, so lots can be missing. {' '.join(causes)} "
@@ -63,7 +98,7 @@ def _lots_asked_about(records: Records, question: Question, doubts: list[str]) -
         raise UnknownLot(" ".join([unknown, *doubts]))
     if (typed := question.item_id) is None:
         return lots
-    chosen = {lot for lot in lots if lot.item_id == typed} or {
+    chosen = {
         lot for lot in lots if (lot.item_id or "").strip().casefold() == typed.strip().casefold()
     }
     if not chosen:
@@ -71,57 +106,3 @@ def _lots_asked_about(records: Records, question: Question, doubts: list[str]) -
         unknown = f"The item {typed!r} has no lot {question.lot_no!r}. The items that do: {items}."
         raise UnknownLot(" ".join([unknown, *doubts]))
     return chosen
-
-
-def _described(records: Records, found: Found, places: Mapping[int, str]) -> list[TracedLot]:
-    names = {lot.lot_no for lot in found.places}
-    outputs = grouped(((x.lot_no, x.item_id), x) for x in records.outputs("lot_no", names))
-    stocks = grouped((stock.lot, stock) for stock in records.stocks(names))
-    items = records.items({lot.item_id for lot in found.places if lot.item_id})
-    lots = []
-    for lot in sorted(found.places, key=lambda lot: (found.places[lot].depth, in_order(lot))):
-        depth, via = found.places[lot]
-        made = outputs.get(lot, [])
-        on_hand = [
-            OnHand(ent_id, _location(ent_id, places), _rounded(qty))
-            for _, ent_id, qty in stocks.get(lot, [])
-        ]
-        _, description, unit = items.get(lot.item_id or "", (None, None, None))
-        lots.append(
-            TracedLot(
-                depth=depth,
-                lot_no=lot.lot_no,
-                item_id=lot.item_id,
-                item_desc=description,
-                unit=unit,
-                wo_ids=sorted({each.job.wo_id for each in made if each.job.wo_id}),
-                qty_made=_qty_made(made) if made else None,
-                qty_rejected=_rounded(sum(each.rejected_qty for each in made)) if made else None,
-                qty_on_hand=_rounded(sum(each.qty for each in on_hand)),
-                on_hand=sorted(on_hand, key=lambda each: each.location),
-                is_inferred=lot not in found.certain,
-                via_lot_no=via.lot_no if via else None,
-                via_item_id=via.item_id if via else None,
-                notes=sorted([*found.gaps.get(lot, ()), *found.lotless.get(lot, ())]),
-            )
-        )
-    return lots
-
-
-def _location(ent_id: int | None, names: Mapping[int, str]) -> str:
-    return "No location" if ent_id is None else names.get(ent_id) or Entity(ent_id).name
-
-
-def _qty_made(outputs: Sequence[Output]) -> float:
-    """Each operation of a work order can report the same pieces, so only its largest counts."""
-    if len(outputs) == 1:
-        return _rounded(outputs[0].qty)
-    by_operation: dict[str | None, Counter[str | None]] = {}
-    for each in outputs:
-        by_operation.setdefault(each.job.wo_id, Counter()).update({each.job.oper_id: each.qty})
-    return _rounded(sum(max(totals.values()) for totals in by_operation.values()))
-
-
-def _rounded(qty: float) -> float:
-    """Without the trace that adding decimals leaves."""
-    return round(qty, 9) + 0.0

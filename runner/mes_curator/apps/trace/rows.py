@@ -1,6 +1,7 @@
 """The rows of MES that a trace goes by."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple, TypeVar
 
 Key = TypeVar("Key")
@@ -27,6 +28,7 @@ class Use(NamedTuple):
     # None for a material that has no lot.
     material: Lot | None
     into: str | None
+    qty: float
 
 
 class Output(NamedTuple):
@@ -35,12 +37,35 @@ class Output(NamedTuple):
     lot_no: str | None
     qty: float
     rejected_qty: float
+    is_byproduct: bool
 
 
 class Stock(NamedTuple):
     lot: Lot
     ent_id: int | None
+    status: str | None
+    grade: str | None
+    is_on_hold: bool
     qty: float
+
+
+class Crossing(NamedTuple):
+    """Goods left the plant from an entity, or else came into the plant."""
+
+    lot: Lot
+    is_out: bool
+    ent_id: int | None
+    at: datetime | None
+    qty: float
+
+
+class Item(NamedTuple):
+    item_id: str | None
+    description: str | None = None
+    unit: str | None = None
+    # Both by its class, and None without one.
+    is_produced: int | None = None
+    is_consumed: int | None = None
 
 
 def materials_of(uses: Iterable[Use]) -> list[Lot]:

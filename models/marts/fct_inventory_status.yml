@@ -1,0 +1,27 @@
+models:
+  - name: fct_inventory_status
+    description: |
+      One row per row of `fct_inventory_on_hand`, with whether that stock is on hold.
+    config:
+      materialized: mart_view
+      meta:
+        publish: false
+    columns:
+      - name: row_id
+        description: The row in `item_inv`.
+      - name: ent_id
+        description: Where the stock is. Refers to `dim_entity`.
+      - name: item_id
+        description: The material or product. Refers to `dim_item`.
+      - name: lot_no
+        description: The lot. Null for an item that is not tracked by lot.
+      - name: lot_key
+        description: An indexed form of `lot_no`, by which a trace finds it in any letter case.
+      - name: qty_left
+        description: The quantity on hand, in the item's unit.
+      - name: item_status_desc
+        description: The name of its state.
+      - name: item_grade_desc
+        description: The name of its grade.
+      - name: is_on_hold
+        description: 1 when either name speaks of a hold, a quarantine or a block, else 0.

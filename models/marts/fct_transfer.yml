@@ -1,0 +1,27 @@
+models:
+  - name: fct_transfer
+    description: |
+      One row per movement of stock in `item_transfer`.
+    config:
+      materialized: mart
+      meta:
+        replace_by: [trans_id]
+        indexes:
+          - [lot_key]
+    columns:
+      - name: trans_id
+        description: The row in `item_transfer`.
+      - name: item_id
+        description: The material or product. Refers to `dim_item`.
+      - name: lot_no
+        description: The lot. Null for an item that is not tracked by lot.
+      - name: from_ent_id
+        description: Where it came from. Null for goods that the plant received.
+      - name: to_ent_id
+        description: Where it went. Null for goods that the plant sent out.
+      - name: qty_txd
+        description: The quantity moved, in the item's unit.
+      - name: transfer_time_utc
+        description: When it moved, in UTC.
+      - name: lot_key
+        description: An indexed form of `lot_no`, by which a trace finds it in any letter case.

@@ -1,0 +1,152 @@
+"""Where each lot's quantity is.
+
+What was made or received is rejected, in stock, in production, used, sent out or unaccounted for.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from datetime import datetime
+
+from mes_curator.apps.pages.entities import Entity
+from mes_curator.apps.trace.content import InStock, Portion, Shipment, Total, TracedLot
+from mes_curator.apps.trace.records import Records
+from mes_curator.apps.trace.rows import Crossing, Item, Lot, Output, grouped, in_order
+from mes_curator.apps.trace.search import Found
+
+
+class Accounts:
+    def __init__(self, records: Records, found: Found, places: Mapping[int, str]) -> None:
+        self._records, self._found, self._places = records, found, places
+        names = {lot.lot_no for lot in found.places}
+        self._made = grouped(((x.lot_no, x.item_id), x) for x in records.outputs("lot_no", names))
+        self._uses = grouped((x.material, x) for x in records.uses("lot_no", names))
+        self._stocks = grouped((x.lot, x) for x in records.stocks(names))
+        self._crossings = grouped((x.lot, x) for x in records.crossings(names))
+        self._items, self._running = records.items(), records.running_jobs()
+        uses = records.uses("wo_id", {job.wo_id for job in self._running if job.wo_id})
+        # By name, the lines that put materials into a lot now.
+        self._begun = grouped(
+            (x.into, self._running[x.job]) for x in uses if x.job in self._running
+        )
+
+    def lots(self) -> list[TracedLot]:
+        """Nearest first."""
+        places = self._found.places
+        return [self._lot(x) for x in sorted(places, key=lambda x: (places[x].depth, in_order(x)))]
+
+    def _lot(self, lot: Lot) -> TracedLot:
+        found, item = self._found, self._item(lot)
+        depth, via = found.places[lot]
+        made, uses = self._made.get(lot, []), self._uses.get(lot, [])
+        crossings = self._crossings.get(lot, [])
+        in_stock, shipments = self._in_stock(lot), self._shipments(crossings)
+        qty_made, rejected = _qty_made(made), _sum(x.rejected_qty for x in made)
+        received, used = _qty_received(crossings, bool(made)), _sum(x.qty for x in uses)
+        on_hand, shipped = _sum(x.qty for x in in_stock), _sum(x.qty for x in shipments)
+        rest = _sum((qty_made, received, -rejected, -on_hand, -used, -shipped))
+        in_production = self._in_production(lot, made, rest)
+        on_lines = _sum(x.qty for x in in_production)
+        if item.is_produced or item.is_consumed:
+            is_end_product = not item.is_consumed
+        else:
+            is_end_product = not any(x.qty > 0 and x.into != lot.lot_no for x in uses)
+        is_made = bool(made or item.is_produced)
+        by_place = grouped(((x.ent_id, x.location), x.qty) for x in in_stock)
+        return TracedLot(
+            depth=depth,
+            lot_no=self._records.shown(lot.lot_no),
+            item_id=item.item_id,
+            item_desc=item.description,
+            unit=item.unit,
+            wo_ids=sorted({each.job.wo_id for each in made if each.job.wo_id}),
+            qty_made=qty_made if made else None,
+            qty_rejected=rejected if made else None,
+            qty_on_hand=on_hand,
+            on_hand=[Portion(*place, _sum(each)) for place, each in by_place.items()],
+            is_inferred=lot not in found.certain,
+            via_lot_no=self._records.shown(via.lot_no) if via else None,
+            via_item_id=self._item(via).item_id if via else None,
+            notes=sorted([*found.gaps.get(lot, ()), *found.lotless.get(lot, ())]),
+            is_finished_good=is_made and (is_end_product or shipped > 0),
+            qty_received=received,
+            qty_on_hold=_sum(x.qty for x in in_stock if x.is_on_hold),
+            in_stock=in_stock,
+            qty_in_production=on_lines,
+            in_production=in_production,
+            qty_used=used,
+            qty_shipped=shipped,
+            shipments=shipments,
+            qty_unaccounted=_sum((rest, -on_lines)) if made or received else None,
+        )
+
+    def _in_stock(self, lot: Lot) -> list[InStock]:
+        stocks = (
+            InStock(x.ent_id, self._place(x.ent_id), _sum([x.qty]), x.status, x.grade, x.is_on_hold)
+            for x in self._stocks.get(lot, ())
+        )
+        return sorted(stocks, key=lambda x: (x.location, x.status or "", x.grade or ""))
+
+    def _shipments(self, crossings: Iterable[Crossing]) -> list[Shipment]:
+        sent = (
+            Shipment(x.ent_id, self._place(x.ent_id), x.qty, x.at) for x in crossings if x.is_out
+        )
+        return sorted(sent, key=lambda x: (x.shipped_at_utc or datetime.min, x.location, x.qty))
+
+    def _in_production(self, lot: Lot, made: Sequence[Output], rest: float) -> list[Portion]:
+        """What running jobs have reported of the lot, as far as that is nowhere else."""
+        if not made:
+            return [
+                Portion(x, self._place(x), 0.0)
+                for x in dict.fromkeys(self._begun.get(lot.lot_no, ()))
+            ]
+        running = (x for x in made if x.job in self._running)
+        by_line = grouped((self._running[x.job], x.qty - x.rejected_qty) for x in running)
+        portions = []
+        for line in sorted(by_line, key=self._place):
+            if (qty := min(_sum(by_line[line]), rest)) > 0:
+                portions.append(Portion(line, self._place(line), qty))
+                rest = _sum((rest, -qty))
+        return portions
+
+    def _item(self, lot: Lot) -> Item:
+        return self._items.get(lot.item_id) or Item(lot.item_id)
+
+    def _place(self, ent_id: int | None) -> str:
+        return "No location" if ent_id is None else self._places.get(ent_id) or Entity(ent_id).name
+
+
+def finished_goods(lots: Iterable[TracedLot]) -> list[Total]:
+    """By item, since units differ."""
+    by_item = grouped(((x.item_id, x.item_desc, x.unit), x) for x in lots if x.is_finished_good)
+    names = [field.name for field in fields(Total) if field.name.startswith("qty_")]
+    totals = (
+        Total(*item, len(own), *(_sum(getattr(x, name) or 0 for x in own) for name in names))
+        for item, own in by_item.items()
+    )
+    return sorted(totals, key=lambda total: total.item_id or "")
+
+
+def _qty_made(outputs: Sequence[Output]) -> float:
+    """Each operation of a work order can report the same pieces, so only its largest counts."""
+    if len(outputs) == 1:
+        return _sum([outputs[0].qty])
+    by_operation: dict[str | None, Counter[str | None]] = {}
+    for each in outputs:
+        by_operation.setdefault(each.job.wo_id, Counter()).update({each.job.oper_id: each.qty})
+    return _sum(max(totals.values()) for totals in by_operation.values())
+
+
+def _qty_received(crossings: Sequence[Crossing], is_made: bool) -> float:
+    """Of a lot that was made here, only returns count. An earlier receipt books its output in."""
+    receipts = [x for x in crossings if not x.is_out]
+    if is_made and receipts:
+        first_sent = min((x.at for x in crossings if x.is_out and x.at), default=datetime.max)
+        receipts = [x for x in receipts if x.at and x.at > first_sent]
+    return _sum(x.qty for x in receipts)
+
+
+def _sum(quantities: Iterable[float]) -> float:
+    """Without the trace that adding decimals leaves."""
+    total = sum(quantities)
+    return round(total, 9 if abs(total) > 1e-6 else 6) + 0.0

@@ -49,15 +49,16 @@ left join produced
             consumed.fg_lot_no is null
             or lower(consumed.fg_lot_no) = lower(ltrim(rtrim(produced.lot_no)))
         )
-where not exists (
-    select 1 from produced as named
-    where
-        named.wo_id = consumed.wo_id
-        and named.oper_id = consumed.oper_id
-        and named.seq_no = consumed.seq_no
-        and named.is_byproduct = 1
-        and lower(ltrim(rtrim(named.lot_no))) = lower(consumed.fg_lot_no)
-)
+where
+    not exists (
+        select 1 from produced as named
+        where
+            named.wo_id = consumed.wo_id
+            and named.oper_id = consumed.oper_id
+            and named.seq_no = consumed.seq_no
+            and named.is_byproduct = 1
+            and lower(ltrim(rtrim(named.lot_no))) = lower(consumed.fg_lot_no)
+    )
 
 union all
 

@@ -11,7 +11,7 @@ from datetime import datetime
 from mes_curator.apps.pages.entities import Entity
 from mes_curator.apps.trace.content import InStock, Portion, Shipment, Total, TracedLot
 from mes_curator.apps.trace.records import Records
-from mes_curator.apps.trace.rows import Crossing, Item, Lot, Output, grouped, in_order
+from mes_curator.apps.trace.rows import Crossing, Item, Lot, Output, grouped
 from mes_curator.apps.trace.search import Found
 
 
@@ -32,8 +32,8 @@ class Accounts:
 
     def lots(self) -> list[TracedLot]:
         """Nearest first."""
-        places = self._found.places
-        return [self._lot(x) for x in sorted(places, key=lambda x: (places[x].depth, in_order(x)))]
+        lots = map(self._lot, self._found.places)
+        return sorted(lots, key=lambda lot: (lot.depth, lot.lot_no, lot.item_id or ""))
 
     def _lot(self, lot: Lot) -> TracedLot:
         found, item = self._found, self._item(lot)

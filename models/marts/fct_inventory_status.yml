@@ -5,6 +5,7 @@ models:
     config:
       materialized: mart_view
       meta:
+        # It would be read whole every minute, and the lake has its inputs.
         publish: false
     columns:
       - name: row_id

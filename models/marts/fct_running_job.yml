@@ -4,6 +4,9 @@ models:
       One row per run of a job that has not ended, in a shift or not.
     config:
       materialized: mart_view
+      meta:
+        # It would be read whole every minute, and the lake has its inputs.
+        publish: false
     columns:
       - name: ent_id
         description: The entity that it runs on. Refers to `dim_entity`.

@@ -40,6 +40,8 @@ def differing(uri, tables):
 
 
 def is_published(table):
+    if table in ("fct_inventory_status", "fct_running_job"):
+        return False
     return not table.startswith("staging_") and not table.endswith("_departures")
 
 

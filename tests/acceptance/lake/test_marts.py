@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from deltalake import DeltaTable
 
+from mes_curator.apps.trace import records
 from mes_curator.ops.project.copy import copy_project
 from support.lake import Published
 from support.plant import FAULT, JAM, RUN, Plant, at, build, pick, use_only
@@ -14,7 +15,7 @@ from support.site import Site, ago
 
 TYPES = "ent oee_exec util_reas shift_history util_history job job_history item_prod item_cons"
 VIEWS = {"fct_oee_day", "fct_oee_work_order", "fct_downtime_reason", "fct_lot_genealogy"}
-TRACED = ("fct_lot_genealogy", "fct_inventory_on_hand", "dim_item", "dim_entity")
+TRACED = ("fct_lot_genealogy", *records.COLUMNS)
 SHIFTS = [at(0), at(8), at(24 * 31)]
 SITE_MARTS = {
     "by_order": "select wo_id, sum(good_qty) as made "

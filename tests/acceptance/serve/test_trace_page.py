@@ -1,7 +1,6 @@
 """A trace's page, in Chromium."""
 
 from datetime import timedelta
-from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
@@ -32,9 +31,10 @@ def dairy(site):
 def test_a_recall_on_a_desk_and_on_a_phone(dairy):
     with serving(dairy.session, every=60) as url, visit("about:blank") as seen:
         page = seen.page
+        seen.go_to(url)
         for width in (1280, 390):
             page.set_viewport_size({"width": width, "height": 900})
-            seen.go_to(f"{url}trace?lot={quote('партия-8')}&direction=back")
+            page.goto(f"{url}trace?lot=партия-8&direction=back")
             expect(page.get_by_role("alert")).to_contain_text("No lot 'партия-8'")
             expect(page.get_by_label("Lot")).to_have_value("партия-8")
             expect(page.get_by_label("Direction")).to_have_value("back")

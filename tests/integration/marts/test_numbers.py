@@ -422,6 +422,7 @@ def lots(plant):
     plant.used("Mix", "Flour", "F1", 3, into="D1")
     plant.used("Mix", "Salt", "S1", 1, into=None)
     plant.used("Mix", "Dough", "D2", 2, into="D2")
+    plant.add("item_transfer", trans_id=1, item_id="Dough", from_ent_id=50, qty_txd=1)
     for row_id, qty in enumerate((20, 0, -1)):
         plant.add("item_inv", row_id=row_id, ent_id=50, item_id="Dough", qty_left=qty)
 

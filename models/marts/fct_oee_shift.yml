@@ -24,8 +24,6 @@ models:
         description: The kind of shift. 0 stands for time outside any shift.
       - name: shift_desc
         description: The name of the kind of shift.
-      - name: shift_end_local
-        description: The end in the plant's time, as MES gives it. Null where `shift_end_utc` is not MES's.
       - name: runtime_seconds
         description: Time whose reason counts as runtime.
       - name: downtime_seconds

@@ -45,7 +45,7 @@ spans as (
 followed as (
 
     select
-        spans.*,
+        *,
         lag(case when is_downtime = 1 then end_utc end)
             over (partition by ent_id order by start_utc) as down_until_utc
     from spans
@@ -55,10 +55,10 @@ followed as (
 grouped as (
 
     select
-        followed.*,
+        *,
         case
             when is_downtime = 1 then
-                max(case when down_until_utc is null or down_until_utc < start_utc then start_utc end)
+                max(case when down_until_utc = start_utc then null else start_utc end)
                     over (partition by ent_id order by start_utc rows unbounded preceding)
         end as stop_start_utc,
         {{ duration('start_utc', 'end_utc') }} as duration_seconds

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.sync_api import expect
 
+from mes_curator.apps.report.reading import read_report
 from mes_curator.base.printing import length
 from support.board import get, rows, serving, words
 from support.browser import visit
@@ -131,7 +132,7 @@ def test_every_page_gives_a_random_stop_its_true_start_and_length(works):
         day = f"{local(time).day} {local(time):%b %Y} " * (abs(time - near) >= minutes(1200))
         return f"{day}{local(time):%H:%M}"
 
-    through = works.marks("util_history")["last_mes_polled_at_utc"]
+    through, reported = works.marks("util_history")["last_mes_polled_at_utc"], 0
     with serving(works.session, every=60) as url:
         for seed in SEEDS:
             (shifts, events), line = history(seed), 100 + seed
@@ -148,3 +149,14 @@ def test_every_page_gives_a_random_stop_its_true_start_and_length(works):
                     (shown(start, first), length((end - start).total_seconds()))
                     for start, end in sorted(within, key=lambda stop: stop[0] - stop[1])
                 ]
+
+            for day in {local(first).date() for first, _ in shifts}:
+                own = [shift for shift in shifts if local(shift[0]).date() == day]
+                first, last = min(own)[0], max(own)[1]
+                within = {(start, end) for start, end in stops if start < last and end > first}
+                report = read_report(works.session, day, day, [str(line)])
+                drawn = {event.stop for event in report.timeline.events if event.stop}
+                for found in (report.stops, drawn) if report.lines else ():
+                    assert {(stop.start, stop.end) for stop in found} == within
+                    reported += len(within)
+    assert reported > 2 * len(SEEDS)

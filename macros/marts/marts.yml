@@ -36,3 +36,23 @@ macros:
       that job had no rate, and null if the run belongs to the job that has the key now.
     arguments:
       - {name: run, type: str, description: "The alias of `live('job_history')`."}
+
+  - name: next_run_start
+    description: When the next run started in a run's position, which ends a run that MES left open. Null if none has.
+    arguments:
+      - {name: run, type: str, description: "The alias of `live('job_history')`."}
+
+  - name: is_usable_time
+    description: A condition that holds for a time from the year 1900 to 9998.
+    arguments:
+      - {name: time, type: str, description: The column that has the time.}
+
+  - name: open_end
+    description: An end, or null if it is in the year 9999 or later, which stands for "not yet".
+    arguments:
+      - {name: time, type: str, description: The column that has the end.}
+
+  - name: name_key
+    description: A lot's or an order's name in a form that an index finds whatever its letter case, and the spaces around it.
+    arguments:
+      - {name: name, type: str, description: The column that has the name.}

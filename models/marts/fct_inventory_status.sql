@@ -9,9 +9,13 @@ select
     states.item_status_desc,
     grades.item_grade_desc,
     case
-        {% for word in ['%hold%', '%held%', '%quarant%', 'block%'] %}
-            when lower(states.item_status_desc) like '{{ word }}' then 1
-            when lower(grades.item_grade_desc) like '{{ word }}' then 1
+        {% for word in ['hold', 'onhold', 'held', 'quarant', 'block'] %}
+            when
+                translate(
+                    lower(concat(' ', states.item_status_desc, ' ', grades.item_grade_desc)),
+                    '-_/(', '    '
+                ) like '% {{ word }}%'
+                then 1
         {% endfor %}
         else 0
     end as is_on_hold

@@ -40,8 +40,8 @@ def test_accented_names_in_a_database_with_no_encoding(site, tmp_path):
 
         page = tmp_path / "report.html"
         assert own.command("report", "--entity", "füller", "-o", str(page)).exit_code == 0
-        (shift,) = BoardReader().board(own.session).shifts
-        assert (shift.entity.name, shift.events[0].reason) == ("Füller", "Störung")
+        (line,) = BoardReader().board(own.session).lines
+        assert (line.entity.name, line.state.reason) == ("Füller", "Störung")
         assert "F1 went into at least 1 other lot" in own.command("trace", "f1").output
 
         own.sql(r"update curated_marts.dim_entity set ent_name = E'F\xfcller'")

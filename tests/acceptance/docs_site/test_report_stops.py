@@ -1,5 +1,6 @@
 """The report's stops, tables and tooltips, at a desktop's and a phone's width."""
 
+import re
 from datetime import date, datetime, timedelta
 
 import pytest
@@ -84,7 +85,7 @@ def test_a_reader_finds_each_stop_whole_and_keeps_the_place(plant, tmp_path, wid
         page.keyboard.press("Tab")
         page.keyboard.press("Tab")
         expect(page.get_by_role("region", name="Longest stops")).to_be_focused()
-        assert_tip_is_whole(page, "availability", ".point", "27 Oct")
+        assert_tip_is_whole(page, "availability", ".point", re.compile("(Line|Waiting).*27 Oct"))
         assert_tip_is_whole(page, "downtime", ".bars:nth-child(2) .point", "loading bay")
         assert_tip_is_whole(page, "timeline", ".bars:nth-child(3) .point", "loading bay")
 

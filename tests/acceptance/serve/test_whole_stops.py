@@ -152,7 +152,8 @@ def test_every_page_gives_a_random_stop_its_true_start_and_length(works):
 
             for day in {local(first).date() for first, _ in shifts}:
                 own = [shift for shift in shifts if local(shift[0]).date() == day]
-                first, last = min(own)[0], max(own)[1]
+                midnight = datetime.combine(day + minutes(1440), datetime.min.time())
+                first, last = min(own)[0], max(max(own)[1], midnight - (local(midnight) - midnight))
                 within = {(start, end) for start, end in stops if start < last and end > first}
                 report = read_report(works.session, day, day, [str(line)])
                 drawn = {event.stop for event in report.timeline.events if event.stop}

@@ -94,7 +94,7 @@ def plant(site):
     plant = Plant(site)
     plant.line(LINE)
     plant.add("item_state", item_status_cd=HELD, item_status_desc="QA Hold")
-    plant.add("item_state", item_status_cd=RELEASED, item_status_desc="Released")
+    plant.add("item_state", item_status_cd=RELEASED, item_status_desc="Household")
     for seed in SEEDS:
         random_plant(plant, seed)
     build(site)

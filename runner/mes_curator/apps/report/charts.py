@@ -62,7 +62,7 @@ def _trend(report: Report, colours: Colours, measure: str) -> Figure:
             "line": {"color": colours[line.ent_id], "width": 2},
             "marker": {"size": 5 if is_main else 3},
             "yhoverformat": ".1%",
-            "hovertext": _tip(line.name),
+            "hovertext": [_tip(line.name)] * len(days),
             "hovertemplate": "%{y}" if do_all_fit else "%{hovertext}<br>%{x}: %{y}<extra></extra>",
         }
         for line in report.lines

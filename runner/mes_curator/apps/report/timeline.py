@@ -73,8 +73,13 @@ def longer_stop(event: Event) -> Span | None:
 
 
 def _windows(marts: Marts, period: Period, lines: Sequence[Line], through: datetime) -> sa.Subquery:
+    """A line can go down after its last shift, so each lasts until the period's end at least."""
     shifts = queries.chosen_shifts(marts, period, [line.ent_id for line in lines])
-    return queries.windows(shifts, through).subquery("windows")
+    worked = queries.windows(shifts, through).subquery("worked").c
+    midnight = datetime.combine(period.last + timedelta(days=1), datetime.min.time())
+    midnight -= marts.clock(midnight, midnight).local(midnight).time - midnight
+    last = sa.case((worked.last_utc < midnight, midnight), else_=worked.last_utc)
+    return sa.select(worked.ent_id, worked.first_utc, last.label("last_utc")).subquery("windows")
 
 
 def _extent(

@@ -85,6 +85,8 @@
 {% endmacro %}
 
 
+{# A tab, a line end and a non-breaking space count as spaces. replace() gives a type too wide for an index. #}
 {% macro sqlserver__name_key(name) %}
-    {{ return('lower(ltrim(rtrim(' ~ name ~ ')))') }}
+    {% set spaced = 'replace(' * 4 ~ name ~ ", nchar(9), N' '), nchar(10), N' '), nchar(13), N' '), nchar(160), N' ')" %}
+    {{ return('cast(lower(ltrim(rtrim(' ~ spaced ~ '))) as nvarchar(450))') }}
 {% endmacro %}

@@ -12,6 +12,11 @@ from support.shared_site import shared_site
 from support.site import ago
 
 pytestmark = pytest.mark.on("postgres")
+LINES = """element => {
+    const text = new Range();
+    text.selectNodeContents(element);
+    return text.getClientRects().length;
+}"""
 
 
 @shared_site
@@ -25,6 +30,10 @@ def dairy(site):
     plant.made(1, 40, wo_id="W1", item_id="Cheese", lot_no="C1")
     sent = {"item_id": "Cheese", "lot_no": "C1", "from_ent_id": 1, "qty_txd": 30}
     plant.add("item_transfer", trans_id=1, transfer_time_utc=at(1), **sent)
+    plant.used("W2", "Milk", "L00000004", 5, into="C2")
+    plant.made(1, 40, wo_id="W2", item_id="Cheese", lot_no="C2")
+    plant.add("ent", ent_id=2, ent_name="The cold store behind the main building " * 2)
+    plant.add("item_transfer", trans_id=2, **sent | {"lot_no": "C2", "to_ent_id": 2})
     build(site)
 
 
@@ -42,7 +51,7 @@ def test_a_recall_on_a_desk_and_on_a_phone(dairy):
             page.get_by_label("Direction").select_option("forward")
             page.get_by_label("Lot").fill("партия-7")
             page.keyboard.press("Enter")
-            expect(page.locator(".lots").first).to_contain_text(
+            expect(page.locator("#lots")).to_contain_text(
                 "30 sent out from Line 1 on 3 Mar 2025 10:00"
             )
             expect(page.locator("header")).not_to_contain_text("UTC")
@@ -52,6 +61,12 @@ def test_a_recall_on_a_desk_and_on_a_phone(dairy):
             with page.expect_download() as saved:
                 page.get_by_role("link", name="CSV").click()
             assert saved.value.suggested_filename == "trace-партия-7.csv"
+
+        page.set_viewport_size({"width": 1000, "height": 900})
+        page.goto(f"{url}trace?lot=L00000004")
+        via = page.locator("[data-label=Via]").get_by_text("L00000004")
+        assert via.evaluate(LINES) == 1
+        assert page.locator("#totals").bounding_box()["y"] < via.bounding_box()["y"]
 
         dairy.set_marks("item_cons", last_mes_polled_at_utc=ago(minutes=6))
         assert "MES was last read 6 min ago." in get(f"{url}trace?lot=C1").text

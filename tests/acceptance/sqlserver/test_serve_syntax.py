@@ -14,6 +14,7 @@ def test_a_trace_each_way(plant, server, check):
         (r"DISTINCT fct_consumption.lot_no", [("L1",)]),
         (r"(?s)SELECT fct_consumption.wo_id.*n.lot_key IN", [(*JOB, "Flour", "L1", None, 1)]),
         (r"(?s)FROM .*fct_production.*n.lot_key IN.*GROUP BY", [(*JOB, "Flour", "L1", 0, 1, 0)]),
+        (r"(?s)SELECT fct_consumption.wo_id.*fg_lot_key IN", [(*JOB, "Salt", None, "L1", 1)]),
         (r"max.dim_shift", [(None,)]),
         ("AS is_behind", []),
     ]
@@ -25,6 +26,7 @@ def test_a_trace_each_way(plant, server, check):
         "fct_production.wo_key IN (lower(?))",
         "fct_inventory_status.lot_key IN (lower(?))",
         "fct_transfer.lot_key IN (lower(?)) option (recompile)",
+        "max(fct_inventory_status.lot_no)",
         "ORDER BY fct_running_job.ent_id",
     )
 

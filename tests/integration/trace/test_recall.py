@@ -1,19 +1,22 @@
 """A recall in a random plant, against a model that keeps its own books."""
 
+import csv
+import io
 import os
 import random
 from collections import Counter, defaultdict
 
 import pytest
 
-from mes_curator.apps.trace import records
+from mes_curator.apps.trace import formats, records
 from mes_curator.apps.trace.content import Question
 from mes_curator.apps.trace.reading import read_trace
 from support.plant import Plant, at, build, use_only
 from support.shared_site import shared_site
 
 SEEDS = range(int(os.environ.get("CURATOR_TEST_SEEDS", "1")))
-LINE, STORE, RELEASED, HELD = 1, 2, 1, 2
+LINE, STORE, DEPOT, RELEASED, HELD = 1, 2, 3, 1, 2
+PADDED = ("Pad\t", "\tPad", "Pad\r\n", "\xa0Pad \xa0")
 # By seed, the links from material to product, and each lot's quantities.
 MODELS = {}
 
@@ -87,6 +90,57 @@ def random_plant(plant, seed):
     MODELS[seed] = links, books
 
 
+def awkward_records(plant):
+    row_ids = iter(range(-1, -100, -1))
+
+    def job(material, lot, qty=100, of="Bulk", item="Can"):
+        plant.used(f"For {lot}", of, material, qty, lot)
+        plant.made(LINE, qty, wo_id=f"For {lot}", item_id=item, lot_no=lot)
+
+    def move(lot, qty, source=STORE, to=None, hour=1, item="Can"):
+        row = {"from_ent_id": source, "to_ent_id": to, "transfer_time_utc": at(hour)}
+        plant.add(
+            "item_transfer", trans_id=next(row_ids), item_id=item, lot_no=lot, qty_txd=qty, **row
+        )
+
+    plant.add("ent", ent_id=DEPOT, ent_name="Depot")
+    plant.add("item_inv", row_id=-1, item_id="Salt", lot_no="Salt-1", qty_left=1)
+
+    job("Sugar", "Syrup", item="Cola")
+    job("Syrup", "Renamed", of="Lemon")
+    move("Syrup", 5, item="Export")
+    move("Syrup", 100, None, STORE, item="Maple")
+    job("Syrup", "Apart", of="Maple")
+    # A lot keeps the name of its material, of which MES has no receipt.
+    job("Kept", "Kept")
+
+    job("Roll", "First")
+    plant.made(LINE, 100, wo_id="For First", item_id="Can", lot_no="Second")
+
+    job("Padding", "Pad", item="Bulk")
+    for number, name in enumerate(PADDED):
+        job(name, f"Padded {number}", of="Bulk\t")
+
+    job(None, "Salted", of="Salt")
+    job(None, "Watered", of="Water")
+
+    for lot in ("Away", "Over", "Back"):
+        job("Counted", lot)
+    move("Away", 100, LINE, STORE)
+    move("Away", 100, STORE, DEPOT, hour=2)
+    move("Over", 150)
+    move("Back", 100)
+    move("Back", 30, None, STORE, hour=2)
+    move("Back", 30, hour=3)
+
+    job("Twice", "Flawed", 80)
+    plant.made(LINE, 20, wo_id="For Flawed", item_id="Can", lot_no="Flawed", good_prod=False)
+    job("Flawed", "Mended", 20, of="Can")
+    job("Mended", "Repacked", 15, of="Can")
+    for lot, qty in {"Flawed": 80, "Mended": 5, "Repacked": 15}.items():
+        move(lot, qty)
+
+
 @shared_site
 def plant(site):
     types = "ent item_state item_prod item_cons item_inv item_transfer job_history"
@@ -97,6 +151,7 @@ def plant(site):
     plant.add("item_state", item_status_cd=RELEASED, item_status_desc="Household")
     for seed in SEEDS:
         random_plant(plant, seed)
+    awkward_records(plant)
     build(site)
 
 
@@ -125,3 +180,74 @@ def test_a_recall_has_the_models_lots_and_quantities(plant, seed):
                 assert all((s.ent_id, s.shipped_at_utc) == (STORE, at(1)) for s in x.shipments)
             sent = sum(books[x]["qty_shipped"] for x in expected if books[x]["qty_made"])
             assert sum(total.qty_shipped for total in trace.finished_goods) == sent
+
+
+def traced(plant, lot_no, is_back=False):
+    return read_trace(plant.session, Question(lot_no, is_back))
+
+
+def test_a_lot_is_followed_under_another_item_that_never_made_or_received_it(plant):
+    def lots(*question):
+        return [(x.lot_no, x.item_id, x.is_inferred) for x in traced(plant, *question).lots[1:]]
+
+    assert lots("Sugar") == [
+        ("Syrup", "Cola", False),
+        ("Syrup", "Export", True),
+        ("Syrup", "Lemon", True),
+        ("Renamed", "Can", True),
+    ]
+    assert ("Sugar", "Bulk", True) in lots("Renamed", True)
+    assert lots("Apart", True) == [("Syrup", "Maple", False)]
+    assert len(read_trace(plant.session, Question("Kept", item_id="Can")).lots) == 1
+
+
+def test_a_lot_that_no_row_of_its_job_names_is_a_gap(plant):
+    forward, back = traced(plant, "Roll"), traced(plant, "Second", True)
+
+    assert forward.cautions and "also reported Second" in forward.lots[0].notes[0]
+    assert back.cautions and "also used Roll" in back.lots[0].notes[0]
+    assert not traced(plant, "First", True).cautions
+
+
+@pytest.mark.every_database
+def test_tabs_line_ends_and_hard_spaces_around_a_name_do_not_count(plant):
+    padded = [f"Padded {number}" for number in range(len(PADDED))]
+
+    assert [x.lot_no for x in traced(plant, "Padding").lots] == ["Padding", "Pad", *padded]
+    for name in padded:
+        assert [x.lot_no for x in traced(plant, name, True).lots] == [name, "Pad", "Padding"]
+
+
+@pytest.mark.every_database
+def test_an_input_with_no_lot_is_a_gap_if_its_item_has_lots(plant):
+    salted, watered = traced(plant, "Salted", True), traced(plant, "Watered", True)
+
+    assert salted.cautions and salted.lots[0].notes == ["Salt went into it with no lot."]
+    assert not watered.cautions and watered.lots[0].notes == ["Water went into it with no lot."]
+
+
+def test_missing_and_returned_goods_are_told(plant):
+    trace = traced(plant, "Counted")
+    (total,), text = trace.finished_goods, formats.as_text(trace)
+
+    assert (total.qty_unaccounted, total.qty_received, total.qty_shipped) == (100, 30, 280)
+    assert "100 unaccounted for (last transfer: 100 to Depot on 3 Mar 2025 08:00" in text
+    assert "30 returned" in text and "50 more than was made" in text
+    assert text.index("finished goods") < text.index("depth")
+    assert '"transferred_at_utc": "2025-03-03T08:00:00"' in formats.as_json(trace)
+
+
+def test_reworked_and_repacked_goods_count_once(plant):
+    trace = traced(plant, "Twice")
+    (total,) = trace.finished_goods
+
+    assert [x.qty_unaccounted for x in trace.lots[1:]] == [0, 0, 0]
+    assert (total.qty_made, total.qty_shipped) == (100, 100)
+    assert (total.qty_rejected, total.qty_used, total.qty_unaccounted) == (0, 0, 0)
+
+
+def test_the_csvs_own_times_and_sentences_need_no_apostrophe(plant):
+    written = formats.as_csv(traced(plant, "Counted")).decode("utf-8-sig")
+
+    assert "'" not in written
+    assert "returned: 30" in list(csv.DictReader(io.StringIO(written)))[2]["whereabouts"]

@@ -32,10 +32,13 @@ def random_graph(plant, seed):
     """Forty lots of two items, with shared names and cycles. Gives the rows to delete and purge."""
     chance, links, leaving = random.Random(seed), set(), []
     lots = [(f"R{seed}-{n}", item) for n in range(20) for item in ("Red", "Blue")]
+    for name, item in lots:
+        make(plant, None, item, name)
     for number in range(22):
         wo_id, products = f"R{seed}-{number}", set()
         for lot in chance.sample(lots, chance.randint(1, 2)):
             make(plant, wo_id, lot[1], lot[0])
+            plant.used(wo_id, "Water", None, 1, lot[0])
             products.add(lot)
         for lot in chance.sample(lots, chance.randint(1, 3)):
             into = chance.choice([None, *2 * sorted(name for name, _ in products)])
@@ -168,7 +171,7 @@ def test_its_links_are_those_of_the_genealogy_mart(plant, seed):
             bool(row["is_inferred"]),
         )
         for row in plant.rows("curated_marts.fct_lot_genealogy")
-        if row["wo_id"].startswith(f"R{seed}-")
+        if row["wo_id"].startswith(f"R{seed}-") and row["consumed_lot_no"]
     }
 
 
@@ -200,7 +203,8 @@ def test_a_lot_has_its_item_order_output_and_stock(plant):
         "qty_rejected": 0.5,
         "qty_on_hand": 2.3,
         "qty_used": 4,
-        "qty_unaccounted": -0.3,
+        "qty_reworked": 0.3,
+        "qty_unaccounted": 0,
         "on_hand": [
             {"ent_id": 2, "location": "Cold store", "qty": 2},
             {"ent_id": 1, "location": "Silo", "qty": 0.3},
@@ -218,7 +222,7 @@ def test_the_text_marks_what_is_inferred_and_what_has_no_lot(plant):
     assert text.startswith("2 other lots went into B1, in 2 levels.")
     assert (
         "1 D1 Dough Mix 6.5 kg 2.3 kg 2 kg in stock at Cold store; 0.3 kg in stock at Silo; "
-        "4 kg used in other lots; 0.5 kg rejected; 0.3 kg more than was made or received "
+        "3.7 kg used in other lots; 0.3 kg rejected, then used in other lots; 0.2 kg rejected "
         "B1 inferred"
     ) in text
     assert "D1: Water went into it with no lot." in text and "CAUTION" not in text
@@ -231,7 +235,7 @@ def test_two_items_that_share_a_name_are_both_shown_until_one_is_chosen(plant):
 
 
 def test_it_goes_on_where_the_job_itself_reported_no_such_lot(plant):
-    assert trace(plant, "S2")["is_complete"] and lots(plant, "S2")[1:] == [(1, "A2", "Axle", False)]
+    assert lots(plant, "S2")[1:] == [(1, "A2", "Axle", False)]
     onwards = [(1, "A1", "Axle"), (2, "C1", "Cart"), (3, "T1", None)]
     assert lots(plant, "S1")[1:] == [(*lot, False) for lot in onwards]
     assert lots(plant, "O1")[1:] == [(*lot, True) for lot in onwards]
@@ -248,6 +252,8 @@ def test_it_goes_on_where_the_job_itself_reported_no_such_lot(plant):
         (["K1"], "Handed on also reported K3"),
         (["K0"], "Handed on also reported K3"),
         (["K3", "--back"], "Handed on also used K0, K1"),
+        (["S2"], "Named also reported A3"),
+        (["A3", "--back"], "Named also used S2"),
         (["Z1"], "Mistyped also reported Z2"),
         (["Z2", "--back"], "Mistyped also used Z1"),
     ],

@@ -5,13 +5,12 @@ What was made or received is rejected, in stock, in production, used, sent out o
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
 from datetime import datetime
 
 from mes_curator.apps.pages.entities import Entity
-from mes_curator.apps.trace.content import InStock, Portion, Shipment, Total, TracedLot
+from mes_curator.apps.trace.content import InStock, Move, Portion, Shipment, TracedLot
 from mes_curator.apps.trace.records import Records
-from mes_curator.apps.trace.rows import Crossing, Item, Lot, Output, grouped
+from mes_curator.apps.trace.rows import Item, Lot, Output, Transfer, added, grouped
 from mes_curator.apps.trace.search import Found
 
 
@@ -22,7 +21,7 @@ class Accounts:
         self._made = grouped(((x.lot_no, x.item_id), x) for x in records.outputs("lot_no", names))
         self._uses = grouped((x.material, x) for x in records.uses("lot_no", names))
         self._stocks = grouped((x.lot, x) for x in records.stocks(names))
-        self._crossings = grouped((x.lot, x) for x in records.crossings(names))
+        self._transfers = grouped((x.lot, x) for x in records.transfers(names))
         self._items, self._running = records.items(), records.running_jobs()
         uses = records.uses("wo_id", {job.wo_id for job in self._running if job.wo_id})
         # By name, the lines that put materials into a lot now.
@@ -30,23 +29,27 @@ class Accounts:
             (x.into, self._running[x.job]) for x in uses if x.job in self._running
         )
 
-    def lots(self) -> list[TracedLot]:
+    def lots(self) -> dict[Lot, TracedLot]:
         """Nearest first."""
-        lots = map(self._lot, self._found.places)
-        return sorted(lots, key=lambda lot: (lot.depth, lot.lot_no, lot.item_id or ""))
+        lots = ((lot, self._lot(lot)) for lot in self._found.places)
+        return dict(sorted(lots, key=lambda x: (x[1].depth, x[1].lot_no, x[1].item_id or "")))
 
     def _lot(self, lot: Lot) -> TracedLot:
         found, item = self._found, self._item(lot)
         depth, via = found.places[lot]
         made, uses = self._made.get(lot, []), self._uses.get(lot, [])
-        crossings = self._crossings.get(lot, [])
-        in_stock, shipments = self._in_stock(lot), self._shipments(crossings)
-        qty_made, rejected = _qty_made(made), _sum(x.rejected_qty for x in made)
-        received, used = _qty_received(crossings, bool(made)), _sum(x.qty for x in uses)
-        on_hand, shipped = _sum(x.qty for x in in_stock), _sum(x.qty for x in shipments)
-        rest = _sum((qty_made, received, -rejected, -on_hand, -used, -shipped))
+        transfers = self._transfers.get(lot, [])
+        in_stock, shipments = self._in_stock(lot), self._shipments(transfers)
+        qty_made, rejected = _qty_made(made), added(x.rejected_qty for x in made)
+        received, used = _qty_received(transfers, bool(made)), added(x.qty for x in uses)
+        on_hand, shipped = added(x.qty for x in in_stock), added(x.qty for x in shipments)
+        rest = added((qty_made, received, -rejected, -on_hand, -used, -shipped))
+        # Rejects that were used count as both. MES shows that only by the surplus.
+        reworked = max(min(rejected, used, -rest), 0.0) + 0.0
+        rest = added((rest, reworked))
         in_production = self._in_production(lot, made, rest)
-        on_lines = _sum(x.qty for x in in_production)
+        on_lines = added(x.qty for x in in_production)
+        unaccounted = added((rest, -on_lines))
         if item.is_produced or item.is_consumed:
             is_end_product = not item.is_consumed
         else:
@@ -63,35 +66,52 @@ class Accounts:
             qty_made=qty_made if made else None,
             qty_rejected=rejected if made else None,
             qty_on_hand=on_hand,
-            on_hand=[Portion(*place, _sum(each)) for place, each in by_place.items()],
+            on_hand=[Portion(*place, added(each)) for place, each in by_place.items()],
             is_inferred=lot not in found.certain,
             via_lot_no=self._records.shown(via.lot_no) if via else None,
             via_item_id=self._item(via).item_id if via else None,
             notes=sorted([*found.gaps.get(lot, ()), *found.lotless.get(lot, ())]),
             is_finished_good=is_made and (is_end_product or shipped > 0),
             qty_received=received,
-            qty_on_hold=_sum(x.qty for x in in_stock if x.is_on_hold),
+            qty_on_hold=added(x.qty for x in in_stock if x.is_on_hold),
             in_stock=in_stock,
             qty_in_production=on_lines,
             in_production=in_production,
             qty_used=used,
             qty_shipped=shipped,
             shipments=shipments,
-            qty_unaccounted=_sum((rest, -on_lines)) if made or received else None,
+            qty_unaccounted=unaccounted if made or received else None,
+            qty_reworked=reworked,
+            last_transfer=self._last_move(transfers) if unaccounted > 0 else None,
         )
 
     def _in_stock(self, lot: Lot) -> list[InStock]:
         stocks = (
-            InStock(x.ent_id, self._place(x.ent_id), _sum([x.qty]), x.status, x.grade, x.is_on_hold)
+            InStock(
+                x.ent_id, self._place(x.ent_id), added([x.qty]), x.status, x.grade, x.is_on_hold
+            )
             for x in self._stocks.get(lot, ())
         )
         return sorted(stocks, key=lambda x: (x.location, x.status or "", x.grade or ""))
 
-    def _shipments(self, crossings: Iterable[Crossing]) -> list[Shipment]:
+    def _shipments(self, transfers: Iterable[Transfer]) -> list[Shipment]:
         sent = (
-            Shipment(x.ent_id, self._place(x.ent_id), x.qty, x.at) for x in crossings if x.is_out
+            Shipment(x.from_ent_id, self._place(x.from_ent_id), x.qty, x.at)
+            for x in transfers
+            if x.is_out
         )
         return sorted(sent, key=lambda x: (x.shipped_at_utc or datetime.min, x.location, x.qty))
+
+    def _last_move(self, transfers: Iterable[Transfer]) -> Move | None:
+        """To an entity, which can be a depot or a customer."""
+        moves = (
+            Move(x.to_ent_id, self._place(x.to_ent_id), x.qty, x.at)
+            for x in transfers
+            if not x.is_out
+        )
+        return max(
+            moves, key=lambda x: (x.transferred_at_utc or datetime.min, x.location), default=None
+        )
 
     def _in_production(self, lot: Lot, made: Sequence[Output], rest: float) -> list[Portion]:
         """What running jobs have reported of the lot, as far as that is nowhere else."""
@@ -104,9 +124,9 @@ class Accounts:
         by_line = grouped((self._running[x.job], x.qty - x.rejected_qty) for x in running)
         portions = []
         for line in sorted(by_line, key=self._place):
-            if (qty := min(_sum(by_line[line]), rest)) > 0:
+            if (qty := min(added(by_line[line]), rest)) > 0:
                 portions.append(Portion(line, self._place(line), qty))
-                rest = _sum((rest, -qty))
+                rest = added((rest, -qty))
         return portions
 
     def _item(self, lot: Lot) -> Item:
@@ -116,37 +136,20 @@ class Accounts:
         return "No location" if ent_id is None else self._places.get(ent_id) or Entity(ent_id).name
 
 
-def finished_goods(lots: Iterable[TracedLot]) -> list[Total]:
-    """By item, since units differ."""
-    by_item = grouped(((x.item_id, x.item_desc, x.unit), x) for x in lots if x.is_finished_good)
-    names = [field.name for field in fields(Total) if field.name.startswith("qty_")]
-    totals = (
-        Total(*item, len(own), *(_sum(getattr(x, name) or 0 for x in own) for name in names))
-        for item, own in by_item.items()
-    )
-    return sorted(totals, key=lambda total: total.item_id or "")
-
-
 def _qty_made(outputs: Sequence[Output]) -> float:
     """Each operation of a work order can report the same pieces, so only its largest counts."""
     if len(outputs) == 1:
-        return _sum([outputs[0].qty])
+        return added([outputs[0].qty])
     by_operation: dict[str | None, Counter[str | None]] = {}
     for each in outputs:
         by_operation.setdefault(each.job.wo_id, Counter()).update({each.job.oper_id: each.qty})
-    return _sum(max(totals.values()) for totals in by_operation.values())
+    return added(max(totals.values()) for totals in by_operation.values())
 
 
-def _qty_received(crossings: Sequence[Crossing], is_made: bool) -> float:
+def _qty_received(transfers: Sequence[Transfer], is_made: bool) -> float:
     """Of a lot that was made here, only returns count. An earlier receipt books its output in."""
-    receipts = [x for x in crossings if not x.is_out]
+    receipts = [x for x in transfers if x.is_in]
     if is_made and receipts:
-        first_sent = min((x.at for x in crossings if x.is_out and x.at), default=datetime.max)
+        first_sent = min((x.at for x in transfers if x.is_out and x.at), default=datetime.max)
         receipts = [x for x in receipts if x.at and x.at > first_sent]
-    return _sum(x.qty for x in receipts)
-
-
-def _sum(quantities: Iterable[float]) -> float:
-    """Without the trace that adding decimals leaves."""
-    total = sum(quantities)
-    return round(total, 9 if abs(total) > 1e-6 else 6) + 0.0
+    return added(x.qty for x in receipts)

@@ -55,14 +55,22 @@ class Shipment(Portion):
 
 
 @dataclass
+class Move(Portion):
+    """The place is where the goods went."""
+
+    transferred_at_utc: datetime | None
+
+
+@dataclass
 class Total:
-    """The finished goods of one item."""
+    """The finished goods of one item, each counted once."""
 
     item_id: str | None
     item_desc: str | None
     unit: str | None
     lots: int
     qty_made: float
+    qty_received: float
     qty_rejected: float
     qty_on_hand: float
     qty_on_hold: float
@@ -100,6 +108,8 @@ class TracedLot:
     qty_shipped: float
     shipments: list[Shipment]
     qty_unaccounted: float | None
+    qty_reworked: float
+    last_transfer: Move | None
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,19 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from mes_curator.apps.trace.content import InStock, Shipment, Total, Trace, TracedLot
+from mes_curator.apps.pages.clock import Local
+from mes_curator.apps.trace.content import InStock, Total, Trace, TracedLot
+from mes_curator.apps.trace.rows import added
 from mes_curator.base.printing import duration, printable, quantity, table
 
 INFERRED = (
     "Inferred: MES does not name a link on the way to this lot, so it may or may not be affected."
 )
+COUNTED_ONCE = "Goods that were repacked or reworked into another finished lot count only there."
 MOST_SHIPMENTS_SHOWN = 5
 TOTALS = {
     "Made": "qty_made",
+    "Returned or received": "qty_received",
     "Rejected": "qty_rejected",
     "In stock": "qty_on_hand",
     "Of that on hold": "qty_on_hold",
@@ -30,6 +34,7 @@ BEFORE_CAUTION = (
     *("depth", "lot_no", "item_id", "item_desc", "unit", "wo_ids", "qty_made", "qty_rejected"),
     *("qty_on_hand", "on_hand", "is_inferred", "via_lot_no", "via_item_id", "notes"),
 )
+IN_WHEREABOUTS = {"in_stock", "in_production", "shipments", "last_transfer"}
 # A spreadsheet reads such a cell as a formula, a number, a date or a truth value.
 NOT_READ_AS_TEXT = re.compile(
     r"[\W\d_]|(true|false)\s*$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d",
@@ -55,11 +60,12 @@ def as_text(trace: Trace) -> str:
         )
         for lot in trace.lots
     )
-    parts = [printable(trace.headline), table(header, rows)]
+    parts = [printable(trace.headline)]
     if trace.finished_goods:
         totals = ((x.item_id or "?", x.lots, *figures(x).values()) for x in trace.finished_goods)
-        parts.append(table(("finished goods", "lots", *map(str.lower, TOTALS)), totals))
-    return "\n\n".join((*parts, "\n".join(map(printable, _notes(trace)))))
+        labels = ("finished goods", "lots", *map(str.lower, TOTALS))
+        parts.append(f"{table(labels, totals)}\n{COUNTED_ONCE}")
+    return "\n\n".join((*parts, table(header, rows), "\n".join(map(printable, _notes(trace)))))
 
 
 def marks(lot: TracedLot) -> list[str]:
@@ -72,6 +78,12 @@ def figures(total: Total) -> dict[str, str]:
 
 def account(trace: Trace, lot: TracedLot, most_shipments: int | None = None) -> list[str]:
     """Where the lot's quantity is, in phrases."""
+    return [f"{qty} {words}" for qty, words in _entries(trace, lot, most_shipments)]
+
+
+def _entries(
+    trace: Trace, lot: TracedLot, most_shipments: int | None = None
+) -> list[tuple[str, str]]:
     shown, others = (
         lot.shipments[:most_shipments],
         lot.shipments[most_shipments or len(lot.shipments) :],
@@ -79,17 +91,22 @@ def account(trace: Trace, lot: TracedLot, most_shipments: int | None = None) -> 
     parts = [
         *((x.qty, f"in stock at {x.location}{_state(x)}") for x in lot.in_stock),
         *((x.qty, f"in production on {x.location}") for x in lot.in_production),
-        *((x.qty, _sent(trace, x)) for x in shown),
+        *(
+            (x.qty, f"sent out from {x.location}{_on(trace, x.shipped_at_utc, x.ent_id)}")
+            for x in shown
+        ),
     ]
     sums = {
         f"sent out in {len(others):,} more, which the CSV lists": sum(x.qty for x in others),
-        "used in other lots": lot.qty_used,
-        "rejected": lot.qty_rejected,
-        "unaccounted for": max(lot.qty_unaccounted or 0, 0),
+        "received" if lot.qty_made is None else "returned": lot.qty_received,
+        "used in other lots": added((lot.qty_used, -lot.qty_reworked)),
+        "rejected, then used in other lots": lot.qty_reworked,
+        "rejected": added((lot.qty_rejected or 0, -lot.qty_reworked)),
+        f"unaccounted for{_last_transfer(trace, lot)}": max(lot.qty_unaccounted or 0, 0),
         "more than was made or received": max(-(lot.qty_unaccounted or 0), 0),
     }
     parts += [(qty, words) for words, qty in sums.items() if qty]
-    return [f"{quantity(qty, lot.unit)} {words}" for qty, words in parts]
+    return [(quantity(qty, lot.unit), words) for qty, words in parts]
 
 
 def _state(stock: InStock) -> str:
@@ -97,11 +114,15 @@ def _state(stock: InStock) -> str:
     return (", ON HOLD" if stock.is_on_hold else "") + (f" ({names})" if names else "")
 
 
-def _sent(trace: Trace, shipment: Shipment) -> str:
-    at = shipment.shipped_at_utc
-    return f"sent out from {shipment.location}" + (
-        f" on {trace.clock.text(at, shipment.ent_id)}" if at else ""
-    )
+def _last_transfer(trace: Trace, lot: TracedLot) -> str:
+    if not (move := lot.last_transfer):
+        return ""
+    when = _on(trace, move.transferred_at_utc, move.ent_id)
+    return f" (last transfer: {quantity(move.qty, lot.unit)} to {move.location}{when})"
+
+
+def _on(trace: Trace, at: datetime | None, ent_id: int | None) -> str:
+    return f" on {trace.clock.text(at, ent_id)}" if at else ""
 
 
 def _notes(trace: Trace) -> Iterator[str]:
@@ -147,7 +168,7 @@ def as_csv(trace: Trace) -> bytes:
     through = trace.current_through
     ending = {
         "remark": " ".join(trace.remarks),
-        "current_through": trace.clock.text(through) if through else "Unknown",
+        "current_through": trace.clock.local(through) if through else "Unknown",
         "current_through_utc": through and through.replace(microsecond=0),
     }
     rows = [
@@ -156,13 +177,13 @@ def as_csv(trace: Trace) -> bytes:
             "direction": _direction(trace),
             **{name: getattr(lot, name) for name in BEFORE_CAUTION},
             "caution": " ".join(trace.cautions),
-            **{name: value for name, value in vars(lot).items() if not isinstance(value, list)},
+            **{name: value for name, value in vars(lot).items() if name not in IN_WHEREABOUTS},
             "wo_ids": ", ".join(lot.wo_ids),
             "on_hand": _places(lot),
             "is_inferred": int(lot.is_inferred),
             "notes": " ".join(lot.notes),
             "is_finished_good": int(lot.is_finished_good),
-            "whereabouts": "; ".join(account(trace, lot)),
+            "whereabouts": "; ".join(f"{words}: {qty}" for qty, words in _entries(trace, lot)),
             **ending,
         }
         for lot in trace.lots
@@ -180,6 +201,9 @@ def file_name(trace: Trace) -> str:
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, Local):
+        time, zone = value
+        return f"{time:%Y-%m-%d %H:%M}{zone}"
     if not isinstance(value, str):
         return value
     return ("'" if NOT_READ_AS_TEXT.match(value) else "") + INNER_FORMULA.sub("'", value)

@@ -6,9 +6,11 @@ has a link with no end, this looks further, since a recall that stopped there wo
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from mes_curator.apps.trace.records import Records
+from mes_curator.apps.trace.renames import renames
 from mes_curator.apps.trace.rows import Job, Lot, Output, Use, grouped, lots_of, materials_of
 
 MOST_NAMED = 5
@@ -35,15 +37,18 @@ class Walk:
     """Gives the links from one level of lots at a time."""
 
     def __init__(self, records: Records) -> None:
-        # In sentences, the materials that went into a lot with no lot of their own.
+        # In sentences, the materials that went into a lot and are not known to come in lots.
         self.lotless: dict[Lot, set[str]] = defaultdict(set)
         self._dead_ends: dict[Lot, set[str]] = defaultdict(set)
         self._doubts: list[_Doubt] = []
         self._records = records
 
     def forward(self, level: set[Lot]) -> Iterator[Links]:
-        uses = self._records.uses("lot_no", {lot.lot_no for lot in level})
-        uses = [use for use in uses if use.material in level]
+        names = {lot.lot_no for lot in level}
+        for source, renamed in renames(self._records, names):
+            if source in level:
+                yield Links([source], [renamed], True)
+        uses = [use for use in self._records.uses("lot_no", names) if use.material in level]
         for named, product, is_inferred in self._named_ends(uses):
             yield Links(materials_of(named), [product], is_inferred)
         for job, own_uses, outputs in self._byproducts(uses):
@@ -59,11 +64,14 @@ class Walk:
                 for lot in materials_of(unnamed):
                     self._dead_ends[lot].add(f"{order} used it, and has reported {what}.")
             yield Links(materials_of(unnamed), lots_of(outputs), True)
-        for wo_id, materials, products in self._may_be_linked(uses):
+        for wo_id, materials, products in chain(self._may_be_linked(uses), self._unfed(uses)):
             self._doubts.append(_Doubt(wo_id, "reported", materials, products))
 
     def back(self, level: set[Lot]) -> Iterator[Links]:
         records, names = self._records, {lot.lot_no for lot in level}
+        for source, renamed in renames(records, names):
+            if renamed in level:
+                yield Links([renamed], [source], True)
         for named, product, is_inferred in self._named_ends(records.uses("fg_lot_no", names)):
             if product in level:
                 yield self._back_to(named, [product], is_inferred)
@@ -76,7 +84,7 @@ class Walk:
         for _, unnamed, outputs in self._unnamed_ends(uses):
             if products := [lot for lot in lots_of(outputs) if lot in level]:
                 yield self._back_to(unnamed, products, True)
-        for wo_id, materials, products in self._may_be_linked(uses):
+        for wo_id, materials, products in chain(self._may_be_linked(uses), self._unfed(uses)):
             near = [lot for lot in products if lot in level]
             self._doubts.append(_Doubt(wo_id, "used", near, materials))
 
@@ -93,10 +101,15 @@ class Walk:
         return gaps
 
     def _back_to(self, uses: list[Use], products: list[Lot], is_inferred: bool) -> Links:
-        for item in {use.item_id or "A material" for use in uses if not use.material}:
+        materials = materials_of(uses)
+        for item in {use.item_id for use in uses if not use.material}:
+            has_lots = any(x.item_id == item for x in materials) or (
+                item in self._records.items_stocked_in_lots
+            )
+            notes = self._dead_ends if has_lots else self.lotless
             for lot in products:
-                self.lotless[lot].add(f"{item} went into it with no lot.")
-        return Links(products, materials_of(uses), is_inferred)
+                notes[lot].add(f"{item or 'A material'} went into it with no lot.")
+        return Links(products, materials, is_inferred)
 
     def _named_ends(self, uses: Iterable[Use]) -> Iterator[tuple[list[Use], Lot, bool]]:
         """MES names the lot that materials went into, but not that lot's item.
@@ -171,6 +184,18 @@ class Walk:
                     if x.job.oper_id not in linked or (is_handed_on and x.is_byproduct)
                 ):
                     yield wo_id, materials_of(own_uses), products
+
+    def _unfed(self, uses: Sequence[Use]) -> Iterator[tuple[str, list[Lot], list[Lot]]]:
+        """A work order, materials that name a lot, and the order's lots that no use names."""
+        by_order = grouped((use.job.wo_id, use) for use in uses if use.job.wo_id and use.into)
+        named = {(use.job.wo_id, use.into) for use in uses}
+        made = self._records.outputs("wo_id", set(by_order))
+        made = [x for x in made if not x.is_byproduct and (x.job.wo_id, x.lot_no) not in named]
+        others = self._records.uses("wo_id", {x.job.wo_id for x in made if x.job.wo_id})
+        named = {(use.job.wo_id, use.into) for use in others}
+        unfed = (x for x in made if (x.job.wo_id, x.lot_no) not in named)
+        for wo_id, outputs in grouped((x.job.wo_id, x) for x in unfed if x.job.wo_id).items():
+            yield wo_id, materials_of(by_order[wo_id]), lots_of(outputs)
 
 
 def some_of(names: set[str]) -> str:

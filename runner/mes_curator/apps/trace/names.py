@@ -6,10 +6,17 @@ from typing import Any
 import sqlalchemy as sa
 
 NOT_IN_A_KEY = re.compile("[^!-~]")
+# A scanner or a spreadsheet adds these. Each counts as a space.
+SPACES = " \t\n\r\xa0"
+AS_SPACES = str.maketrans(dict.fromkeys(SPACES, " "))
+
+
+def spaced(name: str) -> str:
+    return name.translate(AS_SPACES).strip(" ")
 
 
 def plain(name: str) -> str:
-    return name.strip(" ").lower()
+    return spaced(name).lower()
 
 
 def key(name: str) -> str:
@@ -33,6 +40,6 @@ class Spellings(dict[str | None, str | None]):
         self._first: dict[str, str] = {}
 
     def __missing__(self, text: str | None) -> str | None:
-        name = "" if text is None else str(text).strip(" ")
+        name = "" if text is None else str(text).strip(SPACES)
         self[text] = self._first.setdefault(plain(name), name) if name else None
         return self[text]

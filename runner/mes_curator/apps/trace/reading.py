@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from mes_curator.apps.pages.entities import labels
 from mes_curator.apps.pages.marts import Marts
-from mes_curator.apps.trace.accounts import Accounts, finished_goods
+from mes_curator.apps.trace.accounts import Accounts
 from mes_curator.apps.trace.content import Question, Trace, UnknownLot
 from mes_curator.apps.trace.links import some_of
 from mes_curator.apps.trace.records import COLUMNS, FACTS, Records
 from mes_curator.apps.trace.rows import Lot
 from mes_curator.apps.trace.search import search
+from mes_curator.apps.trace.totals import finished_goods
 from mes_curator.base.printing import duration
 from mes_curator.base.staleness import STALE_AFTER_SECONDS
 from mes_curator.core.store.session import Session
@@ -34,7 +35,8 @@ def read_trace(
         records = Records(connection, marts, session.plan["sql"]["one_off"])
         start = _lots_asked_about(records, question, cautions)
         found = search(records, start, question.is_back, question.most_lots)
-        lots = Accounts(records, found, places).lots()
+        traced = Accounts(records, found, places).lots()
+        lots, totals = list(traced.values()), finished_goods(records, traced)
     if found.is_cut:
         cautions.insert(
             0,
@@ -52,9 +54,10 @@ def read_trace(
         if name in currency.disabled
     ]
     now, through = currency.now, currency.through
-    times = [x.shipped_at_utc for lot in lots for x in lot.shipments if x.shipped_at_utc]
-    first = min([through or now, *(x for x in times if x.year >= 1900)])
-    clock, totals = marts.clock(first, now), finished_goods(lots)
+    times = [x.shipped_at_utc for lot in lots for x in lot.shipments]
+    times += [lot.last_transfer.transferred_at_utc for lot in lots if lot.last_transfer]
+    first = min([through or now, *(x for x in times if x and x.year >= 1900)])
+    clock = marts.clock(first, now)
     return Trace(question, lots, now, through, found.is_cut, cautions, remarks, totals, clock)
 
 

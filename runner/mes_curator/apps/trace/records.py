@@ -1,21 +1,21 @@
-"""What a trace reads of the marts. Each query of a fact looks some names up in one index."""
+"""What a trace reads of the marts. It looks names up in the indexes of the facts."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from mes_curator.apps.pages.marts import DIMENSIONS, Marts, Query
-from mes_curator.apps.trace.names import Lowered, Spellings, key, plain
+from mes_curator.apps.trace.names import SPACES, Lowered, Spellings, key, plain, spaced
 from mes_curator.apps.trace.rows import (
-    Crossing,
     Item,
     Job,
     Lot,
     Output,
     Stock,
+    Transfer,
     Use,
     grouped,
     lots_of,
@@ -57,6 +57,7 @@ class Records:
         self._uses: dict[tuple[str, str], list[Use]] = defaultdict(list)
         self._outputs: dict[tuple[str, str], list[Output]] = defaultdict(list)
         self._stocks: dict[str, list[Stock]] = defaultdict(list)
+        self._transfers: dict[str, list[Transfer]] = defaultdict(list)
         self._lot_no, self._item, self._order, operations = (Spellings() for _ in range(4))
         self._spelt_as_made: dict[str, str] = {}
         # Many rows have the same job, or the same lot.
@@ -98,16 +99,21 @@ class Records:
             self._stocks[name].append(Stock(lot, ent_id, status, grade, is_on_hold == 1, qty))
         return [stock for name in lot_nos for stock in self._stocks[name]]
 
-    def crossings(self, lot_nos: set[str]) -> list[Crossing]:
-        moved = self._moved.c
-        crosses = sa.or_(moved.from_ent_id.is_(None), moved.to_ent_id.is_(None))
-        rows = self._look_up(
-            self._moved, sa.select(*moved[TRANSFER]).where(crosses), "lot_no", lot_nos
-        )
-        return [
-            Crossing(Lot(name, self._item[item]), to is None, source, at, qty or 0.0)
-            for name, (item, _, source, to, at, qty) in rows
-        ]
+    def transfers(self, lot_nos: set[str]) -> list[Transfer]:
+        query = sa.select(*self._moved.c[TRANSFER])
+        unread = {name for name in lot_nos if name not in self._transfers}
+        for name, row in self._look_up(self._moved, query, "lot_no", unread):
+            item, _, source, to, at, qty = row
+            lot = Lot(name, self._item[item])
+            self._transfers[name].append(Transfer(lot, source, to, at, qty or 0.0))
+        return [transfer for name in lot_nos for transfer in self._transfers[name]]
+
+    @cached_property
+    def items_stocked_in_lots(self) -> set[str | None]:
+        """No fact has an index by item, and only the stock is small enough to read whole."""
+        stock = self._stock.c
+        query = sa.select(stock.item_id, sa.func.max(stock.lot_no)).group_by(stock.item_id)
+        return {self._item[item] for item, lot in self._read(query) if spaced(lot or "")}
 
     def running_jobs(self) -> dict[Job, int | None]:
         """Each with its line."""
@@ -119,13 +125,13 @@ class Records:
         lots = {use.material for use in self.uses("lot_no", lot_nos) if use.material}
         lots |= set(lots_of(self.outputs("lot_no", lot_nos)))
         lots |= {each.lot for each in self.stocks(lot_nos)}
-        lots |= {each.lot for each in self.crossings(lot_nos)}
+        lots |= {each.lot for each in self.transfers(lot_nos)}
         known = grouped((lot.lot_no, lot) for lot in lots)
         return {name: known.get(name, [Lot(name, None)]) for name in lot_nos}
 
     def spellings_of(self, typed: str) -> set[str]:
         """The lots that have the typed name, as MES spells it."""
-        wanted = {typed.strip(" "), typed.strip()}
+        wanted = {typed.strip(SPACES), typed.strip()}
         columns = [(x, "lot_no") for x in (self._made, self._stock, self._used, self._moved)]
         found = (
             row[0]
@@ -137,7 +143,7 @@ class Records:
 
     def shown(self, lot_no: str) -> str:
         """As the job that made the lot spelt it."""
-        return self._spelt_as_made.get(lot_no, lot_no).strip(" ")
+        return self._spelt_as_made.get(lot_no, lot_no).strip(SPACES)
 
     def items(self) -> dict[str | None, Item]:
         rows = self._read(sa.select(self._items))
@@ -164,7 +170,7 @@ class Records:
     ) -> Iterator[Sequence[Any]]:
         """The rows with those names, and with any others that have the same keys."""
         engine = self._connection.engine.name
-        keys = sorted(names if engine == "mssql" else set(map(key, names)))
+        keys = sorted(set(map(spaced if engine == "mssql" else key, names)))
         kind = Lowered() if engine == "mssql" else sa.Unicode()
         query = query.where(mart.c[KEYS[by]].in_(sa.bindparam("keys", expanding=True, type_=kind)))
         for start in range(0, len(keys), NAMES_A_QUERY[engine]):

@@ -49,14 +49,21 @@ class Stock(NamedTuple):
     qty: float
 
 
-class Crossing(NamedTuple):
-    """Goods left the plant from an entity, or else came into the plant."""
-
+class Transfer(NamedTuple):
     lot: Lot
-    is_out: bool
-    ent_id: int | None
+    # None is outside the plant.
+    from_ent_id: int | None
+    to_ent_id: int | None
     at: datetime | None
     qty: float
+
+    @property
+    def is_out(self) -> bool:
+        return self.to_ent_id is None
+
+    @property
+    def is_in(self) -> bool:
+        return self.from_ent_id is None and not self.is_out
 
 
 class Item(NamedTuple):
@@ -74,6 +81,12 @@ def materials_of(uses: Iterable[Use]) -> list[Lot]:
 
 def lots_of(outputs: Iterable[Output]) -> list[Lot]:
     return [Lot(output.lot_no, output.item_id) for output in outputs if output.lot_no]
+
+
+def added(quantities: Iterable[float]) -> float:
+    """Without the trace that adding decimals leaves."""
+    total = sum(quantities)
+    return round(total, 9 if abs(total) > 1e-6 else 6) + 0.0
 
 
 def in_order(lot: Lot) -> tuple[str, str]:

@@ -63,6 +63,9 @@ models:
       - name: model_signature
         data_type: varchar(64)
         description: Identifies the compiled model at its last build. When it differs, a backfill begins.
+      - name: rewritten_columns
+        data_type: text
+        description: As JSON, the MES columns whose values the model may change. `curator plan` cannot take the copy for MES in those.
       - name: last_audited_at_utc
         data_type: timestamp
         description: When the last finished comparison of every row with MES began. A first load, a reload and a repair count too.

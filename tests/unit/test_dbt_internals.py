@@ -61,6 +61,7 @@ USED_IN_PYTHON = """
 USED_IN_MACROS = """
     dbt.clients.jinja:MacroGenerator.call_macro
     dbt.context.base:BaseContext.to_dict
+    dbt.context.providers:BaseRefResolver
     dbt.context.providers:ProviderContext.render
     dbt.context.providers:ProviderContext.store_raw_result
     dbt.context.providers:ProviderContext.store_result

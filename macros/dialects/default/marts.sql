@@ -34,7 +34,7 @@
 
 {# dbt's own view will do: DuckDB has no grants, and SQL Server's adapter alters a view, which keeps them. #}
 {% macro default__build_mart_view() %}
-    {% do refuse_faulty_inputs() %}
+    {% do prepare_plain_mart() %}
     {{ return(dbt['materialization_view_' ~ target.type].call_macro()) }}
 {% endmacro %}
 

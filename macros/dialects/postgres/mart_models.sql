@@ -1,6 +1,8 @@
 {# Builds a mart that is a dbt `table` or `view` so that its grants, and the views on it, stay. #}
 
 {% macro postgres_build_in_place(kind) %}
+    {# A view on another copy's table would keep that copy from changing its columns. #}
+    {% set kind = 'table' if reads_other_copy() else kind %}
     {% set relation = this.incorporate(type=kind) %}
     {% do refuse_faulty_inputs() %}
     {% do run_hooks(pre_hooks, inside_transaction=false) %}
@@ -24,7 +26,7 @@
         {% set build = postgres_make_anew(relation, found_kind) %}
     {% endif %}
     {% call statement('main') %}
-        {{ forget_progress(id) }}
+        {{ record_sql() }}
         {% if kind == 'table' %}
         insert into {{ status }} (mart_id, input_id, signature) values ({{ id }}, '(config)', '{{ signature }}');
         {% endif %}

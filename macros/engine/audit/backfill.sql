@@ -23,6 +23,14 @@
 {% endmacro %}
 
 
+{# The curated columns that have a name of MES's and may have other values: the model makes them with `as`, or names them in quotes. #}
+{% macro rewritten_columns(build) %}
+    {% set named = modules.re.findall('(?:\\bas\\s+["\\[]?|\'|\\[\\s*")(\\w+)', model.raw_code | lower) %}
+    {% set given = build.output.data | map(attribute='name') | map('lower') | list %}
+    {{ return(named | unique | select('in', build.type.source_columns) | select('in', given) | list) }}
+{% endmacro %}
+
+
 {# The names of the columns that older rows are getting values in, in lower case. #}
 {% macro filling_columns(build) %}
     {% set status, names = build.status, [] %}

@@ -59,6 +59,7 @@
         {%- endif %}
         load_progress = {{ text_literal(tojson(load)) if load else 'null' }},
         {{ audit_assignments(build, audit) }},
+        rewritten_columns = {{ text_literal(tojson(rewritten_columns(build))) }},
         build_began_at_utc = {{ timestamp_literal(build.first_stamp or build.stamp) }}
     where staging_type_id = {{ text_literal(type.name) }};
     {%- if whole_from %}

@@ -2,7 +2,7 @@
 
 {# The subquery that as_of() gives. #}
 {% macro rows_as_of(name, relation, typed) %}
-    {% set moment, status = utc_moment(typed), state_table('staging_write_status') %}
+    {% set moment, status = utc_moment(typed), write_status_of(named_input(name) if model.resource_type != 'unit_test' else none) %}
     {% set found = read_columns({'table': relation, 'versions': history_tables(relation).versions, 'status': status}) %}
     {% if not found.table %}
         {{ return(live_input(name, relation)) }}

@@ -1,5 +1,6 @@
 {# The SQL that a rebuild needs first, if any. A mart that has a key joins by index, which is slow if a large table is taken for small. #}
 {% macro prepare_inputs(mart) %}
+    {% set mart = dict(mart, inputs=own_inputs(mart)) %}
     {% set tables = mart.inputs | selectattr('kind', 'eq', 'type') | selectattr('columns') | map(attribute='table') | list %}
     {% set sql %}
         {{ index_inputs(mart) if mart.meta.get('input_indexes') }}
@@ -10,6 +11,13 @@
         {{ analyze_new_tables(tables) if mart.key }}
     {% endset %}
     {{ return(sql | trim) }}
+{% endmacro %}
+
+
+{% macro own_inputs(mart) %}
+    {% set inputs = [] %}
+    {% for input in mart.inputs if not is_deferred(input.node) %}{% do inputs.append(input) %}{% endfor %}
+    {{ return(inputs) }}
 {% endmacro %}
 
 

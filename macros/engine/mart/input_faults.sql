@@ -48,7 +48,7 @@
     {# An ephemeral model's SQL is part of this one's. The loop goes on to the nodes that it appends. #}
     {% for node in nodes %}
         {% if is_type(node) %}
-            {% do tables.update({node.name: node_relation(node)}) %}
+            {% do tables.update({node.name: input_relation(node)}) %}
         {% elif node.config.get('materialized') == 'ephemeral' %}
             {% do nodes.extend(input_nodes(node)) %}
         {% endif %}
@@ -62,7 +62,7 @@
             select
                 staging_type_id, {{ input_status_columns('types') }},
                 {{ newest_write(table) if found[name] else typed_null('timestamp', {}) }} as newest_utc
-            from {{ state_table('staging_write_status') }} as types where staging_type_id = {{ text_literal(name) }}
+            from {{ write_status_of(named_input(name)) }} as types where staging_type_id = {{ text_literal(name) }}
             {%- endfor %}
         {% endset %}
         {% for row in query_rows(sql) %}

@@ -25,6 +25,7 @@
 {% macro live_rows(name, rows, more=[], may_lack_flags=false) %}
     {% set columns, rules = input_columns(name), input_rules(name) %}
     {% set kinds, selected = dict(rules.required, **rules.optional), [] %}
+    {% if not columns %}{% do refuse_empty_deferral(name) %}{% endif %}
     {% if not columns and not kinds %}
         {% do refuse('The mart ' ~ model.name ~ ' reads ' ~ name ~ ', which has no table yet. Enable that type, and let it load.') %}
     {% endif %}
@@ -58,8 +59,8 @@
 {% macro input_relations() %}
     {% set relations = {} %}
     {% for node in input_nodes() %}
-        {% do relations.update({node.name: node_relation(node)}) %}
-        {% for kind, table in history_tables(node_relation(node)).items() if is_type(node) %}
+        {% do relations.update({node.name: input_relation(node)}) %}
+        {% for kind, table in history_tables(input_relation(node)).items() if is_type(node) %}
             {% do relations.update({node.name ~ ' ' ~ kind: table}) %}
         {% endfor %}
     {% endfor %}
@@ -87,7 +88,9 @@
     {% set stored = load_result('input_columns') %}
     {% set found = stored.response if stored else {} %}
     {% if name not in found %}
-        {% set relations = dict({name: relation or state_table(name)}, **({} if stored or model.resource_type != 'model' else input_relations())) %}
+        {% set node = none if relation else named_input(name) %}
+        {% set table = relation or (input_relation(node) if node else state_table(name)) %}
+        {% set relations = dict({name: table}, **({} if stored or model.resource_type != 'model' else input_relations())) %}
         {% do found.update(read_columns(relations)) %}
     {% endif %}
     {% do store_result('input_columns', response=found) %}

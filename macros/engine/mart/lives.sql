@@ -7,13 +7,13 @@
 {% macro input_history(name) %}
     {% for node in (input_nodes() if model.resource_type == 'model' else type_nodes() if model.resource_type != 'unit_test' else [])
         if node.name == name and is_type(node) %}
-        {% set tables, columns, key = history_tables(node_relation(node)), input_columns(name), [] %}
+        {% set tables, columns, key = history_tables(input_relation(node)), input_columns(name), [] %}
         {% set records, versioned = input_columns(name ~ ' departures', tables.departures), input_columns(name ~ ' versions', tables.versions) %}
         {% for part in key_names(node) | map('lower') if part in columns and part in records %}{% do key.append(part) %}{% endfor %}
         {% set has_deletes = key == ['curator_row_key'] or '.mes.staging_db_deleted_log ' in node.depends_on.nodes | join(' ') ~ ' ' %}
         {% set meta = node.config.meta %}
         {{ return(dict(
-            tables, node=node, table=node_relation(node), columns=columns, source_columns={}, key=key, versioned=versioned, has_deletes=has_deletes,
+            tables, node=node, table=input_relation(node), columns=columns, source_columns={}, key=key, versioned=versioned, has_deletes=has_deletes,
             has_lives='displaced_at_utc' in records and versioned | length > 0 and key != ['curator_row_key'] and (meta.get('event_column') or '') | lower not in key,
             is_events=meta.get('event_column') or (has_deletes and not meta.get('is_reference_type'))
         ) if key | length == key_names(node) | length else none) }}

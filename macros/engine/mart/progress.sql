@@ -13,7 +13,9 @@
     {% do begin_with(lock) %}
 
     {% set mart, types = describe_mart(lock), {} %}
-    {% set reasons = [not mart.columns, has_type_of_mes(mart.columns), not mart.inputs, invocation_args_dict.get('full_refresh')] %}
+    {# Another copy's marts tell this one of no change. #}
+    {% set is_deferring = reads_other_copy() %}
+    {% set reasons = [not mart.columns, has_type_of_mes(mart.columns), not mart.inputs, invocation_args_dict.get('full_refresh'), is_deferring] %}
     {% for row in (query_rows(progress_query(mart)) if mart.inputs else []) %}
         {% set input = mart.inputs[row['place'] | int] %}
         {% set since, noted = row['read_through_utc'], row['last_noted_at_utc'] if input.kind == 'type' else none %}
@@ -32,7 +34,7 @@
             input.has_changes and not knows_stale_keys(mart, input),
         ]) %}
     {% endfor %}
-    {% do refuse_faulty_inputs(none if 'ephemeral' in mart.inputs | map(attribute='kind') else types) %}
+    {% do refuse_faulty_inputs(none if is_deferring or 'ephemeral' in mart.inputs | map(attribute='kind') else types) %}
     {{ return(dict(mart, must_rebuild=reasons | select | list | length > 0)) }}
 {% endmacro %}
 
@@ -44,7 +46,7 @@
     {% do store_result('input_columns', response=found) %}
     {% for node in input_nodes() %}
         {% set kind = 'type' if is_type(node) else node.config.materialized %}
-        {% do inputs.append({'name': node.name, 'kind': kind, 'node': node, 'table': node_relation(node), 'columns': found[node.name]}) %}
+        {% do inputs.append({'name': node.name, 'kind': kind, 'node': node, 'table': input_relation(node), 'columns': found[node.name]}) %}
         {% set reads_all = selects_star(sql) and modules.re.search('ref\\(\\W*' ~ modules.re.escape(node.name) ~ '\\b', model.raw_code) %}
         {% for name, column in found[node.name].items() if reads_all or mentions(sql, name) %}
             {% do shapes.append([name, column.type]) %}

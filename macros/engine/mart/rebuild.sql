@@ -2,7 +2,7 @@
 
 {% macro rebuild_mart(mart) %}
     {% set table, view = mart.table, scratch('model') %}
-    {% set wanted = read_columns({'model': view}, before='' if can_stage_scratch() else create_scratch_view(view, sql)).model %}
+    {% set wanted = read_columns({'model': view}, before='' if can_stage_scratch() else create_scratch_view(view, at_time(sql, mart.get('now')))).model %}
     {% set is_reshaped = needs_reshaping(mart.columns, wanted) %}
     {% set listed = mart.meta.get('indexes', []) %}
     {% set all_indexes = ([mart.key] if mart.key else []) + listed %}

@@ -6,7 +6,7 @@
         {{ return({'rows': 0}) }}
     {% endif %}
     {% set table, stale, fresh = mart.table, scratch('batch'), scratch('changes') %}
-    {% set narrowed = modules.re.sub('1 = 1 /\\* is_stale\\((\\w+)\\) \\*/', among_stale('\\1', mart.key), sql) %}
+    {% set narrowed = modules.re.sub('1 = 1 /\\* is_stale\\((\\w+)\\) \\*/', among_stale('\\1', mart.key), at_time(sql, mart.now)) %}
     {% set make_scratch = create_scratch_table(stale, 'select ' ~ mart.key | join(', ') ~ ' from ' ~ table ~ ' where 1 = 0')
         ~ create_scratch_table(fresh, 'select * from ' ~ table ~ ' where 1 = 0') %}
     {% set find %}

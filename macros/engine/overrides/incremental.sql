@@ -6,16 +6,16 @@
 #}
 
 {% materialization incremental, adapter='postgres' %}
-    {% do refuse_faulty_inputs() %}
+    {% do prepare_plain_mart() %}
     {{ return(curate() if config.get('incremental_strategy') == 'curate' else dbt.materialization_incremental_default.call_macro()) }}
 {% endmaterialization %}
 
 {% materialization incremental, adapter='duckdb', supported_languages=['sql', 'python'] %}
-    {% do refuse_faulty_inputs() %}
+    {% do prepare_plain_mart() %}
     {{ return(curate() if config.get('incremental_strategy') == 'curate' else dbt.materialization_incremental_duckdb.call_macro()) }}
 {% endmaterialization %}
 
 {% materialization incremental, adapter='sqlserver' %}
-    {% do refuse_faulty_inputs() %}
+    {% do prepare_plain_mart() %}
     {{ return(curate() if config.get('incremental_strategy') == 'curate' else dbt.materialization_incremental_sqlserver.call_macro()) }}
 {% endmaterialization %}

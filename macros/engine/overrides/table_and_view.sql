@@ -18,7 +18,7 @@
 
 {# When the post-hooks run, the old table still exists under its backup's name. #}
 {% materialization table, adapter='sqlserver' %}
-    {% do refuse_faulty_inputs() %}
+    {% do prepare_plain_mart() %}
     {% if is_mart_model() %}
         {% do post_hooks.insert(0, {'sql': sqlserver_copy_grants(make_backup_relation(this, 'table'), this), 'transaction': true}) %}
     {% endif %}
@@ -30,6 +30,6 @@
 {% endmaterialization %}
 
 {% materialization table, adapter='duckdb', supported_languages=['sql', 'python'] %}
-    {% do refuse_faulty_inputs() %}
+    {% do prepare_plain_mart() %}
     {{ return(dbt.materialization_table_duckdb.call_macro()) }}
 {% endmaterialization %}

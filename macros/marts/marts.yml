@@ -56,3 +56,6 @@ macros:
     description: A lot's or an order's name in a form that an index finds whatever its letter case, and the spaces around it.
     arguments:
       - {name: name, type: str, description: The column that has the name.}
+
+  - name: restatement_record
+    description: The state table that holds the rows of `fct_oee_restatement`.

@@ -22,3 +22,6 @@ models:
       - name: fingerprint
         data_type: text
         description: Identifies the table that the last build left, and its last key. A mismatch, as after a restore, rebuilds the mart.
+      - name: built_from
+        data_type: text
+        description: As JSON, hashes of the SQL, the files and the vars of the last build. They tell an edited model from a changed var.

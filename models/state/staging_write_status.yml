@@ -87,3 +87,6 @@ models:
       - name: last_snapshot
         data_type: varchar(64)
         description: On PostgreSQL, the MES table and the oldest open transaction when the last build began. The scan passes over rows that were written before.
+      - name: last_revised_at_utc
+        data_type: timestamp
+        description: When a backfill, an operator's decision or a new var last wrote rows. Only then can a restatement's cause lie outside MES.

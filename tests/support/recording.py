@@ -149,6 +149,8 @@ class RecordingServer:
             return []
         if names == ["staging_type_id"] or names[:2] == ["staging_type_id", "retired_columns"]:
             return []
+        if names == ["row_count", "recorded"]:
+            return [(0, int(" as restated " in sql))]
         if names[0] == "failures":
             return [(0, "false", "false")]
         is_one_row = ONE_ROW.search(sql) and "group by" not in sql.lower()

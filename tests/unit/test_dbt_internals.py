@@ -62,6 +62,7 @@ USED_IN_MACROS = """
     dbt.clients.jinja:MacroGenerator.call_macro
     dbt.context.base:BaseContext.to_dict
     dbt.context.providers:BaseRefResolver
+    dbt.contracts.graph.nodes:Macro
     dbt.context.providers:ProviderContext.render
     dbt.context.providers:ProviderContext.store_raw_result
     dbt.context.providers:ProviderContext.store_result

@@ -57,6 +57,9 @@
         {%- if not type.columns %}
         judged_under = '{{ rule_settings(type) }}',
         {%- endif %}
+        {%- if type.columns and (has_new_model(build) or (status.audit and status.audit.is_backfill) or status.judged_under != rule_settings(type)) %}
+        last_revised_at_utc = {{ timestamp_literal(build.stamp) }},
+        {%- endif %}
         load_progress = {{ text_literal(tojson(load)) if load else 'null' }},
         {{ audit_assignments(build, audit) }},
         rewritten_columns = {{ text_literal(tojson(rewritten_columns(build))) }},

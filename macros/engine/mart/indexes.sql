@@ -6,7 +6,7 @@
         {{ index_inputs(mart) if mart.meta.get('input_indexes') }}
         {%- for input in mart.inputs if mart.key and input.kind == 'type' %}
         {%- set history = input_history(input.name) %}
-        {{ index_history(history, 'versions') ~ index_history(history, 'departures') if history and history.has_lives }}
+        {{ index_history(history, 'versions') ~ index_history(history, 'departures') if history and (history.has_lives or (mart.trace and history.versioned)) }}
         {%- endfor %}
         {{ analyze_new_tables(tables) if mart.key }}
     {% endset %}

@@ -59,6 +59,7 @@
     {% if config.get('persist_docs') %}{% do persist_docs(mart.table, model) %}{% endif %}
     {% do adapter.commit() %}
     {% if post_hooks %}{% do run_hooks(post_hooks, inside_transaction=false) %}{% endif %}
+    {% for each in outcome.get('restated', []) if not runner_request().by_runner %}{% do log('History restated: ' ~ each.text ~ '.', info=true) %}{% endfor %}
 
     {{ return(report_outcome(mart.table, outcome, ('rebuilt, ' if mart.must_rebuild else '') ~ outcome.rows ~ ' rows written', outcome.rows)) }}
 {% endmacro %}

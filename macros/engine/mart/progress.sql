@@ -21,7 +21,8 @@
         {% set since, noted = row['read_through_utc'], row['last_noted_at_utc'] if input.kind == 'type' else none %}
         {% set newest = [row['newest_utc'], noted] | max if row['newest_utc'] and noted else row['newest_utc'] %}
         {% do input.update({'since': since, 'through': newest, 'has_notes': since and noted and noted > since,
-            'has_changes': row['has_backlog'] == 1 or newest != since}) %}
+            'has_changes': row['has_backlog'] == 1 or newest != since, 'was_read': row['built_at_utc'] is not none, 'revised_at': row['last_revised_at_utc']}) %}
+        {% if input.was_read %}{% do mart.update({'was_built': true, 'built_from': fromjson(row['built_from'] or 'null')}) %}{% endif %}
         {% if input.kind == 'type' %}{% do types.update({input.name: dict(row.items(), has_table=input.columns | length > 0)}) %}{% endif %}
         {% do mart.update({
             'now': row['now_utc'], 'built_at': row['built_at_utc'], 'has_readers': row['has_readers'] == 1, 'is_open': row['is_open'] == 1,
@@ -56,6 +57,7 @@
     {{ return({
         'id': text_literal(model.name), 'table': table, 'columns': found['this mart'], 'meta': meta, 'key': key, 'inputs': inputs,
         'lock': lock, 'signature': local_md5(sql ~ shapes ~ key ~ meta.get('indexes', [])), 'is_open': false, 'load_table': none,
+        'trace': trace_of_mart(), 'was_built': false, 'built_from': none,
     }) }}
 {% endmacro %}
 
@@ -65,7 +67,7 @@
     {%- set has_key = mart.columns and not mart.key | map('lower') | reject('in', mart.columns) | list %}
     select
         inputs.place, inputs.newest_utc, types.last_noted_at_utc, {{ input_status_columns('types') }},
-        status.read_through_utc, status.signature, status.built_at_utc, clock.now_utc,
+        status.read_through_utc, status.signature, status.built_at_utc, clock.now_utc, status.built_from, types.last_revised_at_utc,
         {{ change_log_columns(mart) }},
         {{ is_intact(mart) if has_key else 0 }} as is_intact,
         case
@@ -112,7 +114,8 @@
         ({{ mart.id }}, {{ text_literal(input.name) }}, {{ timestamp_literal(input.through) if input.through else 'null' }},
             {{ timestamp_literal(mart.now) }}, '{{ mart.signature }}'){{ ';' if loop.last else ',' }}
         {%- endfor %}
-    update {{ status }} set fingerprint = {{ table_fingerprint(mart.table, mart.key) }} where mart_id = {{ mart.id }};
+    update {{ status }} set fingerprint = {{ table_fingerprint(mart.table, mart.key) }}
+        {{- ', built_from = ' ~ text_literal(tojson(mart.trace.built_from)) if mart.trace }} where mart_id = {{ mart.id }};
     {%- endif %}
     {%- for input in mart.inputs if (mart.must_rebuild or input.has_changes) and numbers_read(input) %}
     {{ record_numbers(mart, input) }}
@@ -121,7 +124,7 @@
 
 
 {% macro forget_progress(mart_id) %}
-    {%- for name in ('staging_mart_backlog', 'staging_mart_stale_key', 'staging_mart_status') %}
+    {%- for name in ('staging_mart_backlog', 'staging_mart_cause', 'staging_mart_stale_key', 'staging_mart_status') %}
     delete from {{ state_table(name) }} where mart_id = {{ mart_id }};
     {%- endfor %}
 {% endmacro %}

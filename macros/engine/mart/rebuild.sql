@@ -4,6 +4,8 @@
     {% set table, view = mart.table, scratch('model') %}
     {% set wanted = read_columns({'model': view}, before='' if can_stage_scratch() else create_scratch_view(view, at_time(sql, mart.get('now')))).model %}
     {% set is_reshaped = needs_reshaping(mart.columns, wanted) %}
+    {% set causes = trace_causes(mart, wanted) %}
+    {% if causes.before %}{% do adapter.execute(causes.before) %}{% endif %}
     {% set listed = mart.meta.get('indexes', []) %}
     {% set all_indexes = ([mart.key] if mart.key else []) + listed %}
     {% if is_reshaped and mart.load_table %}
@@ -21,12 +23,14 @@
     {% set statements %}
         {{ refill }}
         {{ finish_rebuild(table) }}
+        {{ causes.after }}
         {{ drop_scratch() }}
         {{ ask_readers_to_rebuild(mart) }}
         {{ restart_change_log(mart) }}
-        select count(*) as row_count from {{ table }}
+        select count(*) as row_count, {{ causes.count }} as recorded from {{ table }}
     {% endset %}
-    {{ return({'rows': query_rows(statements)[0][0] | int, 'is_rebuilt': true, 'is_reshaped': is_reshaped}) }}
+    {% set rows, recorded = query_rows(statements)[0] | map('int') %}
+    {{ return(dict(restated_by(mart, recorded), rows=rows, is_rebuilt=true, is_reshaped=is_reshaped)) }}
 {% endmacro %}
 
 

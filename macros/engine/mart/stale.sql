@@ -23,9 +23,11 @@
     {% set clean_up = 'drop table ' ~ stale ~ '; drop table ' ~ fresh ~ ';' %}
     {% do write_mart_script(mart, 'It replaces the rows that are stale.', [make_scratch, find, replace, clean_up]) %}
     {% do adapter.execute(make_scratch) %}
-    {% set rows = query_rows(find ~ log_changes(mart, fresh) ~ replace ~ 'select count(*) as row_count from ' ~ fresh)[0][0] | int %}
+    {% set causes = trace_causes(mart, mart.columns) %}
+    {% set counts = 'select count(*) as row_count, ' ~ causes.count ~ ' as recorded from ' ~ fresh %}
+    {% set rows, recorded = query_rows(find ~ log_changes(mart, fresh) ~ causes.before ~ replace ~ causes.after ~ counts)[0] | map('int') %}
     {% do adapter.execute(clean_up) %}
-    {{ return({'rows': rows}) }}
+    {{ return(dict(restated_by(mart, recorded), rows=rows)) }}
 {% endmacro %}
 
 

@@ -27,6 +27,29 @@
 {% endmacro %}
 
 
+{# For the cause of a restatement: the changed runs, the open ones that they may end, and those before a pause of a week. #}
+{% macro fct_job_run__reached_by_job_history(changes) %}
+    select ent_id, job_start_utc from {{ changes }} as changes
+    {%- for is_open in ('runs.job_end_utc is null', 'runs.job_end_utc >= ' ~ end_of_time()) %}
+    union all
+    select runs.ent_id, runs.job_start_utc
+    from {{ changes }} as changes
+    inner join {{ ref('job_history') }} as runs on runs.ent_id = changes.ent_id and {{ is_open }}
+    where runs.job_start_utc < changes.job_start_utc
+    {%- endfor %}
+    union all
+    select existing.ent_id, existing.job_start_utc
+    from {{ changes }} as changes
+    inner join {{ this }} as existing
+        on existing.wo_id = changes.wo_id and existing.oper_id = changes.oper_id and existing.seq_no = changes.seq_no
+    where existing.job_start_utc < changes.job_start_utc and not exists (
+        select 1 from {{ this }} as lately
+        where lately.wo_id = changes.wo_id and lately.oper_id = changes.oper_id and lately.seq_no = changes.seq_no
+            and lately.job_start_utc < changes.job_start_utc and lately.job_start_utc > {{ add_minutes('changes.job_start_utc', -7 * 1440) }}
+    )
+{% endmacro %}
+
+
 {% macro fct_job_run__stale_after_job(changes) %}
     select existing.ent_id, existing.job_start_utc
     from {{ changes }} as changes

@@ -40,6 +40,7 @@
         'held_deletes = ' ~ (text_literal(advice) if advice else 'null'),
         'purge_precedents = ' ~ (text_literal(tojson(precedents)) if precedents else 'null'),
         'last_written_at_utc = ' ~ newest_write(type.table),
+        'last_revised_at_utc = ' ~ stamp,
         noted and 'last_noted_at_utc = ' ~ stamp,
     ])) %}
     {% set held = count_rows(type.departures ~ ' as noted where ' ~ is_standing('noted') ~ ' and ' ~ is_in_doubt(type, 'departure')) %}

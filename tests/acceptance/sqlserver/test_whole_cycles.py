@@ -70,6 +70,10 @@ def test_an_incremental_run(story):
         "insert into #curator_changes exec(",
         'insert into "mes_curated"."curated"."staging_mart_backlog"',
         "as curator_idle_from",
+        'insert into "mes_curated"."curated"."staging_mart_cause"',
+        'insert into "mes_curated"."curated"."staging_oee_restatement"',
+        "noted.decided_by = 'context'",
+        "group by cause",
         "as curator_began_at",
         "COMMIT TRANSACTION",
     )

@@ -10,6 +10,7 @@ from mes_curator.apps.pages.clock import Clock
 from mes_curator.apps.pages.entities import Entity
 from mes_curator.apps.pages.stops import Event, Span, Stop
 from mes_curator.apps.pages.totals import Totals
+from mes_curator.apps.serve.restatements import Restatement
 
 # The values of fct_oee_loss.loss. A site's own is shown as it is spelt, after these.
 LOSSES = {
@@ -120,6 +121,8 @@ class ShiftPage(Page):
     # The starts of its shifts before and after this one.
     earlier: datetime | None
     later: datetime | None
+    # None where they cannot be read.
+    restatements: list[Restatement] | None
 
     @property
     def is_whole(self) -> bool:

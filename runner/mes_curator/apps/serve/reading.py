@@ -16,6 +16,7 @@ from mes_curator.apps.pages.stops import Event, Stop, read_events, read_states, 
 from mes_curator.apps.pages.totals import totals_of
 from mes_curator.apps.serve import queries
 from mes_curator.apps.serve.content import LOSSES, Board, Line, LostTime, Run, Shift, ShiftPage
+from mes_curator.apps.serve.restatements import read_restatements
 from mes_curator.core.store.session import Session
 from mes_curator.ops.checks.currency import Currency, MartProgress, read_currency
 
@@ -86,6 +87,7 @@ class BoardReader:
             shift=shift,
             stops=found,
             of_the_day=[_shift(row, line) for row in day],
+            restatements=read_restatements(session, ent_id, shift.start),
             **neighbours,
         )
 

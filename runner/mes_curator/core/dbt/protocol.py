@@ -196,6 +196,8 @@ class MartOutcome(TypedDict, total=False):
     is_open: bool
     # Gives 1 while its table is as this build left it.
     is_intact_sql: str
+    # What the site's recorder reports of past figures that have changed. Each has a `text`.
+    restated: list[dict[str, Any]]
     warnings: list[str]
 
 

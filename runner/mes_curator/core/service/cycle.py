@@ -136,7 +136,8 @@ class Curator:
             if earlier and result.marts:
                 built = tuple(dict.fromkeys(earlier.built + result.marts.built))
                 latest = earlier if result.marts.status == "unchanged" else result.marts
-                result.marts = replace(latest, built=built)
+                restated = earlier.restated + result.marts.restated
+                result.marts = replace(latest, built=built, restated=restated)
             self._journal.record_step("marts", result.marts.error if result.marts else None)
 
     def _drain(

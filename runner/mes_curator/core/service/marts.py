@@ -81,10 +81,12 @@ class Marts:
         ready = [id_ for id_ in self._models if id_ not in waiting]
         wanted = [id_ for id_ in ready if id_ in stale or id_ in waited]
         runs, failure = self._run(wanted, request)
+        restated = _restated(runs)
         is_partial = len(wanted) < len(ready)
         if is_partial and any(mart_outcome(run).get("is_reshaped") for run in runs):
             # The views on a table have to follow its columns.
             runs, failure = self._run(ready, request)
+            restated += _restated(runs)
 
         errors = [f"{run.node.name}: {brief(run.message)}" for run in runs if run.status == "error"]
         failed = tuple(run.node.name for run in runs if run.status != "success")
@@ -110,6 +112,7 @@ class Marts:
             error=error,
             seconds=round(time.monotonic() - started, 3),
             waiting=tuple(node.name for id_, node in self._models.items() if id_ in waiting),
+            restated=restated,
         )
 
     def _look(self, rows: dict[str, Any]) -> tuple[Versions | None, set[str]]:
@@ -194,6 +197,10 @@ class Marts:
         return [
             run for run in runs if run.node.unique_id in ids or run.status == "error"
         ], call.exception
+
+
+def _restated(runs: list[Any]) -> tuple[dict[str, Any], ...]:
+    return tuple(each for run in runs for each in mart_outcome(run).get("restated", []))
 
 
 def mart_models(

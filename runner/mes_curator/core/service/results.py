@@ -78,6 +78,8 @@ class MartsResult:
     seconds: float = 0
     # The marts that were not built, since a type that they read is still loading.
     waiting: tuple[str, ...] = ()
+    # The past figures that have changed, by their causes.
+    restated: tuple[dict[str, Any], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -154,6 +156,8 @@ class CycleResult:
             parts.append(f"audit of {_listed([e.name for e in self.audits])}: {mended:,} written")
         if self.marts and self.marts.status != "unchanged":
             parts.append(f"marts {self.marts.status}")
+        if self.marts and self.marts.restated:
+            parts.append(f"history restated: {_restatements(self.marts.restated)}")
         if self.redo:
             parts.append(f"redo {self.redo.in_words()}")
         return f"Active: {'; '.join(parts)} ({self.seconds:.2f} s).{self._windows()}"
@@ -196,3 +200,8 @@ def how_far(loading: Loading) -> str:
 
 def _listed(names: list[str]) -> str:
     return ", ".join(names) if len(names) <= 5 else f"{len(names)} types"
+
+
+def _restatements(entries: tuple[dict[str, Any], ...]) -> str:
+    texts = [each["text"] for each in entries]
+    return " and ".join(texts if len(texts) <= 3 else [*texts[:2], f"{len(texts) - 2} more causes"])

@@ -1,0 +1,3 @@
+-- Each build of {{ ref('fct_oee_shift') }} writes this table: see macros/marts/restatements.sql.
+select *
+from {{ restatement_record() }}

@@ -33,6 +33,7 @@ exposures:
       - ref('staging_curator_status')
       - ref('staging_redo_failure')
       - ref('staging_redo_message')
+      - ref('staging_runner')
       - ref('staging_step_result')
       - ref('staging_type_config')
       - ref('staging_write_status')

@@ -2,15 +2,18 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 from mes_curator.base.watchdog import Watchdog
+from mes_curator.core.lease import Lease
 from mes_curator.core.project.location import ProjectOptions
 from mes_curator.core.service.cycle import Curator
+from mes_curator.core.service.following import Follower
 from mes_curator.core.service.loop import serve, when_connected
 from mes_curator.core.service.results import CycleResult
 from mes_curator.core.service.run_options import RunOptions
+from mes_curator.core.service.runner import Runner
 from mes_curator.core.store.session import Session
 from mes_curator.redo.opening import open_redo
 from mes_curator.redo.settings import RedoSettings
@@ -28,19 +31,25 @@ def run_curator(
 ) -> int:
     """`typed` has the names of types as the operator typed them."""
 
-    def work(session: Session) -> int:
+    def make_curator(session: Session, stack: ExitStack, lease: Lease | None) -> Curator:
         options = replace(
             typed,
             select=session.chosen_types(typed.select),
             accept_deletes=session.chosen_types(typed.accept_deletes),
         )
-        session.accept_deletes(options.accept_deletes)
-        session.check_source(accept_source)
         for difference in session.state.differences_from_yaml():
             log.info("%s", difference)
         failures = session.state.tables["staging_redo_failure"]
-        redo = open_redo(failures, session.engine, redo_settings)
-        with closing(redo) if redo else nullcontext():
-            return serve(Curator(session, options, redo, watchdog), on_cycle)
+        if redo := open_redo(failures, session.engine, redo_settings):
+            stack.callback(redo.close)
+        return Curator(session, options, redo, watchdog, lease)
+
+    def work(session: Session) -> int:
+        # A mistyped type is refused before a source is accepted.
+        session.chosen_types(typed.select)
+        session.accept_deletes(typed.accept_deletes)
+        session.check_source(accept_source)
+        with closing(Follower(project, session.dbt, watchdog)) as follower:
+            return serve(Runner(session, follower, make_curator), on_cycle)
 
     return when_connected(project, typed, watchdog, work)

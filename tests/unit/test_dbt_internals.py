@@ -15,10 +15,17 @@ PATCHED = """
     dbt.adapters.base:BaseConnectionManager.clear_transaction
     dbt.adapters.base:BaseConnectionManager.release
     dbt.adapters.sqlserver:SQLServerConnectionManager.open
+    dbt.cli:flags.read_project_flags
+    dbt.cli:requires.load_catalogs
+    dbt.cli:requires.load_profile
+    dbt.cli:requires.load_project
     dbt.clients.jinja:MacroGenerator.__call__
     dbt.compilation:Compiler.compile
+    dbt.config.runtime:RuntimeConfig._get_project_directories
+    dbt.config.runtime:RuntimeConfig.load_projects
     dbt.context.macros:MacroNamespaceBuilder.build_namespace
     dbt.plugins:PluginManager.get_prefixed_modules
+    dbt.task:base.get_nearest_project_dir
     dbt_common.behavior_flags:BehaviorFlagRendered._default_source
     dbt_common.clients:agate_helper.build_type_tester
     dbt_common.clients:agate_helper.empty_table
@@ -40,6 +47,7 @@ USED_IN_PYTHON = """
     dbt.adapters.exceptions:FailedToConnectError
     dbt.adapters.factory:get_adapter_by_type
     dbt.adapters.factory:get_adapter_class_by_name
+    dbt.adapters.factory:get_adapter_package_names
     dbt.adapters.factory:load_plugin
     dbt.cli.params:KNOWN_ENV_VARS
     dbt.config.runtime:RuntimeConfig.load_dependencies
@@ -53,6 +61,7 @@ USED_IN_PYTHON = """
     dbt.exceptions:DbtProfileError
     dbt.flags:get_flags
     dbt.tracking:track_behavior_change_warn
+    dbt_common.clients.jinja:template_cache
     dbt_common.exceptions:DbtRuntimeError
     dbt_common.exceptions.macros:MacroReturn
     dbt_common.invocation:get_invocation_id

@@ -27,7 +27,7 @@
         {% for column in retired if column not in allowed and reads_column(column) %}
             {% do refuse(
                 reads ~ '.' ~ column ~ ', which MES or the model no longer gives, so new rows have no value in it. '
-                ~ 'If MES has renamed it, select the new column as ' ~ column ~ ' too in ' ~ name ~ '.sql, and restart the runners. '
+                ~ 'If MES has renamed it, select the new column as ' ~ column ~ ' too in ' ~ name ~ '.sql. '
                 ~ 'If it is gone for good, list it under meta.reads_retired_columns of the mart.'
             ) %}
         {% endfor %}

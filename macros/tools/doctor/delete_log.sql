@@ -86,7 +86,7 @@
                 else 'taken for deletes.' if not purged else 'taken for deletes, but for ' ~ purged ~ ' old ones.') %}
         {% if type.purge_by_age and not purged and not held and accepted < count and (youngest or 0) >= 30 %}
             {% do findings.append(finding('warning', type.name,
-                message ~ ' Every one was old. If this is the purge, set purge_context or purge_age_days, and restart the runners.'
+                message ~ ' Every one was old. If this is the purge, set purge_context or purge_age_days.'
             )) %}
         {% elif type.purge_by_age and purged > accepted and youngest is not none and youngest < purge_ages().least %}
             {% do findings.append(finding('warning', type.name, message ~ ' A purge takes only old rows, so see that purge_context matches nothing else.')) %}

@@ -106,6 +106,10 @@ def is_lock_timeout(message: str) -> bool:
     return re.search(r"lock timeout|lock request time out", message, re.IGNORECASE) is not None
 
 
+def is_file_in_use(message: str) -> bool:
+    return re.search(FILE_IN_USE, message, re.IGNORECASE) is not None
+
+
 def is_invalid_key(message: str) -> bool:
     """Whether a unique index or a not-null key refused a row, in any of the databases' words."""
     words = r"duplicate|create unique index|not.null constraint|(allow|contains) null"

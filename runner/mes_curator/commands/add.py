@@ -95,7 +95,7 @@ def _lines(additions: Additions, models_dir: Path, dry_run: bool) -> Iterator[st
             "  1. On a real server, have a DBA run the script of `curator setup-sql` again, for "
             "the new grants and indexes."
         )
-        yield "  2. Restart the runners. The next cycle loads each new type."
+        yield "  2. Give each runner the new files. It takes them up, and loads each new type."
 
 
 def _choices(new: NewType, models: str) -> Iterator[str]:

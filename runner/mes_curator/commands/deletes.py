@@ -46,7 +46,7 @@ def deletes(
 ) -> None:
     """List the deletes that are held, or decide what they were.
 
-    With a TYPE, the list also has its earlier decisions. A decision needs no restart.
+    With a TYPE, the list also has its earlier decisions.
     """
     is_deciding = bool(kind or undo)
     if kind and undo:

@@ -1,15 +1,19 @@
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Any
 
 import click
 
+from mes_curator.base.errors import SetupError
 from mes_curator.base.printing import duration, printable, table
 from mes_curator.commands import options
 from mes_curator.core.project.location import ProjectOptions
 from mes_curator.core.service.results import how_far
 from mes_curator.core.store.session import open_session
+from mes_curator.ops.checks.broken_project import status_despite
+from mes_curator.ops.checks.runners import refusal_message
 from mes_curator.ops.checks.status import read_status
 
 
@@ -18,16 +22,22 @@ from mes_curator.ops.checks.status import read_status
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON, for a monitor.")
 @options.project_options
 def status(project: ProjectOptions, strict: bool, as_json: bool) -> None:
-    """Show the holder, and each type's lag and last result.
+    """Show the holder, each runner's project, and each type's lag and last result.
 
-    Exits 1 if a type's last run failed, or it lags 10 minutes past its frequency.
+    Exits 1 if a type's last run failed, or it lags 10 minutes past its frequency, or the runners
+    have had different projects for 10 minutes.
 
-    With --strict it also exits 1 if an enabled type is not wholly loaded, the marts or redo are
-    failing, redo rows are set aside, deletes are held, MES has reused a purged row's key in the
-    last 24 hours, or no event type has a stamp from the last quiet_hours.
+    With --strict it also exits 1 if an edit was refused, an enabled type is not wholly loaded, the
+    marts or redo are failing, redo rows are set aside, deletes are held, MES has reused a purged
+    row's key in the last 24 hours, or no event type has a stamp from the last quiet_hours.
     """
-    with open_session(project, create_state=False) as session:
-        found = read_status(session, strict)
+    with ExitStack() as stack:
+        try:
+            session = stack.enter_context(open_session(project, create_state=False))
+        except SetupError as error:
+            found = status_despite(error, project)
+        else:
+            found = read_status(session, strict)
     if as_json:
         click.echo(json.dumps(found, default=lambda time: time.isoformat(timespec="seconds")))
     else:
@@ -40,10 +50,14 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
     renewed = "never renewed" if age is None else f"renewed {duration(age)} ago"
     holder = found["holder"]
     yield f"Holder: {printable(holder)}, {renewed}." if holder else "No runner holds the lease."
+    for each in found["runners"]:
+        since = f"{each['since_utc']:%Y-%m-%d %H:%M} UTC"
+        yield printable(f"Runner {each['host']} has project {each['project']}, since {since}.")
     yield ""
     header = ("type", "every", "lag", "last result", "upserted", "deleted", "audited", "")
-    yield table(header, map(_row, found["types"]))
-    yield ""
+    if found["types"]:
+        yield table(header, map(_row, found["types"]))
+        yield ""
     checks = {reason["check"] for reason in found["reasons"]}
     for each in found["types"]:
         if each["loading"] and "loading" not in checks:
@@ -51,6 +65,8 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
     if found["marts_error"] and "marts_failing" not in checks:
         yield printable(f"The marts failed in the last 10 minutes: {found['marts_error']}")
         yield "They may have been built since. `status --strict` fails only if they have not."
+    if "project_refused" not in checks:
+        yield from (printable(refusal_message(x)) for x in found["runners"] if x["refusal"])
     for lake in found["lakes"]:
         seconds = lake["lag_seconds"]
         lag = "not whole yet" if seconds is None else f"lag {duration(seconds)}"

@@ -56,4 +56,4 @@ def _lines(planned: Upgrade, dry_run: bool) -> Iterator[str]:
     if blocking := [change.path for change in planned.changes if change.is_blocking]:
         yield f"Before you start the curator again, do as is said above for {', '.join(blocking)}."
     elif not dry_run and counts.keys() - {"keep"}:
-        yield "Run `curator doctor`, and restart the runner."
+        yield "Run `curator doctor`, and start the runner."

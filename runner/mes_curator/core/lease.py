@@ -18,6 +18,7 @@ import sqlalchemy as sa
 
 from mes_curator.base.messages import database_error
 from mes_curator.core.dbt.protocol import Sql
+from mes_curator.core.store import duckdb_file
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ class Lease:
         self._engine, self._table, self._timeout = engine, table, timeout
         self._age_sql = sql["lease_age"]
         self._lock = threading.Lock()
-        identity = uuid.uuid4().hex
+        self.identity = identity = uuid.uuid4().hex
         holder, renewed = table.c.mes_curator_service_host, table.c.service_last_ran_utc
         self._is_mine = sa.and_(holder == host, table.c.holder_id == identity)
         self._is_free = sa.or_(
@@ -67,6 +68,10 @@ class Lease:
         if self.is_held and not was_held:
             log.info("Took the lease as %s.", self.host)
         return self.is_held
+
+    def move_to(self, engine: sa.Engine) -> None:
+        """Another connection to the same copy."""
+        self._engine = engine
 
     def renew(self) -> bool:
         return self.is_held and self._update(self._is_mine)
@@ -91,7 +96,8 @@ class Lease:
         def beat() -> None:
             while not done.wait(min(self._timeout / 5, 60)):
                 try:
-                    self.renew()
+                    with duckdb_file.in_use():
+                        self.renew()
                 except sa.exc.SQLAlchemyError as error:
                     log.warning("Could not renew the lease: %s", database_error(error))
 

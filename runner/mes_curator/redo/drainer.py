@@ -17,6 +17,7 @@ from mes_curator.core.service.journal import Journal
 from mes_curator.core.service.loop import on_duty, when_connected
 from mes_curator.core.service.results import CycleResult
 from mes_curator.core.service.run_options import RunOptions
+from mes_curator.core.store import duckdb_file
 from mes_curator.core.store.session import Session
 from mes_curator.redo.configuration import VARIABLE
 from mes_curator.redo.drain import Redo
@@ -109,7 +110,8 @@ def _keep_draining(drainer: Drainer, on_news: Callable[[CycleResult], None]) -> 
             log_drain(result)
             on_news(result)
         last = None if is_stopped else state
-        watchdog.rest(until=time.monotonic() + _pause(result, drainer.options.interval))
+        with duckdb_file.resting():
+            watchdog.rest(until=time.monotonic() + _pause(result, drainer.options.interval))
 
 
 def _pause(result: CycleResult, interval: float) -> float:

@@ -160,7 +160,7 @@ def test_a_service_waits_for_a_duckdb_file_that_another_process_has_open(tmp_pat
 
     with closing(duckdb.connect(tmp_path / "plant.duckdb")) as other, service(tmp_path) as process:
         other.execute("create schema dbo;" + MES_SCHEMA.replace("table ", "table dbo."))
-        outlives(process, lambda: "Cannot start yet" in log.read_text(), "a refusal")
+        outlives(process, lambda: "Waiting up to" in log.read_text(), "a wait")
         other.close()
         outlives(process, lambda: "Active: curated item_prod" in log.read_text(), "a cycle")
 

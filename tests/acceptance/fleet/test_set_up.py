@@ -156,7 +156,8 @@ def test_head_offices_profile_may_not_be_of_another_type(here, lake):
     assert "need duckdb or trino" in here.run(lake, exit_code=2)
 
 
-def test_a_file_that_is_in_use_or_not_a_page_is_left_alone(here, lake):
+def test_a_file_that_is_in_use_or_not_a_page_is_left_alone(here, lake, monkeypatch):
+    monkeypatch.setattr("mes_curator.core.dbt.connections.MOST_WAIT_SECONDS", 0.2)
     here.page.write_text("Mine")
     assert "not a page that the curator wrote" in here.run(lake, exit_code=2)
     assert here.page.read_text() == "Mine"

@@ -76,7 +76,8 @@ def test_a_wrong_password(folder, postgres_server):
     assert PASSWORD not in message
 
 
-def test_a_locked_duckdb_file(folder):
+def test_a_locked_duckdb_file(folder, monkeypatch):
+    monkeypatch.setattr("mes_curator.core.dbt.connections.MOST_WAIT_SECONDS", 0.2)
     write_profile(folder, DUCKDB)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", HOLD_THE_FILE], **pipes) as holder:

@@ -3,8 +3,8 @@
 import logging
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
 
@@ -15,18 +15,18 @@ from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import is_outage
 from mes_curator.base.watchdog import LEAST_SECONDS_AFTER_AN_ERROR, Watchdog
 from mes_curator.core.dbt import client
-from mes_curator.core.dbt.connections import release_database_file
 from mes_curator.core.lease import TIMEOUT_SECONDS, read_holder
 from mes_curator.core.project.location import ProjectOptions
-from mes_curator.core.store import session
+from mes_curator.core.service.following import Follower
+from mes_curator.core.store import duckdb_file, session
 
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_TRIES = 2
 
 
-class _Stopped(Exception):
-    pass
+class _Stopped(BaseException):
+    """No fault of a project that is being tried."""
 
 
 @dataclass
@@ -43,27 +43,50 @@ class Service:
     memory: Memory = field(default_factory=dict)
 
     def run(self, project: ProjectOptions, on_pass: Callable[[PassResult], None]) -> int:
-        watchdog, give_up_at = self.watchdog, None
-        with closing(client.Dbt(project, may_recall=True)) as dbt, suppress(_Stopped):
-            watchdog.clean_ups.append(dbt.close)
-            while not watchdog.is_stopping:
-                started, result = time.monotonic(), self._take_pass(dbt)
-                watchdog.begin("writing to standard output and the log")
-                log.log(logging.ERROR if result.failure else logging.INFO, "%s", result.sentence())
-                if self.follow:
-                    on_pass(result)
-                    least = LEAST_SECONDS_AFTER_AN_ERROR if result.has_failed else 0
-                    next_pass = started + max(self.interval, least)
-                else:
-                    give_up_at = give_up_at or time.monotonic() + self.wait
-                    next_pass = time.monotonic() + SECONDS_BETWEEN_TRIES
-                    if not result.is_outage or next_pass > give_up_at:
-                        on_pass(result)
-                        return 1 if result.has_failed else 0
-                release_database_file(dbt.credentials)
-                watchdog.rest(until=next_pass)
+        dbt = client.Dbt(project, may_recall=not self.follow, is_held=self.follow)
+        with closing(dbt), suppress(_Stopped):
+            self.watchdog.clean_ups.append(dbt.close)
+            if not self.follow:
+                result = self._publish_once(dbt)
+                on_pass(result)
+                return 1 if result.has_failed else 0
+            with closing(Follower(project, dbt, self.watchdog)) as follower:
+                self._keep_publishing(follower, on_pass)
         log.info("Stopped.")
         return 0
+
+    def _publish_once(self, dbt: client.Dbt) -> PassResult:
+        result = self._logged(self._take_pass(dbt))
+        give_up_at = time.monotonic() + self.wait
+        while result.is_outage and time.monotonic() + SECONDS_BETWEEN_TRIES <= give_up_at:
+            with duckdb_file.resting():
+                self.watchdog.rest(until=time.monotonic() + SECONDS_BETWEEN_TRIES)
+            result = self._logged(self._take_pass(dbt))
+        return result
+
+    def _keep_publishing(self, follower: Follower, on_pass: Callable[[PassResult], None]) -> None:
+        def take_up(dbt: client.Dbt, _: ExitStack) -> str:
+            """Only a whole pass shows that the project can be published."""
+            trial = replace(self, memory={})
+            if error := (result := trial._take_pass(dbt)).error:
+                raise CuratorError(error)
+            self.memory = trial.memory
+            on_pass(self._logged(result))
+            return "Its tables are published from now on."
+
+        while not self.watchdog.is_stopping:
+            started = time.monotonic()
+            follower.follow(take_up)
+            on_pass(result := self._logged(self._take_pass(follower.dbt)))
+            least = LEAST_SECONDS_AFTER_AN_ERROR if result.has_failed else 0
+            soonest = time.monotonic() + duckdb_file.least_rest(follower.dbt.credentials)
+            with duckdb_file.resting():
+                follower.rest(until=max(started + max(self.interval, least), soonest))
+
+    def _logged(self, result: PassResult) -> PassResult:
+        self.watchdog.begin("writing to standard output and the log")
+        log.log(logging.ERROR if result.failure else logging.INFO, "%s", result.sentence())
+        return result
 
     def _take_pass(self, dbt: client.Dbt) -> PassResult:
         """Each connects anew, so that it outlives a restart of the database."""

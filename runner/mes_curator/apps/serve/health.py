@@ -1,7 +1,7 @@
 """What `status --strict` says, with the further figures that the metrics need."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
@@ -39,6 +39,15 @@ def read_health(session: Session) -> Health:
     names = {session.dbt.manifest.nodes[id_].name for id_ in session.plan["marts"]}
     marts = {name: mart for name, mart in mart_progress(state).items() if name in names}
     return Health(status, marts, rows, redo_row_counts(state))
+
+
+def with_refusal(health: Health, refusal: str | None) -> Health:
+    """The server's own, since it may have a folder that no runner uses."""
+    if not refusal:
+        return health
+    own = reason("project_refused", f"This server has refused the edited project. {refusal}")
+    reasons = [*health.status["reasons"], own]
+    return replace(health, status=health.status | {"ok": False, "reasons": reasons})
 
 
 def judge(reading: Reading[Health]) -> tuple[Health | None, list[Reason]]:

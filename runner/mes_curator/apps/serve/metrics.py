@@ -17,6 +17,7 @@ GAUGES = {
     "lease_held": ((), "1 if a runner is named in the lease."),
     "lease_holder": (("host",), "1 for the runner that is named in the lease."),
     "lease_age_seconds": ((), "Time since the lease was last renewed."),
+    "runner_project": (("host", "project"), "1 for the project that each runner has."),
     "type_enabled": (("type",), "1 if the type is enabled."),
     "type_frequency_seconds": (("type",), "Time between the type's polls. 0 is every cycle."),
     "type_lag_seconds": (("type",), "Time since MES was last polled for the type."),
@@ -63,6 +64,7 @@ def _service(health: Health, checks: set[str]) -> Iterator[Sample]:
     yield "lease_held", (), bool(status["holder"])
     yield "lease_holder", [status["holder"]], 1 if status["holder"] else None
     yield "lease_age_seconds", (), status["holder_age_seconds"]
+    yield from (("runner_project", [x["host"], x["project"]], 1) for x in status["runners"])
     yield "marts_failing", (), "marts_failing" in checks
     now: datetime = status["now_utc"]
     for name, mart in health.marts.items():

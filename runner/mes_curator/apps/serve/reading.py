@@ -27,6 +27,9 @@ class BoardReader:
         # For each mart, the last poll of MES that it was seen to have read.
         self._caught_up: dict[str, datetime] = {}
 
+    def forget_marts(self) -> None:
+        self._marts = None
+
     def board(self, session: Session) -> Board:
         marts, currency, seen_at = self._begin(session)
         now, entities = currency.now, marts.entities()

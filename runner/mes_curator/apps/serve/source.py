@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -9,10 +10,12 @@ import sqlalchemy as sa
 
 from mes_curator.base.errors import CuratorError
 from mes_curator.base.messages import CANNOT_CONNECT, database_error
+from mes_curator.core.store import duckdb_file
 from mes_curator.core.store.session import Session
 
 # What follows these is in the driver's words, which can name hosts, ports and logins.
 DRIVER_SAYS = rf"(?s)({CANNOT_CONNECT}|The database (failed|said): |^\w+Error: ).*"
+MOST_SECONDS_FOR_OLD_READS = 30
 
 
 def for_readers(problem: str) -> str:
@@ -23,20 +26,43 @@ class Source:
     def __init__(self, connect: Callable[[], Session]) -> None:
         self._connect, self._lock = connect, threading.Lock()
         self._session: Session | None = None
+        # How many threads are reading, by the id of their session.
+        self._readers: Counter[int] = Counter()
+        self._read_ended = threading.Condition()
+        # Why the server has not taken up the files that are now in its folder.
+        self.refusal: str | None = None
 
     def open(self) -> Session:
         with self._lock:
             self._session = self._session or self._connect()
             return self._session
 
+    def switch_to(self, session: Session) -> None:
+        """Returns when the old session may be closed."""
+        with self._lock:
+            old, self._session = id(self._session), session
+        with self._read_ended:
+            self._read_ended.wait_for(lambda: not self._readers[old], MOST_SECONDS_FOR_OLD_READS)
+
     @contextmanager
     def reading(self) -> Iterator[Session]:
         """Whatever the database refuses in this block is a CuratorError."""
-        session = self.open()
+        with duckdb_file.in_use(), self._counted(self.open()) as session:
+            try:
+                # In an outage this fails at once, where the look at the state tables would ask dbt.
+                session.engine.connect().close()
+                # A runner may have added state tables since the last read.
+                yield session.with_state_as_found(may_create=False)
+            except sa.exc.SQLAlchemyError as error:
+                raise CuratorError(f"The database failed: {database_error(error)}") from error
+
+    @contextmanager
+    def _counted(self, session: Session) -> Iterator[Session]:
+        with self._read_ended:
+            self._readers += Counter([id(session)])
         try:
-            # In an outage this fails at once, where the look at the state tables would ask dbt.
-            session.engine.connect().close()
-            # A runner may have added state tables since the last read.
-            yield session.with_state_as_found(may_create=False)
-        except sa.exc.SQLAlchemyError as error:
-            raise CuratorError(f"The database failed: {database_error(error)}") from error
+            yield session
+        finally:
+            with self._read_ended:
+                self._readers -= Counter([id(session)])
+                self._read_ended.notify_all()

@@ -8,7 +8,9 @@ import gc
 import json
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, cast
 
@@ -28,6 +30,8 @@ from mes_curator.base.messages import (
 from mes_curator.core.dbt import protocol
 from mes_curator.core.dbt.environment import DbtLog, dbt_variable, drop_ignored_variables
 from mes_curator.core.dbt.file_problems import file_problem
+from mes_curator.core.dbt.held_settings import HeldSettings
+from mes_curator.core.dbt.inputs import Inputs, find_inputs, project_id
 from mes_curator.core.dbt.kept_plan import KeptPlan
 from mes_curator.core.dbt.partial_parse import kept_parse
 from mes_curator.core.dbt.protocol import ANSWER, Plan, Request
@@ -46,20 +50,30 @@ class Dbt:
     """One call at a time: dbt keeps its state in globals."""
 
     def __init__(
-        self, options: ProjectOptions, may_recall: bool = False, profile: str | None = None
+        self,
+        options: ProjectOptions,
+        may_recall: bool = False,
+        profile: str | None = None,
+        is_held: bool = False,
     ) -> None:
-        """With `may_recall`, the parse waits for the first call if an earlier plan still holds."""
+        """With `may_recall`, the parse waits for the first call if an earlier plan still holds.
+
+        With `is_held`, as for a service, no later edit of a file reaches a call.
+        """
+        self.read_at = time.time()
         self.project_dir = find_project(options.project_dir)
         refuse_half_upgraded(self.project_dir)
         self._options, self.vars = options, options.vars
-        self._profiles_dir = find_profiles_dir(options)
+        self.profiles_dir = find_profiles_dir(options)
         self._scratch = _scratch_folder()
         self.scratch_dir = Path(self._scratch.name)
         self._log = DbtLog(self.scratch_dir)
         self._flags = self._common_flags(options) + (["--profile", profile] if profile else [])
+        self._held = HeldSettings(self.project_dir, self.scratch_dir) if is_held else None
         self._manifest: Any = None
+        self._config: Any = None
         self._recalled_plan: Plan | None = None
-        self._kept = KeptPlan(self.project_dir, self._profiles_dir, options) if may_recall else None
+        self._kept = KeptPlan(self.project_dir, self.profiles_dir, options) if may_recall else None
 
         try:
             drop_ignored_variables()
@@ -78,6 +92,14 @@ class Dbt:
         if self._manifest is None:
             self._parse()
         return self._manifest
+
+    def inputs(self) -> Inputs:
+        manifest = self.manifest
+        return find_inputs(self._config, manifest)
+
+    def project_id(self) -> str:
+        manifest = self.manifest
+        return project_id(self._config, manifest, self._options.vars)
 
     def invoke(
         self,
@@ -108,16 +130,19 @@ class Dbt:
             variables[protocol.REQUEST_VAR] = stamp | (request or {})
             protocol.check_fields(variables[protocol.REQUEST_VAR], Request)
         runner = dbtRunner(manifest, callbacks=[on_event] if on_event else [])
-        result = runner.invoke(
-            [
-                *arguments,
-                *self._flags,
-                # Until the profile has been read, its secrets are not known and cannot be hidden.
-                *(self._log.flags() if manifest else self._log.flags_for_none),
-                "--vars",
-                json.dumps(variables, default=str, ensure_ascii=False),
-            ]
-        )
+        with ExitStack() as stack:
+            held_flags = self._held and stack.enter_context(self._held.in_force(bool(manifest)))
+            result = runner.invoke(
+                [
+                    *arguments,
+                    *self._flags,
+                    *(held_flags or ()),
+                    # Until the profile has been read, its secrets cannot be hidden.
+                    *(self._log.flags() if manifest else self._log.flags_for_none),
+                    "--vars",
+                    json.dumps(variables, default=str, ensure_ascii=False),
+                ]
+            )
         if result.exception:
             result.exception = self._explained(result.exception)
         return result
@@ -212,19 +237,21 @@ class Dbt:
         """dbt reads the profile and dbt_project.yml at each call, so an edit can fail any call."""
         from dbt.exceptions import DbtProfileError
 
-        if problem := file_problem(self.project_dir, self._profiles_dir, error):
+        reads_files = not (self._held and self._manifest)
+        if reads_files and (problem := file_problem(self.project_dir, self.profiles_dir, error)):
             return SetupError(problem)
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             return SetupError(scratch_problem(error))
         if isinstance(error, DbtProfileError):
-            return SetupError(profile_problem(error, str(self._profiles_dir)))
+            return SetupError(profile_problem(error, str(self.profiles_dir)))
         return error
 
     def _parse(self) -> None:
         tune_dbt()
-        with kept_parse(self.project_dir, self._options, self.scratch_dir / "target"):
+        with _ONE_CALL, kept_parse(self.project_dir, self._options, self.scratch_dir / "target"):
             self._manifest = self._checked_parse()
-        # The manifest lasts as long as the process: spare each collection it.
+            self._config = get_adapter_by_type(self.credentials.type).config
+        # The manifest lasts until free_closed_projects(): spare each collection it.
         gc.freeze()
 
     def _checked_parse(self) -> Any:
@@ -269,8 +296,18 @@ class Dbt:
         except Exception as error:
             if "dbt_project.yml" in str(error) or "dbt_project.yml" in str(parse_error):
                 raise SetupError(f"dbt cannot read {self.project_dir}: {parse_error}") from error
-            raise SetupError(profile_problem(error, str(self._profiles_dir))) from error
+            raise SetupError(profile_problem(error, str(self.profiles_dir))) from error
         return profile.credentials
+
+
+def free_closed_projects() -> None:
+    from dbt_common.clients.jinja import template_cache
+
+    with _ONE_CALL:
+        template_cache.clear()
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 def find_profiles_dir(options: ProjectOptions) -> Path:

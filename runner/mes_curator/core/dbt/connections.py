@@ -1,5 +1,7 @@
 """The connections that dbt's adapter opens, and how long they last."""
 
+import logging
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,11 +9,29 @@ from typing import Any
 from dbt.adapters.contracts.connection import Connection, ConnectionState, LazyHandle
 from dbt.adapters.factory import get_adapter_class_by_name
 
+from mes_curator.base.messages import is_file_in_use
+
+log = logging.getLogger(__name__)
+
+# For a DuckDB file that another process has. A short wait is ordinary, and is not logged.
+MOST_WAIT_SECONDS, SILENT_WAIT_SECONDS, SECONDS_BETWEEN_TRIES = 45.0, 3, 0.05
+
 
 def open_handle(credentials: Any) -> Any:
     """The driver's own connection, with the profile's sign-in and encryption settings."""
     manager = get_adapter_class_by_name(credentials.type).ConnectionManager
-    return manager.open(Connection(credentials.type, "curator", credentials)).handle
+    began, has_said = time.monotonic(), False
+    while True:
+        try:
+            return manager.open(Connection(credentials.type, "curator", credentials)).handle
+        except Exception as error:
+            waited = time.monotonic() - began
+            if waited >= MOST_WAIT_SECONDS or not is_file_in_use(str(error)):
+                raise
+        if waited > SILENT_WAIT_SECONDS and not has_said:
+            log.info("Waiting up to %g s for the DuckDB file, which is in use.", MOST_WAIT_SECONDS)
+            has_said = True
+        time.sleep(SECONDS_BETWEEN_TRIES)
 
 
 def release_database_file(credentials: Any) -> None:

@@ -8,31 +8,19 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from mes_curator.core.dbt import cache
 from mes_curator.core.dbt.environment import dbt_variable
+from mes_curator.core.dbt.inputs import TICK_SECONDS, Inputs, changed_at, find_inputs
 from mes_curator.core.dbt.plain_profile import Target, read_target
 from mes_curator.core.dbt.protocol import Plan
 from mes_curator.core.project.location import ProjectOptions
 
 # Whoever sets one of these expects dbt to run.
 ASKING_FOR_DBT = ("PARTIAL_PARSE", "LOG_PATH", "TARGET_PATH")
-# A file's time can lag the clock by a tick.
-TICK_SECONDS = 0.05
-
-
-class Inputs(NamedTuple):
-    """Where dbt looked, when it parsed."""
-
-    profile: str
-    # The folders of the project and its packages, of which only the YAML at the top counts.
-    roots: list[str]
-    folders: list[str]
-    variables: list[str]
 
 
 class KeptPlan:
@@ -58,15 +46,15 @@ class KeptPlan:
 
     def keep(self, plan: Plan, config: Any, manifest: Any) -> None:
         """`config` is that of the dbt call which gave the plan."""
-        inputs = _inputs(config, manifest)
+        inputs = find_inputs(config, manifest)
         target = Target(config.target_name, config.threads, config.credentials)
         if not self._path or self._read_target(inputs) != target:
             return
         with suppress(OSError):
             digest = _digest(inputs, target)
-            paths = (self._profiles_dir / "profiles.yml", *_paths(inputs))
+            paths = (self._profiles_dir / "profiles.yml", *inputs.paths())
             # dbt may have read a file before its edit, or before it was removed from a folder.
-            if max(map(_changed_at, paths)) < self._started - TICK_SECONDS:
+            if max(map(changed_at, paths)) < self._started - TICK_SECONDS:
                 kept = {"inputs": inputs, "digest": digest, "plan": plan}
                 cache.store(self._path, json.dumps(kept).encode())
 
@@ -74,46 +62,12 @@ class KeptPlan:
         return read_target(self._profiles_dir, inputs.profile, self._target)
 
 
-def _inputs(config: Any, manifest: Any) -> Inputs:
-    from dbt.cli.params import KNOWN_ENV_VARS
-
-    variables = {name for each in KNOWN_ENV_VARS for name in (each.name, each.old_name)}
-    variables |= manifest.env_vars.keys()
-    roots, folders = [Path(config.project_root, config.packages_install_path)], []
-    for project in config.load_dependencies().values():
-        roots.append(root := Path(project.project_root))
-        folders += [root / path for path in {*project.all_source_paths, *project.docs_paths}]
-        variables |= project.project_env_vars.keys()
-    return Inputs(
-        config.profile_name,
-        sorted(map(str, roots)),
-        sorted(map(str, folders)),
-        sorted(filter(None, variables)),
-    )
-
-
 def _digest(inputs: Inputs, target: Target) -> str:
     """Of the credentials, it covers those that macros can see. They include no password."""
     seen = (target.name, target.threads, target.credentials.type)
     values = [os.environ.get(name) for name in inputs.variables]
     digest = hashlib.sha256(ascii((seen, *target.credentials.connection_info(), values)).encode())
-    for path in _paths(inputs):
+    for path in inputs.paths():
         content = path.read_bytes() if path.is_file() else b""
         digest.update(ascii((str(path), len(content))).encode() + content)
     return digest.hexdigest()
-
-
-def _paths(inputs: Inputs) -> Iterator[Path]:
-    for root in map(Path, inputs.roots):
-        settings = (*root.glob("*.yml"), *root.glob(".dbtignore"), *root.glob("*/dbt_project.yml"))
-        yield from sorted(path for path in settings if path.name != "profiles.yml")
-    for top in inputs.folders:
-        for folder, _, names in sorted(os.walk(top)):
-            if not folder.endswith("__pycache__"):
-                yield Path(folder)
-                yield from (Path(folder, name) for name in sorted(names))
-
-
-def _changed_at(path: Path) -> float:
-    status = path.stat()
-    return max(status.st_mtime, status.st_ctime)

@@ -36,9 +36,10 @@ class Curator:
         options: RunOptions,
         redo: Redo | None = None,
         watchdog: Watchdog | None = None,
+        lease: Lease | None = None,
     ) -> None:
-        self.options = options
-        self.lease = session_lease(session, options)
+        self.session, self.options = session, options
+        self.lease = lease or session_lease(session, options)
         self.watchdog = watchdog or Watchdog(options.build_timeout)
         settings, sql = session.plan["settings"], session.plan["sql"]
         self._marts = Marts(session)

@@ -12,9 +12,9 @@ from mes_curator.base.watchdog import LEAST_SECONDS_AFTER_AN_ERROR, Watchdog
 from mes_curator.core.dbt import client
 from mes_curator.core.lease import Lease
 from mes_curator.core.project.location import ProjectOptions
-from mes_curator.core.service.cycle import Curator
 from mes_curator.core.service.results import CycleResult
 from mes_curator.core.service.run_options import RunOptions
+from mes_curator.core.service.runner import Runner
 from mes_curator.core.store import session
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def when_connected(
     After a reboot a service may be up before its database, so it tries again each interval. --once
     does not, and nor does a runner whose profile is wrong.
     """
-    with closing(client.Dbt(project)) as dbt:
+    with closing(client.Dbt(project, is_held=True)) as dbt:
         watchdog.clean_ups.append(dbt.close)
         while not watchdog.is_stopping:
             next_try = time.monotonic() + max(options.interval, LEAST_SECONDS_AFTER_AN_ERROR)
@@ -53,20 +53,21 @@ def when_connected(
 
 
 class Worker(Protocol):
-    """A Curator, or a Drainer at a site that has no MES."""
+    """A Runner, a Curator, or a Drainer at a site that has no MES."""
 
     options: RunOptions
     watchdog: Watchdog
     lease: Lease
 
 
-def serve(curator: Curator, on_cycle: Callable[[CycleResult], None]) -> int:
+def serve(runner: Runner, on_cycle: Callable[[CycleResult], None]) -> int:
     """Return the exit code. A service outlives failures, so only --once reports one."""
-    options, watchdog = curator.options, curator.watchdog
-    with on_duty(curator):
+    options, watchdog = runner.options, runner.watchdog
+    watchdog.clean_ups.append(runner.leave)
+    with on_duty(runner):
         while not watchdog.is_stopping:
             started = time.monotonic()
-            result = curator.cycle()
+            result = runner.cycle()
             # A full pipe, or a selection in a Windows console, blocks whoever writes to it.
             watchdog.begin("writing to standard output and the log")
             log.log(logging.ERROR if result.error else logging.INFO, "%s", result.sentence())
@@ -76,7 +77,9 @@ def serve(curator: Curator, on_cycle: Callable[[CycleResult], None]) -> int:
             if options.once:
                 return 1 if result.has_failed else 0
             least = LEAST_SECONDS_AFTER_AN_ERROR if result.error else 0
-            watchdog.rest(until=started + max(options.interval, least))
+            runner.rest(until=started + max(options.interval, least))
+        watchdog.begin("the record of the stop")
+        runner.leave()
     log.info("Stopped.")
     return 0
 

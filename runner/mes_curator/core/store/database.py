@@ -13,6 +13,7 @@ from mes_curator.base.errors import SetupError
 from mes_curator.base.messages import connection_problem, import_fix
 from mes_curator.core.dbt.connections import open_handle
 from mes_curator.core.dbt.sign_in import guard_sign_ins
+from mes_curator.core.store import duckdb_file
 from mes_curator.core.store.engines import create_engine
 
 DIALECTS = {
@@ -48,6 +49,7 @@ def open_engine(credentials: Any) -> sa.Engine:
             hide_parameters=True,
             **({} if credentials.type == "duckdb" else {"isolation_level": "AUTOCOMMIT"}),
         )
+        duckdb_file.register(engine, credentials)
         engine.connect().close()
     except ImportError as error:
         raise SetupError(f"The driver cannot be loaded: {error}. {import_fix(error)}") from error

@@ -12,6 +12,7 @@ from mes_curator.core.store.session import Session
 from mes_curator.core.store.state import State
 from mes_curator.core.store.type_state import TypeState
 from mes_curator.ops.checks.lakes import lake_reasons
+from mes_curator.ops.checks.runners import difference_reasons, read_runners, refusal_reasons
 from mes_curator.ops.checks.strict import Reason, reason, strict_reasons
 from mes_curator.redo.opening import is_redo_on, open_redo
 from mes_curator.redo.settings import RedoSettings
@@ -30,8 +31,10 @@ def read_status(session: Session, strict: bool = False) -> dict[str, Any]:
     types = [type_status(type_, now) for type_ in states]
     backlog, queue_error = _redo_backlog(session)
     redo = {"backlog": backlog, "error": queue_error or recent_error(session, "redo", now)}
-    reasons = list(_failed_or_late(types))
+    runners = read_runners(state, now, GRACE)
+    reasons = [*_failed_or_late(types), *difference_reasons(runners, GRACE)]
     if strict:
+        reasons += refusal_reasons(runners)
         reasons += strict_reasons(session, states, now, GRACE)
         reasons += lake_reasons(state, now, GRACE)
         if queue_error:
@@ -42,6 +45,7 @@ def read_status(session: Session, strict: bool = False) -> dict[str, Any]:
         "now_utc": now,
         "holder": holder.host,
         "holder_age_seconds": holder.age_seconds,
+        "runners": runners,
         "types": types,
         "marts_error": recent_error(session, "marts", now),
         "redo": redo if is_redo_on() or redo["error"] else None,

@@ -17,10 +17,11 @@
         {% set node = graph.nodes[id] %}
         {% set table = read_columns({'table': node_relation(node)}, before=session_settings(settings)).table %}
         {% set columns = tried_columns(sql) %}
-        {% if columns and is_type(node) %}{% do model_output(describe_type(node, settings), columns) %}{% endif %}
+        {% set stored = model_output(describe_type(node, settings), columns).data if columns and is_type(node) else columns.values() %}
+        {% set missing = stored | map(attribute='name') | map('lower') | reject('in', table) | list %}
         {% set shape = [] %}
         {% for name, column in columns.items() %}{% do shape.append([name, column.type or node.checksum.checksum]) %}{% endfor %}
-        {% do answer_runner({'shape': shape, 'is_built': columns | length > 0 and columns | reject('in', table) | list == []}) %}
+        {% do answer_runner({'shape': shape, 'is_built': columns | length > 0 and not missing}) %}
     {% endfor %}
 {% endmacro %}
 

@@ -22,7 +22,7 @@ from mes_curator.ops.checks.status import read_status
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON, for a monitor.")
 @options.project_options
 def status(project: ProjectOptions, strict: bool, as_json: bool) -> None:
-    """Show the holder, each runner's project, and each type's lag and last result.
+    """Show the holder, and each type's lag and last result.
 
     Exits 1 if a type's last run failed, or it lags 10 minutes past its frequency, or the runners
     have had different projects for 10 minutes.

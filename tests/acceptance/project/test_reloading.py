@@ -255,8 +255,12 @@ def test_three_services_share_a_duckdb_file_and_follow_its_project(tmp_path):
         assert status.returncode == 1 and "not valid YAML" in status.stdout, status.stderr
         get_when(f"{url}/healthz", lambda answer: "project_refused" in answer.text)
 
-        write(folder, "dbt_project.yml", settings + "vars: {plant_id: york, small_stop_seconds: 9}")
+        write(
+            folder, "dbt_project.yml", settings + "vars: {plant_id: leeds, small_stop_seconds: 9}"
+        )
         for name in ("run", "publish", "serve"):
-            assert logged(name, "Took up the edited project").count("ERROR") == 1
+            assert logged(name, "Took up the edited project").count("error: ") == 1
         get_when(f"{url}/metrics", lambda answer: "project_refused" not in answer.text)
-        assert "runner_project{" in get(f"{url}/metrics").text and (tmp_path / "lake/york").is_dir()
+        assert (
+            "runner_project{" in get(f"{url}/metrics").text and (tmp_path / "lake/leeds").is_dir()
+        )

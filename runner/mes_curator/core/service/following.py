@@ -79,8 +79,7 @@ class Follower:
             return
         self._watchdog.begin("taking up the edited project")
         try:
-            with duckdb_file.in_use():
-                self._try(take_up, contents)
+            self._try(take_up, contents)
         except Exception as error:
             # Whatever an edit leads to, it must not end the service.
             self._refuse(brief(error) if isinstance(error, CuratorError) else database_error(error))
@@ -102,7 +101,8 @@ class Follower:
                     "The profile now names another server, database or schema. A running service "
                     "stays with its copy. To move it, stop it first."
                 )
-            effects = take_up(dbt, stack)
+            with duckdb_file.in_use():
+                effects = take_up(dbt, stack)
             log.info("Took up the edited project, %s. %s", project_id, effects)
             old, self.stack = self.stack, stack.pop_all()
         self.dbt, self.project_id, self.refusal = dbt, project_id, None

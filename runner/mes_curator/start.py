@@ -6,10 +6,10 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 
 from mes_curator.base.watchdog import Watchdog
+from mes_curator.core.following import Follower
 from mes_curator.core.lease import Lease
 from mes_curator.core.project.location import ProjectOptions
 from mes_curator.core.service.cycle import Curator
-from mes_curator.core.service.following import Follower
 from mes_curator.core.service.loop import serve, when_connected
 from mes_curator.core.service.results import CycleResult
 from mes_curator.core.service.run_options import RunOptions

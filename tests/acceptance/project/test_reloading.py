@@ -19,9 +19,10 @@ from dbt.contracts.graph.manifest import Manifest
 from mes_curator import cli
 from mes_curator.base.errors import CuratorError
 from mes_curator.base.watchdog import Watchdog
+from mes_curator.core import following
 from mes_curator.core.dbt.client import Dbt
 from mes_curator.core.project.location import ProjectOptions
-from mes_curator.core.service import following, trial
+from mes_curator.core.service import trial
 from mes_curator.core.service.run_options import RunOptions
 from mes_curator.ops.checks.status import read_status
 from mes_curator.redo.settings import RedoSettings

@@ -15,9 +15,9 @@ from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import is_outage
 from mes_curator.base.watchdog import LEAST_SECONDS_AFTER_AN_ERROR, Watchdog
 from mes_curator.core.dbt import client
+from mes_curator.core.following import Follower
 from mes_curator.core.lease import TIMEOUT_SECONDS, read_holder
 from mes_curator.core.project.location import ProjectOptions
-from mes_curator.core.service.following import Follower
 from mes_curator.core.store import duckdb_file, session
 
 log = logging.getLogger(__name__)

@@ -16,8 +16,8 @@ from mes_curator.base.errors import CuratorError
 from mes_curator.base.messages import is_outage
 from mes_curator.base.watchdog import Watchdog
 from mes_curator.core.dbt import client
+from mes_curator.core.following import Follower
 from mes_curator.core.project.location import ProjectOptions
-from mes_curator.core.service.following import Follower
 from mes_curator.core.store import duckdb_file
 from mes_curator.core.store.session import Session, connect
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from mes_curator.core.dbt import client
+from mes_curator.core.following import Follower
 from mes_curator.core.lease import Lease
 from mes_curator.core.service import trial
 from mes_curator.core.service.cycle import Curator
-from mes_curator.core.service.following import Follower
 from mes_curator.core.service.results import CycleResult
 from mes_curator.core.service.roster import Roster
 from mes_curator.core.store import duckdb_file

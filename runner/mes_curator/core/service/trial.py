@@ -28,9 +28,10 @@ Trial = dict[str, Tried]
 
 def try_models(session: Session, with_marts: bool) -> Trial:
     """The enabled types, and the marts. Raises if it cannot connect, or a guard refuses."""
-    session.dbt.ask("try_guards")
     types, nodes = session.plan["types"], session.dbt.manifest.nodes
     ids = [types[type_.name]["id"] for type_ in session.state.types() if type_.is_enabled]
+    # Not before that query, which waits for a DuckDB file that is in use. dbt does not.
+    session.dbt.ask("try_guards")
     ids += _marts(session) if with_marts else []
     trial = {id_: Tried(nodes[id_]) for id_ in ids if nodes[id_].config.materialized != "ephemeral"}
     _compile(session, list(trial.values()))

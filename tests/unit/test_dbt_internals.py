@@ -50,10 +50,12 @@ USED_IN_PYTHON = """
     dbt.adapters.factory:get_adapter_package_names
     dbt.adapters.factory:load_plugin
     dbt.cli.params:KNOWN_ENV_VARS
+    dbt.compilation:Compiler.compile_node
     dbt.config.runtime:RuntimeConfig.load_dependencies
     dbt.config.runtime:load_profile
     dbt.constants:PARTIAL_PARSE_FILE_NAME
     dbt.context.macros:MacroNamespace._search_order
+    dbt.context.providers:generate_runtime_model_context
     dbt.contracts.graph.nodes:ModelNode.extra_ctes_injected
     dbt.events.types:JinjaLogDebug
     dbt.events.types:LogModelResult
@@ -62,6 +64,7 @@ USED_IN_PYTHON = """
     dbt.flags:get_flags
     dbt.tracking:track_behavior_change_warn
     dbt_common.clients.jinja:template_cache
+    dbt_common.exceptions:DbtBaseException
     dbt_common.exceptions:DbtRuntimeError
     dbt_common.exceptions.macros:MacroReturn
     dbt_common.invocation:get_invocation_id

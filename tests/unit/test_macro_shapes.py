@@ -100,7 +100,7 @@ def test_every_macro_that_is_called_exists():
         get_create_index_sql get_create_table_as_sql get_create_view_as_sql get_replace_view_sql
         load_result local_md5 log make_backup_relation make_intermediate_relation namespace
         persist_docs range ref render return run_hooks source statement store_raw_result
-        store_result tojson var write zip
+        store_result get_test_sql tojson var write zip
     """
 
     assert own - variables - set(MACROS) - set(from_dbt.split()) == set()

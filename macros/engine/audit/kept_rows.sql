@@ -37,11 +37,17 @@
 
 {# None if the model does not name its MES table. It may also name the table's columns after it, as in item_prod.qty_prod. #}
 {% macro model_over_kept_rows(build) %}
-    {% set sql, relation = model_over_all_of_mes(build), build.type.source | string %}
+    {{ return(over_table(model_over_all_of_mes(build), build.type.source, scratch('kept'))) }}
+{% endmacro %}
+
+
+{# `sql` with `table` in the place of `source`, or none. #}
+{% macro over_table(sql, source, table) %}
+    {% set relation = source | string %}
     {% if relation not in sql or relation ~ '.' in sql %}{{ return(none) }}{% endif %}
     {% set word = '(?!(where|join|inner|left|right|full|cross|on|group|order|union|window|qualify|with)\\b)["\\w]' %}
-    {% set sql = modules.re.sub('(?i)' ~ modules.re.escape(relation) ~ '(?=\\s+' ~ word ~ ')', scratch('kept'), sql) %}
-    {{ return(sql.replace(relation, scratch('kept') ~ ' as ' ~ quote_name(build.type.source.identifier))) }}
+    {% set sql = modules.re.sub('(?i)' ~ modules.re.escape(relation) ~ '(?=\\s+' ~ word ~ ')', table | string | replace('\\', '\\\\'), sql) %}
+    {{ return(sql.replace(relation, table ~ ' as ' ~ quote_name(source.identifier))) }}
 {% endmacro %}
 
 

@@ -27,9 +27,7 @@
     {% if invocation_args_dict.get('empty') or invocation_args_dict.get('sample') %}
         {% do refuse('--empty and --sample would empty the mart ' ~ model.name ~ '. Run without them.') %}
     {% endif %}
-    {% if model.config.meta.get('replace_by') and '/* is_stale(' not in sql %}
-        {% do refuse('The mart ' ~ model.name ~ ' has meta.replace_by, and has to narrow its rows with is_stale(). docs/reference/marts.md has an example.') %}
-    {% endif %}
+    {% do refuse_unnarrowed_mart() %}
     {% if pre_hooks %}{% do run_hooks(pre_hooks, inside_transaction=false) %}{% endif %}
 
     {% set mart = open_mart() %}
@@ -62,6 +60,13 @@
     {% for each in outcome.get('restated', []) if not runner_request().by_runner %}{% do log('History restated: ' ~ each.text ~ '.', info=true) %}{% endfor %}
 
     {{ return(report_outcome(mart.table, outcome, ('rebuilt, ' if mart.must_rebuild else '') ~ outcome.rows ~ ' rows written', outcome.rows)) }}
+{% endmacro %}
+
+
+{% macro refuse_unnarrowed_mart() %}
+    {% if model.config.meta.get('replace_by') and '/* is_stale(' not in sql %}
+        {% do refuse('The mart ' ~ model.name ~ ' has meta.replace_by, and has to narrow its rows with is_stale(). docs/reference/marts.md has an example.') %}
+    {% endif %}
 {% endmacro %}
 
 

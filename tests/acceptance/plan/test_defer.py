@@ -12,6 +12,7 @@ from support.site import Site, ago
 pytestmark = pytest.mark.on("postgres")
 
 
+@pytest.mark.slow
 def test_marts_read_productions_history_and_write_nothing_there(site, tmp_path):
     made = fill_plant(site)
     site.delete("item_prod", made[0], "Purge")

@@ -46,6 +46,10 @@ SECRET_FIELDS = ("password", "PWD", "client_secret", "access_token", "jwt_token"
 _ONE_CALL = threading.RLock()
 
 
+class BrokenProject(SetupError):
+    """dbt cannot parse it."""
+
+
 class Dbt:
     """One call at a time: dbt keeps its state in globals."""
 
@@ -107,10 +111,11 @@ class Dbt:
         request: Request | None = None,
         on_event: Callable[[Any], None] | None = None,
         by_runner: bool = True,
+        manifest: Any = None,
     ) -> Any:
         """Run a dbt command. Macros see `request` as runner_request(), unless as plain dbt."""
         with _ONE_CALL:
-            return self._invoke(self.manifest, arguments, request, on_event, by_runner)
+            return self._invoke(manifest or self.manifest, arguments, request, on_event, by_runner)
 
     def _invoke(
         self,
@@ -263,7 +268,7 @@ class Dbt:
             problem = secrets.scrubbed(str(parsed.exception)).strip()
             if " macros named " in problem:
                 problem += "\nAfter an upgrade, `curator upgrade` lists what is left to do."
-            raise SetupError(f"dbt cannot parse the project in {self.project_dir}:\n{problem}")
+            raise BrokenProject(f"dbt cannot parse the project in {self.project_dir}:\n{problem}")
         return parsed.result
 
     def _use(self, credentials: Any) -> None:

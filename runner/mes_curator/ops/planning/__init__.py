@@ -1,0 +1,1 @@
+"""`curator plan`: what a deploy of an edited project would change."""

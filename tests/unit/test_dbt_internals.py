@@ -25,7 +25,7 @@ PATCHED = """
     dbt.config.runtime:RuntimeConfig.load_projects
     dbt.context.macros:MacroNamespaceBuilder.build_namespace
     dbt.plugins:PluginManager.get_prefixed_modules
-    dbt.task:base.get_nearest_project_dir
+    dbt.task.base:get_nearest_project_dir
     dbt_common.behavior_flags:BehaviorFlagRendered._default_source
     dbt_common.clients:agate_helper.build_type_tester
     dbt_common.clients:agate_helper.empty_table

@@ -1,6 +1,8 @@
 """Builds the models under models/marts that a cycle has left stale."""
 
+import json
 import logging
+import re
 import time
 from collections.abc import Iterable
 from contextlib import nullcontext
@@ -75,6 +77,7 @@ class Marts:
         versions, damaged = self._look(rows)
         loading = {*put_off, *(name for name, row in rows.items() if row["load_progress"])}
         waiting = readers(self._models, {id_ for id_, n in self._types.items() if n in loading})
+        waiting |= self._waiting_for_backfills(rows)
         # What has waited is built as soon as it can be, even if its load changed no row.
         waited, self._waiting = self._waiting, waiting
         stale = self._stale(seen, versions, damaged | waited | self._with_open_shifts)
@@ -114,6 +117,19 @@ class Marts:
             waiting=tuple(node.name for id_, node in self._models.items() if id_ in waiting),
             restated=restated,
         )
+
+    def _waiting_for_backfills(self, rows: dict[str, Any]) -> set[str]:
+        """A mart that names a half-filled column would restate history with its nulls."""
+        macros, naming = self._session.dbt.manifest.macros, set()
+        for type_id, name in self._types.items():
+            audit = json.loads(rows.get(name, {}).get("audit_progress") or "{}")
+            if columns := "|".join(map(re.escape, audit.get("filling", []))):
+                for id_ in readers(self._models, {type_id}):
+                    node = self._models[id_]
+                    texts = (node.raw_code, *(macros[x].macro_sql for x in node.depends_on.macros))
+                    if re.search(rf"(?i)(?<!\w)({columns})(?!\w)", " ".join(texts)):
+                        naming.add(id_)
+        return naming | readers(self._models, naming)
 
     def _look(self, rows: dict[str, Any]) -> tuple[Versions | None, set[str]]:
         """The version of each type that a mart reads, and the marts that need a rebuild.

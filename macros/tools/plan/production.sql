@@ -49,7 +49,8 @@
 
 {#
     A row for each mart of each `kind`, mart or plain, and for each type, with when it was `written`. A mart `is_behind` while it
-    has yet to read a change in an input.
+    has yet to read a change in an input. A row of the kind `lease` says that a runner is worth waiting for: not one whose
+    marts fail, nor one on DuckDB, where the plan has the file.
 #}
 {% macro plan_progress() %}
     {% set status = state_table('staging_mart_status') %}
@@ -77,6 +78,8 @@
         union all
         select 'runner', 'lease', null, service_last_ran_utc, 0 from {{ state_table('staging_curator_status') }}
         where mes_curator_service_host is not null and service_last_ran_utc > {{ add_minutes(utc_now(), -5) }}
+            and {{ '1 = 0' if target.type == 'duckdb' else
+                'not exists (select 1 from ' ~ state_table('staging_step_result') ~ " where step = 'marts' and status = 'failed')" }}
     {% endset %}
     {{ return(query_rows(sql) | map('list') | list) }}
 {% endmacro %}

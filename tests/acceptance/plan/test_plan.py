@@ -172,6 +172,24 @@ def test_the_plan_is_what_the_deploy_gives_and_leaves_production_alone(site, see
     site.sql(f"drop schema {found['schema']} cascade")
 
 
+def test_marts_wait_for_a_backfill_and_a_plan_not_for_a_runner_that_is_stuck(site, caplog):
+    fill_plant(site)
+    site.configure(derived=", 1 as lot_key")
+    # With no time to spare, the backfill does not end. The runner keeps its lease.
+    marts = site.runner(marts=True, force=True, interval=0).cycle().marts
+    assert {"fct_production", "fct_oee_day"} <= set(marts.waiting) and not marts.error
+    assert "fct_utilization" in marts.built
+
+    site.sql("update curated.staging_mart_status set signature = null where mart_id = 'dim_shift'")
+    if site.name != "duckdb":
+        site.sql("update curated.staging_step_result set status = 'failed' where step = 'marts'")
+    with caplog.at_level("INFO", "mes_curator"):
+        done = site.command("plan")
+    assert "Production has yet to build" in done.stdout
+    assert "Building dim_shift" in done.output + caplog.text
+    assert "Waiting for production" not in done.output + caplog.text
+
+
 @pytest.mark.slow
 @pytest.mark.on("postgres")
 def test_an_engineer_who_owns_one_schema_plans_beside_the_service(site, monkeypatch):

@@ -14,7 +14,7 @@ from mes_curator.core.dbt.workbench import Workbench
 
 log = logging.getLogger(__name__)
 
-WAIT_SECONDS, POLL_SECONDS = 90, 0.05
+WAIT_SECONDS, POLL_SECONDS = 90, 0.5
 VIEWS = ("view", "mart_view")
 
 
@@ -27,7 +27,7 @@ class Moment:
 
 
 def begin_snapshot(bench: Workbench, marts: list[str], wait_seconds: float) -> Moment:
-    """Waits only while a runner is at work. The snapshot is left open."""
+    """Waits only for a runner that can catch up. The snapshot is left open."""
     deadline, is_said = time.monotonic() + wait_seconds, False
     while True:
         bench.call("plan_begin_snapshot")

@@ -110,6 +110,11 @@ def is_file_in_use(message: str) -> bool:
     return re.search(FILE_IN_USE, message, re.IGNORECASE) is not None
 
 
+def is_unfilled_column(message: str) -> bool:
+    """In the words of the macro refuse_faulty_inputs()."""
+    return "which some rows have no value in yet" in message
+
+
 def is_invalid_key(message: str) -> bool:
     """Whether a unique index or a not-null key refused a row, in any of the databases' words."""
     words = r"duplicate|create unique index|not.null constraint|(allow|contains) null"

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,16 @@ Stamps = dict[Path, tuple[float, float, int, int]]
 TakeUp = Callable[[client.Dbt, ExitStack], str]
 
 
+@dataclass(frozen=True)
+class Kept:
+    """A project to go back to."""
+
+    dbt: client.Dbt
+    stack: ExitStack
+    project_id: str
+    contents: dict[Path, str] | None
+
+
 class Follower:
     def __init__(self, options: ProjectOptions, dbt: client.Dbt, watchdog: Watchdog) -> None:
         # Not resolved, since a deploy may point a link at another folder.
@@ -46,6 +56,10 @@ class Follower:
         self._watchdog = watchdog
         self.dbt, self.stack, self.project_id = dbt, ExitStack(), dbt.project_id()
         self.refusal: str | None = None
+        self._kept: Kept | None = None
+        # The files that it went back from, and why. Another try would restate history again.
+        self._failed: tuple[dict[Path, str] | None, str] | None = None
+        self._has_garbage = False
         self._inputs = self._inputs_of(dbt)
         self._seen = self._stamps()
         self._looked_at = time.monotonic()
@@ -59,6 +73,8 @@ class Follower:
         """The first `dbt` is left to its maker."""
         self._watchdog.clean_ups.remove(self._close_dbt)
         self.stack.close()
+        if self._kept:
+            self._kept.stack.close()
 
     def rest(self, until: float) -> None:
         """Looks at the files near the end, so that the wait for them to be still delays nothing."""
@@ -67,15 +83,21 @@ class Follower:
             self._has_changed()
         self._watchdog.rest(until)
 
-    def follow(self, take_up: TakeUp) -> None:
-        """Does nothing unless rest() has seen an edit, or a refused one is due for another try."""
+    def follow(self, take_up: TakeUp, keep_old: bool = False) -> None:
+        """Does nothing unless rest() has seen an edit, or a refused one is due for another try.
+
+        With `keep_old`, the old project stays open until let_go() or go_back().
+        """
         if time.monotonic() < self._try_at or self._watchdog.is_stopping or self._has_changed():
             return
         self._try_at = math.inf
         if (contents := _contents(self._seen)) == self._running:
             if self.refusal:
                 log.info("The files are again those of project %s, which runs.", self.project_id)
-            self.refusal = None
+            self.refusal = self._failed = None
+            return
+        if self._failed and self._failed[0] == contents:
+            self.refusal = self._failed[1]
             return
         self._watchdog.begin("taking up the edited project")
         try:
@@ -84,10 +106,38 @@ class Follower:
             # Whatever an edit leads to, it must not end the service.
             self._refuse(brief(error) if isinstance(error, CuratorError) else database_error(error))
         self._watchdog.begin(None)
-        client.free_closed_projects()
+        self._has_garbage = True
+        if keep_old:
+            self._free()
+        else:
+            self.let_go()
+
+    def let_go(self) -> None:
+        """There will be no going back."""
+        if self._kept:
+            self._kept.stack.close()
+            self._kept, self._has_garbage = None, True
+        self._free()
+
+    def go_back(self, cause: str) -> None:
+        """Refuse the running project after all."""
+        assert self._kept
+        self.stack.close()
+        kept, self._kept, self._has_garbage = self._kept, None, True
+        self._failed, self.refusal = (self._running, cause), cause
+        self.dbt, self.stack, self.project_id = kept.dbt, kept.stack, kept.project_id
+        self._running = kept.contents
+        log.error("Refused the edited project, and went back to %s. %s", self.project_id, cause)
+
+    def _free(self) -> None:
+        if self._has_garbage:
+            self._has_garbage = False
+            client.free_closed_projects()
 
     def _close_dbt(self) -> None:
         self.dbt.close()
+        if self._kept:
+            self._kept.dbt.close()
 
     def _try(self, take_up: TakeUp, contents: dict[Path, str]) -> None:
         with ExitStack() as stack:
@@ -104,10 +154,14 @@ class Follower:
             with duckdb_file.in_use():
                 effects = take_up(dbt, stack)
             log.info("Took up the edited project, %s. %s", project_id, effects)
-            old, self.stack = self.stack, stack.pop_all()
+            old = Kept(self.dbt, self.stack, self.project_id, self._running)
+            self.stack = stack.pop_all()
         self.dbt, self.project_id, self.refusal = dbt, project_id, None
-        self._inputs, self._running = inputs, contents
-        old.close()
+        self._inputs, self._running, self._failed = inputs, contents, None
+        if self._kept:
+            old.stack.close()
+        else:
+            self._kept = old
 
     def _refuse(self, cause: str) -> None:
         if self._has_changed():

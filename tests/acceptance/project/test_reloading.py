@@ -35,6 +35,7 @@ from support.site import ago
 from support.small_project import configure, replace, write, write_project
 
 TYPE, MART = "models/events/item_prod.sql", "models/marts/made.sql"
+LATER = "models/marts/lots.sql"
 COLUMNS = "{{ mes_columns() }}"
 
 
@@ -49,7 +50,7 @@ def run_story(site, folder, story, monkeypatch):
     monkeypatch.setattr(following, "STILL_SECONDS", 0)
     monkeypatch.setattr(following, "SECONDS_BETWEEN_LOOKS", 0)
     watchdog, keys = Watchdog(600), count(1)
-    site.insert("item_prod", row_id=(key := next(keys)), qty_prod=1)
+    site.insert("item_prod", row_id=(key := next(keys)), qty_prod=1, lot_no="A")
     holders = set()
 
     def on_cycle(result):
@@ -57,7 +58,7 @@ def run_story(site, folder, story, monkeypatch):
         assert not result.has_failed, result.as_json()
         assert site.value("select qty from curated_marts.made") == key
         holders.add(site.value("select holder_id from curated.staging_curator_status"))
-        site.insert("item_prod", row_id=(key := next(keys)), qty_prod=1)
+        site.insert("item_prod", row_id=(key := next(keys)), qty_prod=1, lot_no="A")
         watchdog.is_stopping = next(story, "end") == "end"
 
     options = RunOptions(host="one", interval=0)
@@ -87,6 +88,8 @@ def test_a_broken_edit_loses_no_cycle_and_a_good_one_is_taken_up(
     site, tmp_path, monkeypatch, caplog
 ):
     folder = plant(tmp_path / "plant", site.backend.output)
+    lots = "select max(lot_no) as lot from {{ ref('item_prod') }}, {{ ref('made') }}"
+    write(folder, LATER, lots)
     caplog.set_level(logging.INFO, "mes_curator")
 
     def story():
@@ -104,6 +107,15 @@ def test_a_broken_edit_loses_no_cycle_and_a_good_one_is_taken_up(
             yield
             assert "item_prod.sql would fail" in refusal(site) and "qty_prdo" in refusal(site)
             assert read_status(site.session)["ok"]
+        with undone(folder):
+            # Only the rows show this fault, and `made` is built before it.
+            replace(folder, MART, "sum(qty_prod)", "-sum(qty_prod)")
+            replace(folder, LATER, "max(lot_no)", "max(cast(lot_no as int))")
+            yield
+            assert "lots failed" in refusal(site) and runner(site)["project"] == first
+            (folder / MART).touch()
+            yield
+            assert "lots failed" in refusal(site) and caplog.text.count("went back") == 1
         yield
         assert not refusal(site) and runner(site)["project"] == first
 
@@ -116,6 +128,56 @@ def test_a_broken_edit_loses_no_cycle_and_a_good_one_is_taken_up(
         assert site.sql("select twice / qty from curated_marts.made") == [(2,)]
 
     run_story(site, folder, story(), monkeypatch)
+
+
+@pytest.mark.slow
+def test_a_standby_goes_back_at_its_takeover_and_a_backfill_can_fail_an_edit(
+    site, tmp_path, monkeypatch
+):
+    folder = plant(tmp_path / "plant", site.backend.output)
+    monkeypatch.setattr(following, "STILL_SECONDS", 0)
+    monkeypatch.setattr(following, "SECONDS_BETWEEN_LOOKS", 0)
+    site.insert("item_prod", row_id=1, qty_prod=1, lot_no="A", last_edit_at=ago(days=9))
+    site.insert("item_prod", row_id=2, qty_prod=1, lot_no="7")
+    lease = "update curated.staging_curator_status set holder_id = 'x', mes_curator_service_host = "
+    watchdog = Watchdog(600)
+
+    def story():
+        first = runner(site)["project"]
+        site.sql(lease + "'two'")
+        yield
+        with undone(folder):
+            configure(folder, TYPE, "post_hook='select no_such_column'")
+            yield
+            yield
+            assert not refusal(site) and runner(site)["project"] != first
+            site.sql(lease + "null")
+            site.insert("item_prod", row_id=3, qty_prod=1, lot_no="8")
+            yield
+            assert "no_such_column" in refusal(site) and runner(site)["project"] == first
+            assert site.value("select qty from curated_marts.made") == 3
+
+        replace(folder, TYPE, COLUMNS, COLUMNS + ", cast(lot_no as int) as lot")
+        yield
+        yield
+        assert "The backfill of item_prod failed" in refusal(site)
+
+        # A mart that waits for its column's backfill has not failed.
+        replace(folder, TYPE, "cast(lot_no as int) as lot", "qty_prod * 2 as twice")
+        replace(folder, MART, " from", ", sum(twice) as twice from")
+        for _ in range(4):
+            yield
+            assert not refusal(site)
+        assert site.value("select twice from curated_marts.made") == 6
+
+    steps = story()
+
+    def on_cycle(result):
+        assert not any(each.error for each in result.types + result.audits), result.as_json()
+        watchdog.is_stopping = next(steps, "end") == "end"
+
+    options = RunOptions(host="one", interval=0)
+    run_curator(ProjectOptions(folder, folder), options, RedoSettings(), False, watchdog, on_cycle)
 
 
 @pytest.mark.slow

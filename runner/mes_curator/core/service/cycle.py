@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -42,19 +43,33 @@ class Curator:
         self.lease = lease or session_lease(session, options)
         self.watchdog = watchdog or Watchdog(options.build_timeout)
         settings, sql = session.plan["settings"], session.plan["sql"]
-        self._marts = Marts(session)
+        self.marts = Marts(session)
+        self.unbuilt: set[str] = set()
         self._journal = Journal(session.state, options.host, settings["run_log_days"])
         self._redo, self._rows_since_drain = redo, 0
         # The database ends an abandoned statement soon after the watchdog ends this process.
         request = Request(timeout_seconds=options.build_timeout + 5)
         scanner = Scanner(session.engine, session.dbt.ask, sql["see_all_rows"], sql["one_off"])
         self._tools = Tools(
-            session.state, settings, Builder(session), scanner, request, self.may_begin
+            session.state,
+            settings,
+            Builder(session),
+            scanner,
+            request,
+            self.may_begin,
+            self.unbuilt,
         )
         if not all(type_.is_new for type_ in session.state.types()):
             scanner.prepare()
 
-    def cycle(self) -> CycleResult:
+    def start_over(self) -> None:
+        """Build every model in the next cycle, since another project has built them last."""
+        self.unbuilt.update(self.session.plan["types"])
+        self.marts = Marts(self.session)
+        self._tools.scanner.forget()
+
+    def cycle(self, gives_up: Callable[[CycleResult], object] = lambda _: False) -> CycleResult:
+        """It ends early if `gives_up` says so of the result so far."""
         started, result = time.monotonic(), CycleResult()
         self.watchdog.begin("the lease check and the scan")
         try:
@@ -63,10 +78,12 @@ class Curator:
                 result.state = "active"
                 turn = Turn(self._tools, self.options, now, started)
                 self._curate_types(turn, result)
-                self._build_marts(turn, result)
-                if self._go_on_loading(turn, result) | self._audit(turn, result):
+                if not gives_up(result):
                     self._build_marts(turn, result)
-                self._drain(result, max_blocks=None, deadline=started + self.options.interval)
+                if not gives_up(result):
+                    if self._go_on_loading(turn, result) | self._audit(turn, result):
+                        self._build_marts(turn, result)
+                    self._drain(result, max_blocks=None, deadline=started + self.options.interval)
                 self._journal.trim(now)
             result.state = "active" if self.lease.is_held else "holding"
             result.holder = self.lease.host if self.lease.is_held else self.lease.holder().host
@@ -133,7 +150,7 @@ class Curator:
     def _build_marts(self, turn: Turn, result: CycleResult) -> None:
         if self.options.marts and not self.options.select and self.may_begin("the marts", "marts"):
             earlier = result.marts
-            result.marts = self._marts.build(self._tools.request, turn.put_off)
+            result.marts = self.marts.build(self._tools.request, turn.put_off)
             if earlier and result.marts:
                 built = tuple(dict.fromkeys(earlier.built + result.marts.built))
                 latest = earlier if result.marts.status == "unchanged" else result.marts

@@ -48,9 +48,10 @@ class Marts:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        nodes = session.dbt.manifest.nodes
         self._types = {model["id"]: name for name, model in session.plan["types"].items()}
-        self._models = mart_models(nodes, self._types, session.plan["marts"])
+        self._models = marts_of(session)
+        # Of the last build, by mart. One that was skipped has none.
+        self.errors: dict[str, str] = {}
         # The version of each type before the last good build. None until there is one.
         self._seen: Versions | None = None
         self._with_open_shifts: set[str] = set()
@@ -91,9 +92,12 @@ class Marts:
             runs, failure = self._run(ready, request)
             restated += _restated(runs)
 
-        errors = [f"{run.node.name}: {brief(run.message)}" for run in runs if run.status == "error"]
+        self.errors = {run.node.name: brief(run.message) for run in runs if run.status == "error"}
+        errors = [f"{name}: {message}" for name, message in self.errors.items()]
         failed = tuple(run.node.name for run in runs if run.status != "success")
         error = (" ".join(errors) or brief(failure)) if failed or failure else None
+        if error and not errors:
+            self.errors = {"The marts": error}
         self._seen = None if error else versions
         if dbt_failed_at and not error:
             # A mart that waits for a load is reported as that, and is built when the load ends.
@@ -217,6 +221,11 @@ class Marts:
 
 def _restated(runs: list[Any]) -> tuple[dict[str, Any], ...]:
     return tuple(each for run in runs for each in mart_outcome(run).get("restated", []))
+
+
+def marts_of(session: Session) -> dict[str, Any]:
+    types = [model["id"] for model in session.plan["types"].values()]
+    return mart_models(session.dbt.manifest.nodes, types, session.plan["marts"])
 
 
 def mart_models(

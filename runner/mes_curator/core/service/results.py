@@ -124,6 +124,15 @@ class CycleResult:
     # The database failed under the cycle itself.
     error: str | None = None
 
+    def after(self, given_up: "CycleResult") -> "CycleResult":
+        """With what the cycle wrote before it went back to the old project."""
+        written = {each.name: each for each in given_up.types if each.status == "curated"}
+        types = [written[x.name].followed_by(x) if x.name in written else x for x in self.types]
+        marts = self.marts
+        if marts and given_up.marts:
+            marts = replace(marts, restated=given_up.marts.restated + marts.restated)
+        return replace(self, types=types, marts=marts, seconds=given_up.seconds + self.seconds)
+
     @property
     def has_failed(self) -> bool:
         return bool(

@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_SIGNS = 50
 KEPT_FOR = timedelta(days=30)
+# A holder goes back from an edit well within this time, unless a backfill is under way.
+PROVED_AFTER = timedelta(minutes=10)
 
 
 class Roster:
@@ -50,6 +52,17 @@ class Roster:
             log.warning("Could not record which project this runner has: %s", database_error(error))
         else:
             self._stored, self._stored_at = (project, refusal), time.monotonic()
+
+    def has_holder_kept(self, state: State, project: str) -> bool:
+        """Whether the runner that has the lease has run `project` for long, and runs it still."""
+        if (table := state.tables.get("staging_runner")) is None:
+            return False
+        lease = state.tables["staging_curator_status"].c
+        query = sa.select(table.c.since_utc, lease.service_last_ran_utc).where(
+            table.c.runner_id == lease.holder_id, table.c.project == project
+        )
+        rows = state.read(query)
+        return any(row["service_last_ran_utc"] - row["since_utc"] > PROVED_AFTER for row in rows)
 
     def leave(self, state: State) -> None:
         """A row that stays behind soon ceases to count."""

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import brief, database_error, is_outage
-from mes_curator.core.service.marts import mart_models, readers
+from mes_curator.core.service.marts import marts_of, readers
 from mes_curator.core.store.session import Session
 
 
@@ -32,7 +32,7 @@ def try_models(session: Session, with_marts: bool) -> Trial:
     ids = [types[type_.name]["id"] for type_ in session.state.types() if type_.is_enabled]
     # Not before that query, which waits for a DuckDB file that is in use. dbt does not.
     session.dbt.ask("try_guards")
-    ids += _marts(session) if with_marts else []
+    ids += marts_of(session) if with_marts else []
     trial = {id_: Tried(nodes[id_]) for id_ in ids if nodes[id_].config.materialized != "ephemeral"}
     _compile(session, list(trial.values()))
     waiting = [each for each in trial.values() if each.sql and each.node.language == "sql"]
@@ -65,7 +65,7 @@ def refuse_new_faults(session: Session, before: Trial, after: Trial) -> None:
         for id_, each in after.items()
         if not each.is_built or id_ not in before or each.shape != before[id_].shape
     }
-    excused = readers(_marts(session), unbuilt)
+    excused = readers(marts_of(session), unbuilt)
     excused |= {id_ for id_, each in before.items() if each.error}
     for id_, each in after.items():
         if each.error and id_ not in excused:
@@ -74,16 +74,16 @@ def refuse_new_faults(session: Session, before: Trial, after: Trial) -> None:
 
 def effects(old: Session, new: Session, before: Trial, after: Trial) -> str:
     """What the runner that has the lease will do about the edit."""
-    was, now, marts = old.plan["types"], new.plan["types"], _marts(new)
+    was, now, marts = old.plan["types"], new.plan["types"], marts_of(new)
     edited = {name for name in now.keys() & was if now[name]["checksum"] != was[name]["checksum"]}
     rebuilt = {
         id_
         for id_ in after.keys() & before.keys() & marts.keys()
         if after[id_].sql != before[id_].sql
     }
-    rebuilt |= (after.keys() & marts) - _marts(old).keys()
+    rebuilt |= (after.keys() & marts) - marts_of(old).keys()
     rebuilt |= readers(marts, rebuilt)
-    left = {node.name for id_, node in _marts(old).items() if id_ not in marts}
+    left = {node.name for id_, node in marts_of(old).items() if id_ not in marts}
 
     def sentences() -> Iterator[str]:
         for words, names in (
@@ -96,11 +96,6 @@ def effects(old: Session, new: Session, before: Trial, after: Trial) -> str:
                 yield words.format(", ".join(sorted(names)))
 
     return " ".join(sentences()) or "It applies from the next build."
-
-
-def _marts(session: Session) -> dict[str, Any]:
-    types = [model["id"] for model in session.plan["types"].values()]
-    return mart_models(session.dbt.manifest.nodes, types, session.plan["marts"])
 
 
 def _compile(session: Session, models: list[Tried]) -> None:

@@ -37,6 +37,8 @@ class Tools:
     scanner: Scanner
     request: Request
     may_begin: Callable[[str], bool]
+    # The types to build, whatever their schedule or a scan says.
+    unbuilt: set[str]
 
 
 class Turn:
@@ -47,7 +49,9 @@ class Turn:
         self.due = [
             type_
             for type_ in schedule.in_order(types)
-            if schedule.due_types([type_], now, options.select, self._is_forced(type_))
+            if schedule.due_types(
+                [type_], now, options.select, self._is_forced(type_) or type_.name in tools.unbuilt
+            )
         ]
         self._is_shared = not options.once and any(t.is_enabled and not t.is_new for t in types)
         self._results: dict[str, TypeResult] = {}
@@ -182,7 +186,10 @@ class Turn:
     def _unchanged(self) -> dict[str, TypeResult]:
         now, settings = self._now, self._tools.settings
         types = [
-            t for t in self.due if schedule.may_be_scanned(t, now, settings, self._is_forced(t))
+            t
+            for t in self.due
+            if schedule.may_be_scanned(t, now, settings, self._is_forced(t))
+            if t.name not in self._tools.unbuilt
         ]
         marked = self._tools.state.mark_polled(self._tools.scanner.unchanged(types), now)
         return {name: TypeResult(name, "unchanged") for name in marked}
@@ -198,6 +205,7 @@ class Turn:
         ]
         request = tools.request | Request(skip_compare=skip_compare, load_seconds=load_seconds)
         results = tools.builder.build([type_.name for type_ in types], request, on_built)
+        tools.unbuilt.difference_update(result.name for result in results if not result.error)
         has_recovered = any(t.failures and not r.error for t, r in zip(types, results, strict=True))
         if has_recovered or any(result.details.get("is_reshaped") for result in results):
             tools.scanner.forget()

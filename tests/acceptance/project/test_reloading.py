@@ -56,7 +56,9 @@ def run_story(site, folder, story, monkeypatch):
     def on_cycle(result):
         nonlocal key
         assert not result.has_failed, result.as_json()
-        assert site.value("select qty from curated_marts.made") == key
+        assert site.value("select count(*) from curated.item_prod") == key
+        if "made" not in result.marts.waiting:
+            assert site.value("select qty from curated_marts.made") == key
         holders.add(site.value("select holder_id from curated.staging_curator_status"))
         site.insert("item_prod", row_id=(key := next(keys)), qty_prod=1, lot_no="A")
         watchdog.is_stopping = next(story, "end") == "end"
@@ -124,7 +126,9 @@ def test_a_broken_edit_loses_no_cycle_and_a_good_one_is_taken_up(
         yield
         assert not refusal(site) and runner(site)["project"] != first
         assert "It backfills item_prod from MES" in caplog.text and "rebuilds made" in caplog.text
-        yield
+        # `made` waits for the backfill, which takes one step in each of these cycles.
+        for _ in range(3):
+            yield
         assert site.sql("select twice / qty from curated_marts.made") == [(2,)]
 
     run_story(site, folder, story(), monkeypatch)

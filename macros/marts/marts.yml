@@ -57,5 +57,5 @@ macros:
     arguments:
       - {name: name, type: str, description: The column that has the name.}
 
-  - name: restatement_record
-    description: The state table that holds the rows of `fct_oee_restatement`.
+  - name: restatements_to_read
+    description: The state table that holds the rows of `fct_oee_restatement`. Under `--defer` it is production's.

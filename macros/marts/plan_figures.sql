@@ -1,4 +1,27 @@
-{# For `curator plan`: the figures by entity and month, where they differ, the largest change first. Each side has its own oee_ratios(). #}
+{# For `curator plan`: the mart that has the `figures`, and those that only a deploy can fill. #}
+{% macro plan_roles() %}
+    {{ return({'figures': 'fct_oee_shift', 'left_out': ['fct_oee_restatement']}) }}
+{% endmacro %}
+
+
+{# How many shifts a deploy would add to fct_oee_restatement, by the rule of record_restatements(). #}
+{% macro plan_restated_shifts(production, since) %}
+    {% set tables = {'old': production, 'new': node_relation(named_input('fct_oee_shift'))} %}
+    {% set found, figures = read_columns(tables), restated_figures() %}
+    {% if not (found.old and count_rows(production)) %}{{ return(0) }}{% endif %}
+    {% set recent = 'existing.shift_day >= ' ~ timestamp_literal(since) if since else '1 = 1' %}
+    {% set shifts %}
+        ({{ present_figures({'table': tables.old, 'columns': found.old}, recent) }}) as was
+        full join ({{ present_figures({'table': tables.new, 'columns': found.new}, recent) }}) as will
+            on was.ent_id = will.ent_id and was.shift_start_utc = will.shift_start_utc
+        where (was.shift_end_utc < {{ add_minutes(utc_now(), -24 * 60) }} or will.shift_end_utc < {{ add_minutes(utc_now(), -24 * 60) }})
+            and (was.ent_id is null or will.ent_id is null {%- for name in figures %} or {{ figure_differs('was.' ~ name, 'will.' ~ name) }}{% endfor %})
+    {% endset %}
+    {{ return(count_rows(shifts)) }}
+{% endmacro %}
+
+
+{# The figures by entity and month, where they differ, the largest change first. Each side has its own oee_ratios(). #}
 {% macro plan_figures(production, since) %}
     {% set shifts, entities = named_input('fct_oee_shift'), named_input('dim_entity') %}
     {% set found = read_columns({'before': production, 'entities': node_relation(entities) if entities else none}) %}

@@ -16,6 +16,11 @@
 {% endmacro %}
 
 
+{% macro restatements_to_read() %}
+    {{ return(state_input('staging_oee_restatement', 'shift_history')) }}
+{% endmacro %}
+
+
 {% macro restated_figures() %}
     {{ return([
         'runtime_seconds', 'downtime_seconds', 'excluded_seconds', 'unrated_seconds', 'expected_qty', 'good_qty', 'rejected_qty',

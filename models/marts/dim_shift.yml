@@ -5,6 +5,7 @@ models:
     config:
       materialized: mart
       meta:
+        grain: [ent_id, shift_start_utc]
         replace_by: [ent_id, shift_start_utc]
         indexes:
           - [shift_end_utc]

@@ -6,6 +6,7 @@ models:
     config:
       materialized: mart
       meta:
+        grain: [ent_id, shift_start_utc, wo_id, oper_id, seq_no, job_start_utc]
         replace_by: [ent_id, job_start_utc]
         indexes:
           - [ent_id, shift_start_utc]

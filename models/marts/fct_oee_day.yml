@@ -5,6 +5,7 @@ models:
     config:
       materialized: mart_view
       meta:
+        grain: [ent_id, shift_day]
         publish_by: [ent_id, shift_day]
     columns:
       - name: ent_id

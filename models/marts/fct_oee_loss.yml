@@ -6,6 +6,7 @@ models:
     config:
       materialized: mart
       meta:
+        grain: [ent_id, shift_start_utc, loss, reas_type, reas_cd]
         replace_by: [ent_id, shift_start_utc]
     columns:
       - name: ent_id

@@ -1,3 +1,3 @@
 -- Each build of {{ ref('fct_oee_shift') }} writes this table: see macros/marts/restatements.sql.
 select *
-from {{ restatement_record() }}
+from {{ restatements_to_read() }}

@@ -6,6 +6,7 @@ models:
     config:
       materialized: mart
       meta:
+        grain: [ent_id, shift_start_utc]
         replace_by: [ent_id, shift_start_utc]
     columns:
       - name: ent_id

@@ -5,6 +5,7 @@ models:
     config:
       materialized: mart_view
       meta:
+        grain: [wo_id, ent_id]
         publish_by: [wo_id]
     columns:
       - name: wo_id

@@ -5,6 +5,7 @@ models:
     config:
       materialized: mart
       meta:
+        grain: [row_id]
         replace_by: [row_id]
         indexes:
           - [ent_id, shift_start_utc]

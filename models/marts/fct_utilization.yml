@@ -7,6 +7,7 @@ models:
     config:
       materialized: mart
       meta:
+        grain: [ent_id, shift_start_utc, log_id]
         replace_by: [ent_id, shift_start_utc]
         follows_clock: true
         indexes:

@@ -6,6 +6,7 @@ models:
     config:
       materialized: mart
       meta:
+        grain: [log_id]
         replace_by: [ent_id, start_utc]
         indexes:
           - [log_id]

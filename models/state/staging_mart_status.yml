@@ -24,4 +24,4 @@ models:
         description: Identifies the table that the last build left, and its last key. A mismatch, as after a restore, rebuilds the mart.
       - name: built_from
         data_type: text
-        description: As JSON, hashes of the SQL, the files and the vars of the last build. They tell an edited model from a changed var.
+        description: As JSON, hashes of the SQL, the files, the macros and the vars of the last build. They tell an edited model from a changed var.

@@ -1,8 +1,8 @@
 {# Whether a mart's SQL has changed because of an edit, or because of a var. #}
 
-{# Hashes of the compiled `sql`, of the `files` that it comes from, and of each of the `vars` that those read. #}
+{# Hashes of the compiled `sql`, of the `files` that it comes from, of each of the `macros` among those, and of each of the `vars` that they read. #}
 {% macro built_from() %}
-    {% set texts, seen, vars = [model.raw_code], [], {} %}
+    {% set texts, seen, vars, macros = [model.raw_code], [], {}, {} %}
     {% for node in input_nodes() %}
         {% do texts.append(node.raw_code if node.config.get('materialized') == 'ephemeral' else node.name ~ '__as_input') %}
     {% endfor %}
@@ -11,14 +11,17 @@
         {% for name in modules.re.findall('\\w+', text) | unique(case_sensitive=true) | select('in', context) | reject('in', seen) %}
             {% set found = context[name] | attr('macro') %}
             {% do seen.append(name) %}
-            {% if found and not modules.re.match('macros.(engine|dialects)\\b', found.original_file_path) %}{% do texts.append(found.macro_sql) %}{% endif %}
+            {% if found and not modules.re.match('macros.(engine|dialects)\\b', found.original_file_path) %}
+                {% do texts.append(found.macro_sql) %}
+                {% do macros.update({name: hash_without_comments(found.macro_sql)}) %}
+            {% endif %}
         {% endfor %}
     {% endfor %}
     {% set files = texts | join('\n') %}
     {% for name in modules.re.findall('(?:\\bvar\\(\\s*.|curator_settings\\(\\)\\.)(\\w+)', files) + ['mes_time_zone'] %}
         {% do vars.update({name: local_md5(var(name, none) | string)}) %}
     {% endfor %}
-    {{ return({'sql': hash_without_comments(sql), 'files': hash_without_comments(files), 'vars': vars}) }}
+    {{ return({'sql': hash_without_comments(sql), 'files': hash_without_comments(files), 'vars': vars, 'macros': macros}) }}
 {% endmacro %}
 
 

@@ -23,10 +23,22 @@
 {% endmacro %}
 
 
-{# The staging_write_status that tells of the type `node`. #}
+{# The state table `name` of the copy that has the type `node`. #}
+{% macro state_table_of(node, name) %}
+    {% set other = named_input(name).defer_relation if node and is_deferred(node) else none %}
+    {{ return(node_relation(other) if other else state_table(name)) }}
+{% endmacro %}
+
+
 {% macro write_status_of(node) %}
-    {% set other = named_input('staging_write_status').defer_relation if node and is_deferred(node) else none %}
-    {{ return(node_relation(other) if other else state_table('staging_write_status')) }}
+    {{ return(state_table_of(node, 'staging_write_status')) }}
+{% endmacro %}
+
+
+{# For a model that selects from a state table. reads_other_copy() looks for the comment. #}
+{% macro state_input(name, type_name) %}
+    {% set table = state_table_of(named_input(type_name) if execute and invocation_args_dict.get('defer') else none, name) %}
+    {{ return(table ~ (' /* of another copy */' if table | string != state_table(name) | string else '')) }}
 {% endmacro %}
 
 
@@ -45,6 +57,7 @@
 
 
 {% macro reads_other_copy() %}
+    {% if '/* of another copy */' in (compiled_code or '') %}{{ return(true) }}{% endif %}
     {% set nodes = input_nodes() if invocation_args_dict.get('defer') else [] %}
     {# The loop goes on to the nodes that it appends. #}
     {% for node in nodes %}

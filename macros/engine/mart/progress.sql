@@ -107,6 +107,8 @@
 
 {% macro record_progress(mart) %}
     {%- set status = state_table('staging_mart_status') %}
+    {#- Where it is not traced, only a plan reads this. An edit always rebuilds. #}
+    {%- set origin = mart.trace.built_from if mart.trace else dict(built_from(), is_untraced=true) if mart.must_rebuild else mart.built_from %}
     {{ forget_progress(mart.id) }}
     {%- if mart.inputs %}
     insert into {{ status }} (mart_id, input_id, read_through_utc, built_at_utc, signature) values
@@ -115,7 +117,7 @@
             {{ timestamp_literal(mart.now) }}, '{{ mart.signature }}'){{ ';' if loop.last else ',' }}
         {%- endfor %}
     update {{ status }} set fingerprint = {{ table_fingerprint(mart.table, mart.key) }}
-        {{- ', built_from = ' ~ text_literal(tojson(mart.trace.built_from)) if mart.trace }} where mart_id = {{ mart.id }};
+        {{- ', built_from = ' ~ text_literal(tojson(origin)) if origin }} where mart_id = {{ mart.id }};
     {%- endif %}
     {%- for input in mart.inputs if (mart.must_rebuild or input.has_changes) and numbers_read(input) %}
     {{ record_numbers(mart, input) }}

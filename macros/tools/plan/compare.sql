@@ -1,6 +1,6 @@
 {#
-    How the plan's table `this` differs from production's. Rows that are equal cancel out. The others are paired by their key, and a
-    pair is a changed row. A table with no key is paired by its columns that are not fractions.
+    How the plan's table `this` differs from production's. Rows that are equal cancel out. An old and a new row are a changed row if
+    no other has their key. A table with no key is paired by its columns that are not fractions.
 #}
 {% macro plan_difference(production, since, retired=[]) %}
     {% set found = read_columns({'before': production, 'after': this}) %}
@@ -10,28 +10,30 @@
     {% endfor %}
     {% set recent = recent_rows(shared, since) %}
     {% set new = after | reject('in', before) | list %}
-    {% set old_count, new_count = count_rows(production) if before else 0, count_rows(this) %}
+    {% set size, is_whole = count_rows(production) if before else 0, recent == '1 = 1' %}
+    {% set old_count, new_count = size if is_whole else count_rows(production ~ ' where ' ~ recent), count_rows(this ~ ' where ' ~ recent) %}
     {% set rows = differing_counts(production, shared, recent) if shared
         else {'added': new_count, 'removed': old_count, 'changed': 0, 'changed_columns': {}, 'samples': []} %}
     {% if new and new_count %}
         {% set shown = (declared_key() | select('in', after) | list + new) | unique | list %}
         {% set selected = [] %}
         {% for name in shown %}{% do selected.append(after[name].sql) %}{% endfor %}
-        {% for row in query_rows(first_samples('select ' ~ selected | join(', ') ~ ' from ' ~ this, selected[0] if declared_key() else '(select null)')) %}
+        {% set query = 'select ' ~ selected | join(', ') ~ ' from ' ~ this ~ ' where ' ~ recent %}
+        {% for row in query_rows(first_samples(query, selected[0] if declared_key() else '(select null)')) %}
             {% do rows.samples.append({'change': 'filled' if before else 'added', 'key': {}, 'before': none, 'after': dict(zip(shown, row))}) %}
         {% endfor %}
     {% endif %}
     {% set retyped = {} %}
     {% for column in shared if column.old_type != column.type %}{% do retyped.update({column.name: [column.old_type, column.type]}) %}{% endfor %}
     {{ return(dict(
-        rows, rows_before=old_count, rows_after=new_count, columns_added=new,
+        rows, size=size, is_whole=is_whole, rows_before=old_count, rows_after=new_count, columns_added=new,
         columns_removed=before | reject('in', after) | list + retired, columns_retyped=retyped
     )) }}
 {% endmacro %}
 
 
 {% macro declared_key() %}
-    {{ return((key_names(model) or model.config.meta.get('replace_by', [])) | map('lower') | list) }}
+    {{ return((key_names(model) or model.config.meta.get('grain') or model.config.meta.get('replace_by', [])) | map('lower') | list) }}
 {% endmacro %}
 
 
@@ -56,7 +58,9 @@
 
 {# The condition on a table's rows that --since stands for. A table whose rows have no time is compared whole. #}
 {% macro recent_rows(shared, since) %}
-    {% for name in (['shift_day', 'shift_start_utc', (model.config.meta.get('event_column') or '') | lower] + declared_key() if since else []) %}
+    {% set meta = model.config.meta %}
+    {% set names = ['shift_day', 'shift_start_utc', meta.get('event_column') or ''] + declared_key() + meta.get('replace_by', []) %}
+    {% for name in names | map('lower') if since %}
         {% for column in shared if column.name == name and column.type == column.old_type and is_time_type(column.type) %}
             {{ return(column.new ~ ' >= ' ~ timestamp_literal(since)) }}
         {% endfor %}
@@ -65,9 +69,21 @@
 {% endmacro %}
 
 
+{# The columns that identify a row. Many rows may share a replace_by, so that counts only if none do. #}
+{% macro pairing_key(production, shared, recent) %}
+    {% set named, repeats = shared | selectattr('name', 'in', declared_key()) | list, [] %}
+    {% set is_usable = named and named | length == declared_key() | length %}
+    {% for table, side in ((production, 'old'), (this, 'new')) if is_usable and not (key_names(model) or model.config.meta.get('grain')) %}
+        {% do repeats.append(count_rows(
+            '(select 1 as one from ' ~ table ~ ' where ' ~ recent ~ ' group by ' ~ named | join(', ', attribute=side) ~ ' having count(*) > 1) as repeated'
+        )) %}
+    {% endfor %}
+    {{ return(named if is_usable and not repeats | sum else shared | rejectattr('is_fraction') | list) }}
+{% endmacro %}
+
+
 {% macro differing_counts(production, shared, recent) %}
-    {% set named = shared | selectattr('name', 'in', declared_key()) | list %}
-    {% set key = named if named and named | length == declared_key() | length else shared | rejectattr('is_fraction') | list %}
+    {% set key = pairing_key(production, shared, recent) %}
     {% set others, pairs = shared | reject('in', key) | list, plan_scratch('pairs') %}
     {% set tests, sums = [], [] %}
     {% for column in others %}
@@ -75,7 +91,7 @@
         {% do sums.append(', coalesce(sum(case when ' ~ tests[-1] ~ ' then paired end), 0) as ' ~ column.sql) %}
     {% endfor %}
     {% set differs = tests | join(' or ') or '1 = 0' %}
-    {% do adapter.execute(fill_plan_scratch(pairs, paired_rows(production, shared, key, others, recent))) %}
+    {% do adapter.execute(fill_plan_scratch(pairs, paired_rows(production, shared, key, others, recent, differs))) %}
     {% set counts = query_rows(
         'select coalesce(sum(new_rows - paired), 0) as added, coalesce(sum(old_rows - paired), 0) as removed, coalesce(sum(case when '
         ~ differs ~ ' then paired end), 0) as changed' ~ sums | join ~ ' from ' ~ pairs
@@ -98,8 +114,9 @@
 {% endmacro %}
 
 
-{# The named queries that end in `pairs`: an old row, a new row or one of each, with how often each is there. #}
-{% macro paired_rows(production, shared, key, others, recent) -%}
+{# The named queries that end in `pairs`: an old row, a new row or one of each, with how often each is there.
+   Where several rows share a key, only those that differ by rounding are `paired`. #}
+{% macro paired_rows(production, shared, key, others, recent, differs) -%}
     {%- set names = shared | join(', ', attribute='sql') %}
     {%- set by_key = key | join(', ', attribute='sql') %}
     {%- set order = others | sort(attribute='is_fraction') | join(', ', attribute='sql') or 'surplus' %}
@@ -120,11 +137,12 @@
         select
             differing.*,
             {{ 'dense_rank() over (order by ' ~ by_key ~ ')' if key else 1 }} as key_number,
+            count(*) over (partition by {{ by_key ~ ', ' if key }}sign(surplus)) as rivals,
             row_number() over (partition by {{ by_key ~ ', ' if key }}sign(surplus) order by {{ order }}) as place
         from differing
     ),
 
-    pairs as (
+    matched as (
         select
             {%- for column in shared %}
             gone.{{ column.sql }} as old_{{ column.sql }}, come.{{ column.sql }} as new_{{ column.sql }},
@@ -132,9 +150,14 @@
             coalesce(gone.key_number, come.key_number) as key_number,
             coalesce(-gone.surplus, 0) as old_rows,
             coalesce(come.surplus, 0) as new_rows,
-            case when -gone.surplus < come.surplus then -gone.surplus when gone.surplus < 0 then coalesce(come.surplus, 0) else 0 end as paired
+            gone.rivals + come.rivals as rivals
         from (select * from numbered where surplus < 0) as gone
         full join (select * from numbered where surplus > 0) as come on gone.key_number = come.key_number and gone.place = come.place
+    ),
+
+    pairs as (
+        select matched.*, case when rivals > 2 and ({{ differs }}) then 0 when old_rows < new_rows then old_rows else new_rows end as paired
+        from matched
     )
 {%- endmacro %}
 

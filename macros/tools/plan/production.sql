@@ -24,6 +24,7 @@
     {{ return({
         'marts': mart_nodes() | map(attribute='unique_id') | list,
         'types': type_nodes() | map(attribute='unique_id') | list,
+        'roles': plan_roles(),
         'statuses': statuses,
         'removed': removed_models(copy),
     }) }}
@@ -96,4 +97,18 @@
         {% set exists, signature = known or read_columns({'table': this}).table, sql_signature() %}
     {% endif %}
     {{ return('new' if not exists else 'unrecorded' if not known else 'edited' if known != signature else none) }}
+{% endmacro %}
+
+
+{# For an edited mart: the vars and macros that are not as in its last build. A view or a plain table has no record of them. #}
+{% macro plan_edit_causes() %}
+    {% set rows = query_rows('select built_from from ' ~ state_table('staging_mart_status')
+        ~ ' where built_from is not null and mart_id = ' ~ text_literal(model.name)) %}
+    {% set old, new, causes = fromjson(rows[0][0]) if rows else {}, built_from(), [] %}
+    {% for kind in ('var', 'macro') %}
+        {% for name, value in new[kind ~ 's'].items() if old.get(kind ~ 's', {}).get(name, value) != value %}
+            {% do causes.append(kind ~ ': ' ~ name) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(causes) }}
 {% endmacro %}

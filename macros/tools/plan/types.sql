@@ -7,7 +7,8 @@
     <table>__derived the model over those
 #}
 
-{# In the type's place in production. Returns its build, with no window, and its `edit`: new, edited or none. `notes` are for the reader. #}
+{# In the type's place in production. Returns its build, with no window, and its `edit`: new, edited or none.
+   `notes` say what the plan cannot show, with {} for the names of the types. #}
 {% macro plan_type_edit(statuses) %}
     {% set bare = describe_type(model, curator_settings()) %}
     {% set rights = mes_rights(bare.source) %}
@@ -16,8 +17,7 @@
     {% set state = type_status(dict(row, now_utc=database_now())) %}
     {% if state.polled and not type.columns %}{% do refuse(lost_table_message(type, state)) %}{% endif %}
     {% if type.columns and state.judged_under and state.judged_under != rule_settings(type) %}
-        {% do notes.append('The rule for the deletes of ' ~ type.name ~ ' has changed. '
-            ~ 'The deploy judges them again, and this plan does not show the effect.') %}
+        {% do notes.append('The rule for deletes has changed. The deploy judges them again, and this plan does not show the effect. Types: {}.') %}
     {% endif %}
 
     {% set listed = query_rows('select cast(is_enabled as int) as is_enabled from ' ~ state_table('staging_type_config')

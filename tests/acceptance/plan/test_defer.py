@@ -16,6 +16,7 @@ pytestmark = pytest.mark.on("postgres")
 def test_marts_read_productions_history_and_write_nothing_there(site, tmp_path):
     made = fill_plant(site)
     site.delete("item_prod", made[0], "Purge")
+    site.update("item_prod", f"row_id = {made[1]}", qty_prod=4000)
     build(site)
     state = tmp_path / "prod"
     state.mkdir()
@@ -41,6 +42,8 @@ def test_marts_read_productions_history_and_write_nothing_there(site, tmp_path):
         assert all_rows(site) == production
         for name in ("fct_production", "fct_oee_shift", "fct_oee_day"):
             assert len(dev.rows(f"dev_marts.{name}")) == len(read_marts(site)[name]) > 0
+        restated = site.rows("curated_marts.fct_oee_restatement")
+        assert dev.rows("dev_marts.fct_oee_restatement") == restated != []
 
         then = f"select count(*) as n from {{{{ as_of('item_prod', '{ago()}') }}}} as made"
         shown = dev.plain_dbt("show", "--inline", then, *defer)

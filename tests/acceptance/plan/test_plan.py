@@ -146,8 +146,15 @@ def test_the_plan_is_what_the_deploy_gives_and_leaves_production_alone(site, see
     assert tables["item_prod"]["changed_columns"] == {"qty_prod": len(made) - 6}
     assert tables["by_line"]["changed"] == 2
     assert "dim_item" not in tables
+    assert {"var: column", "var: filter"} == set(found["causes"])
+    assert set(tables["fct_oee_loss"]["changed_columns"]) == {"seconds"}
+    restated = "select count(*) from (select distinct ent_id, shift_start_utc from "
+    restated += (
+        "curated_marts.fct_oee_restatement where cause like '%var%' or cause like '%edited%') as s"
+    )
 
     deploy(site, **edit)
+    assert found["restated_shifts"] == site.value(restated) > 0
     for name, table in tables.items():
         deployed = f"{'curated' if table['kind'] == 'type' else 'curated_marts'}.{name}"
         assert len(site.rows(deployed)) == table["rows_after"]
@@ -170,6 +177,24 @@ def test_the_plan_is_what_the_deploy_gives_and_leaves_production_alone(site, see
     assert "a deploy rebuilds nothing" in site.command("plan").stdout
     assert plan_schemas(site) == {found["schema"]}
     site.sql(f"drop schema {found['schema']} cascade")
+
+
+@pytest.mark.on("postgres")
+def test_a_plan_says_what_it_could_not_see(site):
+    fill_plant(site)
+    late = f"{just_now().year + 1}-12-31"
+    old = '"oee_ratios": "'
+    site.sql(
+        "update curated.staging_mart_status set signature = 'x', "
+        f"built_from = replace(built_from, '{old}', '{old}x') where mart_id = 'fct_oee_shift'"
+    )
+    text = plan(site, "--markdown", "--since", late, exits=1)
+    assert text.startswith(f"### The plan has failed\n\n- There are no rows from {late} on.")
+    assert "do not change" not in text and "Changed macro: oee_ratios" in text
+
+    text = plan(site, "--markdown", purge_age_days=5)
+    assert text.count("The rule for deletes") == 1 and "is not known" in text
+    assert "do not change" not in text
 
 
 def test_marts_wait_for_a_backfill_and_a_plan_not_for_a_runner_that_is_stuck(site, caplog):
@@ -237,6 +262,8 @@ def test_failures_macros_the_clock_and_a_killed_plan(site, monkeypatch):
         found = plan(site, exits=1, **edit)
         assert cause in " ".join(found["errors"]) and plan_schemas(site) == set()
     assert {"fct_oee_shift", "fct_oee_day"} <= set(found["edited"]) and found["figures"]
+    assert found["errors"][0].endswith("update the test in models/marts/unit_tests.yml.")
+    assert found["causes"] == ["var: factor"]
     assert all(row["after"]["oee"] == approx(row["before"]["oee"] / 2) for row in found["figures"])
 
     # The open shift has gone on since production built it.

@@ -154,6 +154,11 @@ def test_a_teams_own_type_and_mart_call_our_macros_beside_its_own(team):
 
     assert team.sql("select row_id from curated.labor order by 1") == [(1,), (2,)]
     assert set(team.sql("select * from own.pallets")) == {(first, "untouched"), (second, "B")}
+
+    team.sql("update curated.staging_mart_status set signature = 'x' where mart_id = 'pallets'")
+    planned = json.loads(team.command("plan", "--json").stdout)
+    assert planned["errors"] == [] and planned["edited"] == ["pallets"]
+    assert planned["tables"][0]["changed_columns"] == {"pallet": 1}
     assert team.plain_dbt("build", "--select", "labor", "api").success
     assert team.sql("select b, c, f, h, i, j from own.api") == [(1, "it's", 1, 42, False, 2)]
 

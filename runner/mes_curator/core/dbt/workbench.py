@@ -76,8 +76,7 @@ class Workbench:
         call = self._dbt.invoke(command, manifest=self._manifest)
         if call.exception:
             return [brief(call.exception)]
-        failed = [run for run in call.result.results if run.status != "pass"]
-        return [f"The unit test {run.node.name} fails: {brief(run.message)}" for run in failed]
+        return [_failure(run) for run in call.result.results if run.status != "pass"]
 
     def _context(self, id_: str) -> Any:
         from dbt.compilation import Compiler
@@ -92,3 +91,13 @@ class Workbench:
         if id_ != self._own_id and node.config.get("incremental_strategy") != "curate":
             node = Compiler(config).compile_node(node, self._manifest, write=False)
         return generate_runtime_model_context(node, config, self._manifest)
+
+
+def _failure(run: Any) -> str:
+    name, path = run.node.name, run.node.original_file_path
+    if run.status != "fail":
+        return f"The unit test {name} in {path} could not run: {brief(run.message)}"
+    return (
+        f"The unit test {name} fails: the model now gives other rows than it expects. "
+        f"If you meant that, update the test in {path}."
+    )

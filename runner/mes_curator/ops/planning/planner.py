@@ -59,10 +59,12 @@ class Planner:
         # Why each table of the plan is built, with each after its inputs.
         self.reasons: dict[str, str] = {}
         self._types: dict[str, Any] = {}
+        self._gaps: dict[str, tuple[int, list[str]]] = {}
 
     def find_edits(self) -> None:
         survey = self.bench.call("plan_survey")
         self._statuses, self._result.removed = survey["statuses"], survey["removed"]
+        self._roles = survey["roles"]
         graph = {id_: self._nodes[id_].depends_on_nodes for id_ in survey["marts"]}
         self._marts = [
             id_
@@ -75,7 +77,7 @@ class Planner:
         for id_ in survey["types"]:
             self._types[id_] = found = self.bench.call("plan_type_edit", self._statuses, on=id_)
             for note in found["notes"]:
-                self._note(note)
+                self._cannot_show(note, self._nodes[id_].name)
             if found["edit"]:
                 self.reasons[id_] = found["edit"]
         for id_ in self._marts:
@@ -96,16 +98,18 @@ class Planner:
                 raise
             # It may need what its input is about to get. If it is broken, its build says so.
             edit = "edited" if recorded else "new"
-        # Only a deploy writes the record of restatements. The plan's figures stand for it.
-        if not edit and (not follows or node.name == "fct_oee_restatement"):
+        else:
+            if edit == "edited":
+                causes = self.bench.call("plan_edit_causes", on=id_)
+                self._result.causes = sorted({*self._result.causes, *causes})
+        if not edit and (not follows or node.name in self._roles["left_out"]):
             return None
         if node.language != "sql":
-            self._note(f"{node.name} is a Python model. This plan does not show its change.")
+            self._cannot_show("This plan does not show the change of Python models: {}.", node.name)
             return None
         if node.config.materialized == "incremental":
-            self._note(
-                f"{node.name} is shown as --full-refresh would leave it. A deploy keeps its rows."
-            )
+            note = "A deploy keeps the rows of {}. They are shown as after --full-refresh."
+            self._cannot_show(note, node.name)
         return str(edit or "input")
 
     def build(self, into: str) -> None:
@@ -128,25 +132,38 @@ class Planner:
         marts = [id_ for id_ in self.reasons if id_ not in self._types]
         wait = 0 if self._moment.behind else production.WAIT_SECONDS
         self._moment = production.begin_snapshot(bench, marts, wait)
-        if behind := self._moment.behind:
-            self._note(
-                f"Production has yet to build changes into {', '.join(behind)}. "
-                "Those show here as if the edit had made them."
+        for name in self._moment.behind:
+            self._cannot_show(
+                "Production has yet to build changes into {}. "
+                "Those show here as if the edit had made them.",
+                name,
             )
         for id_ in self.reasons:
             log.info("Building %s.", self._nodes[id_].name)
             self._result.tables.append(self._fill(id_, before[id_]))
             bench.call("plan_give_way")
         for id_ in self.reasons:
-            if self._nodes[id_].name == "fct_oee_shift":
-                self._result.figures = bench.call("plan_figures", before[id_], self._since)
+            if self._nodes[id_].name == self._roles["figures"]:
+                arguments = (before[id_], self._since)
+                self._result.figures = bench.call("plan_figures", *arguments)
+                self._result.restated_shifts = bench.call("plan_restated_shifts", *arguments)
+        self._check_window()
+
+    def _check_window(self) -> None:
+        limited = [table for table in self._result.tables if table.size and not table.is_whole]
+        unseen = [table for table in limited if not (table.rows_before or table.rows_after)]
+        for table in unseen:
+            self._cannot_show("--since leaves no row of {} to compare.", table.name)
+        if unseen and unseen == limited:
+            self._result.errors.append(
+                f"There are no rows from {self._result.since} on. Give --since an earlier date."
+            )
 
     def _fill(self, id_: str, before: Any) -> Table:
         node, retired = self._nodes[id_], []
         if node.config.pre_hook or node.config.post_hook:
-            self._note(
-                f"The hooks of {node.name} were not run, since they could change production."
-            )
+            note = "The hooks of {} were not run, since they could change production."
+            self._cannot_show(note, node.name)
         if id_ in self._types:
             kind, action = "type", "load" if self.reasons[id_] == "new" else "backfill"
             gaps = self.bench.call("plan_fill_type", self._types[id_], on=id_)
@@ -183,7 +200,7 @@ class Planner:
                 if outcome["level"] == "error":
                     self._result.errors.append(message)
                 elif outcome["level"]:
-                    self._note(message)
+                    self._result.notes.append(message)
 
     def run_unit_tests(self) -> None:
         ids = [
@@ -200,6 +217,10 @@ class Planner:
         unplanned = (ids & self._types.keys()) - self.reasons.keys()
         return all(self._types[id_]["build"]["type"]["columns"] for id_ in unplanned)
 
-    def _note(self, text: str) -> None:
-        if text not in self._result.notes:
-            self._result.notes.append(text)
+    def _cannot_show(self, text: str, name: str) -> None:
+        """One note for each `text`, with the names of all its models in place of {}."""
+        notes = self._result.notes
+        place, names = self._gaps.setdefault(text, (len(notes), []))
+        names.append(name)
+        notes[place : place + 1] = [text.format(", ".join(names))]
+        self._result.is_complete = False

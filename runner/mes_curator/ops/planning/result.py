@@ -12,6 +12,8 @@ class Table:
     kind: str
     reason: str
     action: str
+    size: int
+    is_whole: bool
     rows_before: int
     rows_after: int
     added: int
@@ -29,9 +31,12 @@ class Result:
     since: date | None
     schema: str | None = None
     edited: list[str] = field(default_factory=list)
+    causes: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     figures: list[dict[str, Any]] = field(default_factory=list)
+    restated_shifts: int = 0
+    is_complete: bool = True
     notes: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
 from mes_curator.base import printing
@@ -57,43 +58,61 @@ def _escaped(value: object) -> str:
 
 
 def _sections(result: Result) -> Iterator[Section]:
+    if result.errors:
+        yield Section("The plan has failed", result.errors)
     if result.edited:
-        yield Section(f"Changed: {', '.join(result.edited)}")
-    elif not result.errors:
+        causes = [f"Changed {cause}" for cause in result.causes]
+        yield Section(f"Changed: {', '.join(result.edited)}", causes)
+    elif not result.errors and result.is_complete:
         yield Section("No model differs from production's, so a deploy rebuilds nothing.")
     if result.removed:
         line = "Their tables stay, and are not updated. Drop those of marts that nobody reads."
         yield Section(f"Not in this project: {', '.join(result.removed)}", [line])
     if result.tables:
-        header = ("Table", "Deploy", "Why", "Rows now", "Rows after", "Added", "Removed", "Changed")
-        rows = [
-            (
-                t.name,
-                t.action,
-                REASONS[t.reason],
-                t.rows_before,
-                t.rows_after,
-                t.added,
-                t.removed,
-                t.changed,
-            )
-            for t in result.tables
-        ]
-        limit = [f"Only rows since {result.since} are compared."] if result.since else []
-        yield Section("What a deploy will do", limit, header, rows)
+        yield _deploy(result)
     for table in result.tables:
-        if lines := list(_details(table)):
+        if lines := list(dict.fromkeys(_details(table))):
             yield Section(table.name, lines)
     if result.figures:
-        yield _figures(result.figures)
-    elif result.tables and not result.errors:
-        yield Section("OEE, output and downtime do not change.")
+        yield _figures(result.figures, result.since)
+    elif not result.errors and not result.is_complete:
+        yield Section("The effect on OEE, output and downtime is not known. See the notes.")
+    elif not result.errors and result.tables:
+        yield Section(f"OEE, output and downtime by month do not change{_since(result)}.")
+    if result.figures or result.restated_shifts:
+        lines = [
+            f"Shifts{_since(result)} that ended over a day ago and get other figures: "
+            f"{result.restated_shifts:,}. The deploy records each as a restatement.",
+            "Open shifts go on with the clock, so the deploy gives them later figures.",
+        ]
+        yield Section("Restatements", lines)
     if result.notes:
         yield Section("Notes", result.notes)
     if result.schema:
         yield Section(f"The plan's tables are kept in the schema {result.schema}.")
-    if result.errors:
-        yield Section("The plan has failed", result.errors)
+
+
+def _since(result: Result) -> str:
+    return f" since {result.since}" if result.since else ""
+
+
+def _deploy(result: Result) -> Section:
+    counts = {"Size": "size"} if result.since else {}
+    counts |= {"Rows now": "rows_before", "Rows after": "rows_after"}
+    counts |= {"Added": "added", "Removed": "removed", "Changed": "changed"}
+    rows = [
+        (t.name, t.action, REASONS[t.reason], *(getattr(t, name) for name in counts.values()))
+        for t in result.tables
+    ]
+    lines = []
+    if result.since:
+        lines.append(
+            f"Size is the whole table. The other numbers cover only rows{_since(result)}. "
+            "A deploy may change earlier rows too."
+        )
+        if whole := ", ".join(t.name for t in result.tables if t.is_whole):
+            lines.append(f"All rows are counted in {whole}, which no date divides.")
+    return Section("What a deploy will do", lines, ("Table", "Deploy", "Why", *counts), rows)
 
 
 def _details(table: Table) -> Iterator[str]:
@@ -128,7 +147,7 @@ def _value(value: Any) -> str:
     return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + "..."
 
 
-def _figures(figures: list[dict[str, Any]]) -> Section:
+def _figures(figures: list[dict[str, Any]], since: date | None) -> Section:
     forms: dict[str, Callable[[float], str]] = {
         "oee": "{:.2%}".format,
         "good_qty": printing.quantity,
@@ -145,5 +164,7 @@ def _figures(figures: list[dict[str, Any]]) -> Section:
         rows.append(cells)
     more = len(figures) - MOST_FIGURES
     lines = [f"And {more:,} smaller changes. --json has them all."] if more > 0 else []
+    if since and since.day > 1:
+        lines.append(f"The figures of {since:%Y-%m} cover only the days from {since} on.")
     header = ("Entity", "Month", "OEE", "Good", "Rejected", "Downtime")
     return Section("Figures before and after, the largest change first", lines, header, rows)

@@ -125,3 +125,15 @@ def test_nor_does_an_account_with_no_home(project, monkeypatch):
     monkeypatch.setattr(platformdirs, "user_cache_path", no_home)
 
     assert [is_kept(project), is_kept(project)] == [False, False]
+
+
+def test_a_model_that_comes_back_has_its_yaml(start, project):
+    (project / "models/back.yml").write_text("models: [{name: back, config: {alias: mine}}]")
+    (model := project / "models/back.sql").write_text("select 1")
+    start()
+    model.unlink()
+    start()
+    model.write_text("select 1")
+
+    with closing(Dbt(ProjectOptions(project, project))) as dbt:
+        assert dbt.manifest.nodes["model.mes_curator.back"].alias == "mine"

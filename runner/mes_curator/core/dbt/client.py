@@ -33,7 +33,7 @@ from mes_curator.core.dbt.file_problems import file_problem
 from mes_curator.core.dbt.held_settings import HeldSettings
 from mes_curator.core.dbt.inputs import Inputs, find_inputs, project_id
 from mes_curator.core.dbt.kept_plan import KeptPlan
-from mes_curator.core.dbt.partial_parse import kept_parse
+from mes_curator.core.dbt.partial_parse import drop_unsound_parse, kept_parse
 from mes_curator.core.dbt.protocol import ANSWER, Plan, Request
 from mes_curator.core.dbt.sign_in import guard_sign_ins
 from mes_curator.core.dbt.tuning import tune_dbt
@@ -255,6 +255,7 @@ class Dbt:
         tune_dbt()
         with _ONE_CALL, kept_parse(self.project_dir, self._options, self.scratch_dir / "target"):
             self._manifest = self._checked_parse()
+            drop_unsound_parse(self._manifest, self.scratch_dir / "target")
             self._config = get_adapter_by_type(self.credentials.type).config
         # The manifest lasts until free_closed_projects(): spare each collection it.
         gc.freeze()

@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from dbt.constants import PARTIAL_PARSE_FILE_NAME
 
@@ -30,3 +31,13 @@ def kept_parse(project_dir: Path, options: ProjectOptions, target_dir: Path) -> 
     yield
     with suppress(OSError):
         store(stored, working.read_bytes())
+
+
+def drop_unsound_parse(manifest: Any, target_dir: Path) -> None:
+    """From a parse with YAML for a missing model, dbt would add that model without its YAML."""
+    disabled = (node for nodes in manifest.disabled.values() for node in nodes)
+    names = {node.name for node in (*manifest.nodes.values(), *disabled)}
+    for file in manifest.files.values():
+        described = getattr(file, "dict_from_yaml", {}).get("models") or []
+        if any(entry["name"] not in names for entry in described):
+            (target_dir / PARTIAL_PARSE_FILE_NAME).unlink(missing_ok=True)

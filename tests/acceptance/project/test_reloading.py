@@ -125,7 +125,7 @@ def test_a_broken_edit_loses_no_cycle_and_a_good_one_is_taken_up(
         replace(folder, MART, " from", ", sum(twice) as twice from")
         yield
         assert not refusal(site) and runner(site)["project"] != first
-        assert "It backfills item_prod from MES" in caplog.text and "rebuilds made" in caplog.text
+        assert "backfills item_prod from" in caplog.text and "rebuilds lots, made" in caplog.text
         # `made` waits for the backfill, which takes one step in each of these cycles.
         for _ in range(3):
             yield

@@ -14,7 +14,11 @@ PLANT = "leeds"
 
 
 def lake_rows(uri):
-    return pa.RecordBatchReader.from_stream(DeltaTable(str(uri)).scan()).read_all().to_pylist()
+    """Times lose the label UTC, so that they compare with the database's."""
+    rows = pa.RecordBatchReader.from_stream(DeltaTable(str(uri)).scan()).read_all()
+    plain = pa.timestamp("us")
+    fields = (f.with_type(plain) if pa.types.is_timestamp(f.type) else f for f in rows.schema)
+    return rows.cast(pa.schema(fields)).to_pylist()
 
 
 def as_bag(rows):
@@ -35,14 +39,21 @@ def differing(uri, tables):
         name
         for name, rows in tables.items()
         if as_bag(lake_rows(f"{uri}/{PLANT}/{name}"))
-        != as_bag(row | {"plant_id": PLANT} for row in rows)
+        != as_bag(_as_published(name, row) for row in rows)
     )
+
+
+def _as_published(table, row):
+    if table.endswith("_departures"):
+        times = (row.get(f"{what}_at_utc") for what in ("recorded", "ended", "corrected"))
+        row = row | {"curated_at_utc": max(filter(None, times))}
+    return row | {"plant_id": PLANT}
 
 
 def is_published(table):
     if table in ("fct_inventory_status", "fct_running_job"):
         return False
-    return not table.startswith("staging_") and not table.endswith("_departures")
+    return not table.startswith("staging_")
 
 
 class Published:

@@ -20,7 +20,7 @@ from mes_curator.base.errors import SetupError
 from support.lake import lake_rows
 
 SCHEMA = pa.schema(
-    {"n": pa.int32(), "at": pa.timestamp("us"), "name": pa.string(), "v": pa.int64()}
+    {"n": pa.int32(), "at": pa.timestamp("us", "UTC"), "name": pa.string(), "v": pa.int64()}
 )
 START = datetime(2026, 1, 1)
 
@@ -71,7 +71,8 @@ def test_random_changes_give_the_rows_of_a_plain_list(tmp_path, key):
         assert bag(lake_rows(tmp_path / "p" / "t")) == bag(right)
         # pyarrow takes the bounds in the log on trust.
         dataset = DeltaTable(tmp_path / "p" / "t").to_pyarrow_dataset()
-        assert bag(dataset.to_table().to_pylist()) == bag(right)
+        plain = SCHEMA.set(1, pa.field("at", pa.timestamp("us")))
+        assert bag(dataset.to_table().cast(plain).to_pylist()) == bag(right)
 
 
 def test_only_a_file_whose_rows_differ_is_written_again(tmp_path, monkeypatch):

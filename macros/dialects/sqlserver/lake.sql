@@ -1,5 +1,7 @@
+{# The driver drops the seventh digit of a second. #}
 {% macro sqlserver__lake_value(column, kind) %}
-    {{ return(value_as_text(column.sql, column) if kind == 'string' and 'char' not in column.type else column.sql) }}
+    {% set is_text = column.type in ('datetime2', 'datetime2(7)') or (kind == 'string' and 'char' not in column.type) %}
+    {{ return(value_as_text(column.sql, column) if is_text else column.sql) }}
 {% endmacro %}
 
 

@@ -12,6 +12,7 @@
     retired, unfilled   the columns that gaps.sql explains
     versions_from       since when its versions are whole. None until it has history tables.
     noted               when a build last changed which rows live() passes over
+    departed            the newest times at which its departures were written
     judged_under        rule_settings() as they were when its records were last judged. None in an earlier format.
     advice              which of its rows are in doubt, and how to decide, or none
     precedents          the purges that operators have named, as departures/precedents.sql describes them
@@ -30,6 +31,7 @@
         'other_source': fromjson(row.get('other_source') or '{}') or none, 'is_accepted': row.get('is_accepted'),
         'retired': fromjson(row.get('retired_columns') or '[]'), 'unfilled': fromjson(row.get('unfilled_columns') or '{}'),
         'versions_from': row.get('versions_from_utc'), 'noted': row.get('last_noted_at_utc'), 'judged_under': row.get('judged_under'),
+        'departed': [row.get('newest_recorded_at_utc'), row.get('newest_ended_at_utc')] | select | list,
         'precedents': fromjson(row.get('purge_precedents') or '[]'),
         'advice': row.get('held_deletes'), 'judged_entry': none if entry is none else entry | int, 'load': fromjson(load) if load else none,
         'audit': fromjson(row.get('audit_progress') or '{}') or none, 'is_audit_due': row.get('is_audit_due') == 1, 'signature': row.get('model_signature'),
@@ -45,6 +47,9 @@
             clock.now_utc, {{ sweep_is_due(type.settings, 'clock.now_utc') }} as is_sweep_due
             {%- if 'audit_progress' in state_columns %}, {{ audit_is_due(type.settings, 'clock.now_utc') }} as is_audit_due{% endif %}
             {%- if 'curated_at_utc' in type.columns %}, {{ newest_write(type.table) }} as newest_write_utc{% endif %}
+            {%- for time in ('recorded_at_utc', 'ended_at_utc') if time in (type.departure_columns or []) %}
+            , (select max({{ time }}) from {{ type.departures }}) as newest_{{ time }}
+            {%- endfor %}
             {%- for column in (
                 'last_mes_polled_at_utc', 'curated_through_utc', 'last_written_at_utc', 'retired_columns', 'unfilled_columns',
                 'versions_from_utc', 'last_noted_at_utc', 'judged_under', 'held_deletes', 'last_judged_entry', 'load_progress',

@@ -64,7 +64,7 @@
 #}
 {% macro new_build(type, status, goes_on=false) %}
     {% set beginning = modules.datetime.datetime.min %}
-    {% set last_stamp = [status.written or beginning, status.newest or beginning, status.noted or beginning] | max %}
+    {% set last_stamp = ([status.written or beginning, status.newest or beginning, status.noted or beginning] + status.departed) | max %}
     {% set window = choose_window(type, status, goes_on) %}
     {{ return({
         'type': type,

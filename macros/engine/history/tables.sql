@@ -118,6 +118,7 @@
 {% macro history_indexes(type, kind) %}
     {% set key = key_columns(type) | map(attribute='sql') | list %}
     {% set of_departures = {'key': key, 'verdict': ['departure', 'happened_at_utc'], 'displaced_at': ['displaced_at_utc']} %}
+    {% do of_departures.update({'recorded_at': ['recorded_at_utc'], 'ended_at': ['ended_at_utc']}) %}
     {{ return({'key': key, 'replaced_at': ['replaced_at_utc']} if kind == 'versions' else of_departures) }}
 {% endmacro %}
 

@@ -5,6 +5,7 @@
         {% set table, key = node_relation(node), key_names(node) | map('lower') | list %}
         {% do wanted.append({'node': node, 'kind': 'type', 'relation': table, 'key': key}) %}
         {% do wanted.append({'node': node, 'kind': 'versions', 'relation': history_tables(table).versions, 'key': ['replaced_at_utc'] + key}) %}
+        {% do wanted.append({'node': node, 'kind': 'departures', 'relation': history_tables(table).departures, 'key': key + ['recorded_at_utc']}) %}
     {% endfor %}
     {% for node in mart_nodes() | sort(attribute='name') if node.config.meta.get('publish', true) and node.config.materialized != 'ephemeral' %}
         {% do wanted.append({'node': node, 'kind': 'view' if is_view(node) else 'mart', 'relation': node_relation(node), 'key': published_key(node)}) %}
@@ -27,7 +28,7 @@
         {% if column.type not in kinds %}{% do kinds.update({column.type: lake_type(column.type)}) %}{% endif %}
         {% do columns.append({
             'name': column.name, 'sql': column.sql, 'sql_type': column.type, 'type': kinds[column.type].type,
-            'value': kinds[column.type].value | replace('<column>', column.sql),
+            'value': kinds[column.type].value | replace('<column>', column.sql), 'collation': column.collation or '',
         }) %}
     {% endfor %}
     {% set builders = mart_builders(node, table.key) if is_mart else [] %}

@@ -12,10 +12,10 @@
         'decimal(19,4)': ['money', 'smallmoney'] if target.type == 'sqlserver' else [],
         'decimal(38,20)': ['money'] + ([] if sizes else ['numeric']),
         'date': ['date'],
-        'timestamp_ntz': [
-            'timestamp', 'timestamp without time zone', 'timestamp_s', 'timestamp_ms', 'timestamp_ns', 'datetime', 'datetime2', 'smalldatetime',
+        'timestamp': [
+            'timestamp', 'timestamp without time zone', 'timestamp with time zone', 'timestamp_s', 'timestamp_ms', 'timestamp_ns',
+            'datetime', 'datetime2', 'smalldatetime',
         ],
-        'timestamp': ['timestamp with time zone'],
         'binary': ['bytea', 'blob', 'binary', 'varbinary', 'rowversion', 'image'],
     } %}
     {% set found = [] %}

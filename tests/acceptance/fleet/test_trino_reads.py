@@ -1,6 +1,6 @@
 """Trino reads the publisher's own files, statistics and checkpoints as the copy has them."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
@@ -22,6 +22,16 @@ def values(number):
     return row | {"at": datetime(2025, 3, 4, 5, number, 7, 123456)}
 
 
+def zoned(row):
+    """Trino gives a timestamp to the nearest millisecond."""
+    times = {name: value for name, value in row.items() if isinstance(value, datetime)}
+    rounded = {n: t + timedelta(microseconds=500) for n, t in times.items()}
+    return row | {
+        n: t.replace(tzinfo=UTC, microsecond=t.microsecond // 1000 * 1000)
+        for n, t in rounded.items()
+    }
+
+
 def test_after_edits_compaction_and_new_columns(site, trino_server, tmp_path):
     lake, sql = Lake.at(str(tmp_path)), trino_server.sql
     site.configure(plant_id="leeds")
@@ -35,13 +45,16 @@ def test_after_edits_compaction_and_new_columns(site, trino_server, tmp_path):
     def check():
         for table in ("uom", "uom_versions"):
             rows = [{"plant_id": "leeds"} | row for row in site.rows(f"curated.{table}", "uom_id")]
-            assert sql(f"select * from reads.{table} order by uom_id") == rows != []
+            assert (
+                sql(f"select * from reads.{table} order by uom_id") == list(map(zoned, rows)) != []
+            )
         # A filter skips files by their statistics.
         for name, value in values(MOST_SMALL_FILES + 3).items():
             kind = {"at": "timestamp", "day": "date", "name": "varchar"}.get(name, "decimal")
+            value = f"{value:%F %T}.123 UTC" if name == "at" else value
             found = sql(f"""select uom_id from reads.uom where "{name}" = {kind} '{value}'""")
             assert found == [{"uom_id": MOST_SMALL_FILES + 3}], name
-        assert sql(f"select * from reads.{TABLE}") == [vars(read_plant(lake, "leeds"))]
+        assert sql(f"select * from reads.{TABLE}") == [zoned(vars(read_plant(lake, "leeds")))]
 
     for number in range(1, MOST_SMALL_FILES + 6):
         site.insert("uom", **values(number))

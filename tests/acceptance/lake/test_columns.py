@@ -1,7 +1,8 @@
 """Columns that change, and values that are hard to carry."""
 
+import json
 import re
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from decimal import Decimal
 
 import pytest
@@ -86,8 +87,9 @@ def test_a_name_that_goes_to_a_column_of_another_type(site, lake):
 
     assert [(row["seen"], row["seen_old"]) for row in lake.rows("uom")] == [(5, None)]
     assert lake.rows("uom_versions", "replaced_at_utc")[-1]["seen_old"].year == 2021
-    # Only the lake still has the first version, so its value needs text.
-    assert lake.rows("uom_versions", "replaced_at_utc")[0]["seen"].startswith("2020-01-01")
+    # Only the lake still has the first version, so its value is kept as text.
+    first = lake.rows("uom_versions", "replaced_at_utc")[0]
+    assert json.loads(first["curator_exact"]) == {"seen": "2020-01-01T00:00:00"}
 
 
 def test_text_and_numbers_arrive_as_they_are(site, lake):
@@ -120,31 +122,9 @@ def test_what_delta_has_no_type_for_loses_nothing(site, lake):
 
     (row,) = lake.rows("uom")
     assert (row["bytes"], row["tod"]) == (b"\x00\xff", "06:00:00.5")
-    assert row["zoned"] == datetime(2020, 1, 1, 1, 0, 0, 1, UTC)
+    assert row["zoned"] == datetime(2020, 1, 1, 1, 0, 0, 1)
     assert (row["ends"], row["day"], repr(row["r"])) == (datetime.max, date.min, "nan")
     assert lake.verify() == (0, {})
-
-
-@pytest.mark.on("postgres")
-def test_a_value_that_does_not_fit_makes_its_column_text(site, lake):
-    remake_uom(site, "fine numeric, large numeric, nan numeric(6, 1), late timestamp")
-    usual = {"fine": "1.5", "large": "1.5", "nan": "1.5", "late": "2020-01-01 00:00:00"}
-    odd = {"fine": "0.1234567890123456789012345", "large": "1234567890123456789"}
-    odd |= {"nan": "NaN", "late": "12020-01-01 00:00:00"}
-    site.insert("uom", uom_id=1, **usual)
-    site.curate("uom")
-    lake.publish()
-    assert "string" not in [lake.types("uom")[name] for name in odd]
-    site.insert("uom", uom_id=2, **odd)
-    site.curate("uom")
-
-    assert lake.command().stderr.count("The column is published as text.") == len(odd)
-    site.insert("uom", uom_id=3, **usual)
-    site.curate("uom")
-
-    assert lake.publish()["uom"].read == "changes"
-    rows = [{name: row[name] for name in odd} for row in lake.rows("uom", "uom_id")]
-    assert rows == [usual, odd, usual]
 
 
 @pytest.mark.on("sqlserver")

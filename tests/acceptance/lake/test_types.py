@@ -34,12 +34,13 @@ def test_after_the_first_time_only_changes_are_sent(site, lake):
     site.delete("item_prod", 3, "MES Client purge")
     site.insert("item_prod", row_id=6)
     site.curate("item_prod")
-    assert lake.differing() == ["item_prod", "item_prod_versions"]
+    assert lake.differing() == ["item_prod", "item_prod_departures", "item_prod_versions"]
     sent = lake.publish()
 
     assert {name: (each.read, each.rows) for name, each in sent.items()} == {
         "item_prod": ("changes", 3),
         "item_prod_versions": ("changes", 2),
+        "item_prod_departures": ("changes", 2),
     }
     assert [row["row_id"] for row in lake.rows("item_prod") if row["is_deleted"]] == [2]
     assert lake.differing() == []
@@ -174,7 +175,7 @@ def test_the_lake_says_which_of_its_tables_are_kept_current(site, lake, monkeypa
     site.curate("uom")
     lake.publish()
     assert read_plant(Lake.at(lake.uri), PLANT).tables.split(",") == [
-        *("item_prod", "item_prod_versions", "uom", "uom_versions")
+        name + end for name in ("item_prod", "uom") for end in ("", "_departures", "_versions")
     ]
 
     described = [table for table in describe(site.session) if table.name != "uom"]

@@ -27,11 +27,21 @@ def test_the_builds_of_marts_log_their_keys_and_the_publisher_reads_them(plant, 
 
     server.curated["fct_downtime_reason"] = {"ent_id": "int", "month_start": "date"}
     server.curated["item_prod"]["zoned"] = "datetimeoffset(3)"
-    server.answers += [(r"^select max\(\"", [(ago(),)]), ("object_definition", [("a view",)])]
+    server.curated["item_prod"]["fine"] = "datetime2(7)"
+    server.answers += [
+        (r"^select max\((\"|recorded)", [(ago(),)]),
+        ("object_definition", [("a view",)]),
+    ]
     server.answers.append(("as earlier\\s+where", []))
     session = plant.session
     tables = {table.name: table for table in describe(session)}
-    for name in ("item", "item_prod", "item_prod_versions", "fct_downtime_reason"):
+    for name in (
+        "item",
+        "item_prod",
+        "item_prod_versions",
+        "item_prod_departures",
+        "fct_downtime_reason",
+    ):
         table = tables[name]
         now, _ = changes.position(table, "a copy")
         since = {mark: value - 1 for mark, value in now.items()}
@@ -52,6 +62,8 @@ def test_the_builds_of_marts_log_their_keys_and_the_publisher_reads_them(plant, 
         '"curated_at_utc" > cast(? as datetime2(6))',
         '"item_versions" as earlier',
         'convert(varchar(50), "zoned", 126)',
+        'convert(varchar(50), "fine", 126)',
+        "or ended_at_utc > cast(? as datetime2(6))",
         '"ent_id" = cast(? as int) and "month_start" is null',
         "[curated].staging_mart_change",
         "INSERT INTO [curated].staging_lake_status",

@@ -13,8 +13,8 @@ SCHEMA = pa.schema(
         "plant_id": pa.string(),
         "copy_id": pa.string(),
         "time_zone": pa.string(),
-        "published_at_utc": pa.timestamp("us"),
-        "current_through_utc": pa.timestamp("us"),
+        "published_at_utc": pa.timestamp("us", "UTC"),
+        "current_through_utc": pa.timestamp("us", "UTC"),
         "problem": pa.string(),
         "tables": pa.string(),
     }
@@ -50,4 +50,6 @@ def read_plant(lake: Lake, plant_id: str) -> PlantRow | None:
         rows = table.to_pyarrow_dataset().to_table().to_pylist()
     if len(rows) != 1 or not rows[0].keys() >= set(SCHEMA.names):
         raise LakeError(f"{lake.uri}/{plant_id}/{TABLE} is not as a publisher leaves it.")
-    return PlantRow(**{name: rows[0][name] for name in SCHEMA.names})
+    values = {name: rows[0][name] for name in SCHEMA.names}
+    times = {n: v.replace(tzinfo=None) for n, v in values.items() if isinstance(v, datetime)}
+    return PlantRow(**values | times)

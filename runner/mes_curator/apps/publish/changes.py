@@ -50,19 +50,25 @@ def position(table: CopyTable, copy_id: str) -> tuple[dict[str, int], bool]:
     log = session.state.tables["staging_mart_change"].c
     newest: dict[str, datetime | None] = {}
     if stamp := table.stamp:
-        greatest = f"select max({stamp.sql}) from {described['relation']}"
-        newest[STAMP] = fetch(session.engine, greatest)[0][0] or EPOCH
+        greatest = (
+            f"select max({time}) from {described['relation']}" for time in _indexed(table, stamp)
+        )
+        found = fetch(session.engine, " union all ".join(greatest))
+        newest[STAMP] = max(row[0] or EPOCH for row in found)
     for builder in described["builders"]:
         last = sa.select(sa.func.max(log.changed_at_utc).label("at")).where(log.mart_id == builder)
         newest[f"mart {builder}"] = session.state.read(last)[0]["at"]
     query = described["definition"]
     definition = fetch(session.engine, query)[0][0] if query else ""
-    columns = [(column.name, str(column.type)) for column in table.columns.values()]
+    columns = [(column.name, str(column.type), column.origin) for column in table.columns.values()]
     # Values that are filled in get no new stamp, but change these.
     status = table.status if described["kind"] == "type" else {}
     unfilled = status.get("unfilled_columns")
     if filled_at := status.get("last_filled_at_utc"):
         unfilled = (unfilled, filled_at.isoformat())
+    if described["kind"] == "departures":
+        # The first build after an upgrade fills in the facts of older records.
+        unfilled = bool(table.status.get("judged_under"))
     shape = digest(columns, described["key"], described["builders"], definition, unfilled)
     marks = {name: ((time or EPOCH) - EPOCH) // MICROSECOND for name, time in newest.items()}
     is_followed = bool(newest) and all(newest.values()) and definition is not None
@@ -77,7 +83,13 @@ def changes_since(
         if now[STAMP] < since[STAMP]:
             return None
         window = f"{stamp.sql} > {_bound(stamp)} and {stamp.sql} <= {_bound(stamp)}"
-        rows = select(table, window, _texts(since[STAMP], now[STAMP]))
+        times = [since[STAMP], now[STAMP]]
+        if "displaced_at_utc" in table.columns and table.described["kind"] == "departures":
+            # For the indexes. Only a displaced row's record is corrected after it has ended.
+            later = [f"{time} > {_bound(stamp)}" for time in _indexed(table, stamp)]
+            window += f" and ({' or '.join(later)} or displaced_at_utc is not null)"
+            times += [since[STAMP]] * len(later)
+        rows = select(table, window, _texts(*times))
         return Changes([rows], former_keys(table, since[STAMP], now[STAMP], schema))
 
     keys: set[Key] = set()
@@ -92,6 +104,12 @@ def changes_since(
     ordered = sorted(keys, key=lambda key: [(len(text or ""), text or "") for text in key])
     texts = [pa.array([key[n] for key in ordered], pa.string()) for n in range(len(table.key))]
     return Changes(list(_by_keys(table, ordered)), converted(texts, table.key, schema))
+
+
+def _indexed(table: CopyTable, stamp: Column) -> list[str]:
+    """The columns that have the newest stamp. A correction is written with a new record."""
+    is_records = table.described["kind"] == "departures"
+    return ["recorded_at_utc", "ended_at_utc"] if is_records else [stamp.sql]
 
 
 def former_keys(table: CopyTable, first: int, last: int, schema: pa.Schema) -> pa.Table | None:

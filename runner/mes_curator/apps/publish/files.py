@@ -123,6 +123,5 @@ def _whole_milliseconds(time: datetime) -> datetime:
 
 def _as_json(value: date | Decimal) -> str | int:
     if isinstance(value, datetime):
-        text = value.isoformat("T" if value.tzinfo else " ", "milliseconds")
-        return text.replace("+00:00", "Z")
+        return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
     return value.isoformat() if isinstance(value, date) else int(value)

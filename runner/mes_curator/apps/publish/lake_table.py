@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 import pyarrow as pa
-from deltalake import CommitProperties, PostCommitHookProperties, Schema, TableFeatures, Transaction
+from deltalake import CommitProperties, PostCommitHookProperties, Schema, Transaction
 from deltalake.fs import DeltaStorageHandler
 from deltalake.transaction import AddAction, RemoveAction, create_table_with_add_actions
 
@@ -58,15 +58,22 @@ class LakeTable:
         self._uri = lake.table_uri(plant_id, name)
         self._delta = lake.open(plant_id, name)
         self.schema: pa.Schema | None = None
+        # An earlier release wrote timestamp_ntz, which many programs cannot read.
+        self.has_old_protocol = False
         if self._delta is not None:
             self.schema = pa.schema(self._delta.schema().to_arrow())
             protocol, metadata = self._delta.protocol(), self._delta.metadata()
+            self.has_old_protocol = protocol.min_reader_version > 1
             features = set(protocol.reader_features or ()) - {"timestampNtz"}
             if features or protocol.min_reader_version == 2 or metadata.partition_columns:
                 raise LakeError(
                     f"Another program has given {self._uri} partitions, deletion vectors or the "
                     "like. Move that folder away, and the table is published anew."
                 )
+
+    def needs_rewrite(self, schema: pa.Schema) -> bool:
+        """Whether a commit with this schema removes every file."""
+        return self.has_old_protocol or schema != self.schema
 
     def marks(self, names: Iterable[str]) -> dict[str, int | None]:
         with reaching(self._lake):
@@ -113,14 +120,21 @@ class LakeTable:
 
     def add_columns(self, schema: pa.Schema) -> None:
         """Where `schema` only has more columns at its end, the table gets them with no rewrite."""
-        if self._delta is None or self.schema is None:
+        if self._delta is None or self.schema is None or self.has_old_protocol:
             return
         added = list(schema)[len(self.schema) :]
-        if added and pa.schema([*self.schema, *added]) == schema:
-            fields = Schema.from_arrow(pa.schema(added)).fields
-            with self._committing():
-                self._delta.alter.add_columns(fields, commit_properties=_only_if_unchanged({}))
-            self.schema = schema
+        if pa.schema([*self.schema, *added]) != schema:
+            return
+        alter, guard = self._delta.alter, _only_if_unchanged({})
+        with self._committing():
+            if added:
+                fields = Schema.from_arrow(pa.schema(added)).fields
+                alter.add_columns(fields, commit_properties=guard)
+            for old, new in zip(self.schema, schema, strict=False):
+                if new.metadata and new.metadata != old.metadata:
+                    texts = {name.decode(): text.decode() for name, text in new.metadata.items()}
+                    alter.set_column_metadata(new.name, texts, commit_properties=guard)
+        self.schema = schema
 
     def commit(
         self,
@@ -132,22 +146,17 @@ class LakeTable:
         """With another `schema` than the table's, every file is removed."""
         properties, delta = _only_if_unchanged(marks), self._delta
         with self._committing():
-            if delta is None:
+            if delta is None or self.has_old_protocol:
                 create_table_with_add_actions(
                     self._uri,
                     Schema.from_arrow(schema),
                     list(added),
-                    configuration=PROPERTIES,
+                    "error" if delta is None else "overwrite",
+                    configuration=PROPERTIES if delta is None else delta.metadata().configuration,
                     storage_options=STORAGE_OPTIONS,
                     commit_properties=properties,
                 )
                 return
-            if pa.timestamp("us") in schema.types and not delta.protocol().reader_features:
-                delta.alter.add_feature(
-                    TableFeatures.TimestampWithoutTimezone,
-                    allow_protocol_versions_increase=True,
-                    commit_properties=_only_if_unchanged({}),
-                )
             is_reshaped = schema != self.schema
             removals = [RemoveAction(f.path, True, _now(), f.size, {}) for f in removed]
             delta.create_write_transaction(

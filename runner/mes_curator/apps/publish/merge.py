@@ -5,16 +5,19 @@ among old ones. Here a file is rewritten only if a row in it differs, and new ke
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from deltalake.transaction import AddAction
 
+from mes_curator.apps.lake.exact import EXACT
 from mes_curator.apps.publish import files
 from mes_curator.apps.publish.files import Packer, Summary
+from mes_curator.apps.publish.keys import Keys
 from mes_curator.apps.publish.lake_table import Damaged, LakeFile, LakeTable
 from mes_curator.apps.publish.spool import Part, Spool
 from mes_curator.apps.publish.values import conformed
@@ -37,6 +40,8 @@ class Rules:
     unless_later: str | None = None
     # Every file is read, and one that is damaged leaves the table.
     drops_damaged: bool = False
+    # The column that each write raises, if the table has one.
+    stamp: str | None = None
 
 
 @dataclass
@@ -49,8 +54,12 @@ class Merge:
     # For a part of the spool, by its start, which rows have been dealt with.
     _placed: dict[int, pa.Array] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self._keys = Keys(self.rules.key, self.spool.schema, self.table.schema)
+
     def run(self) -> None:
-        """Uploads the files. The table is as it was until they are committed."""
+        """Uploads the files. The table's rows are as they were until those are committed."""
+        self.table.add_columns(self.spool.schema)
         found = self.table.files()
         for file in found:
             if self.rules.key:
@@ -72,7 +81,7 @@ class Merge:
         packer.finish()
 
     def _rewrite(self, file: LakeFile) -> None:
-        rules, is_retyped = self.rules, self.table.schema != self.spool.schema
+        rules, is_retyped = self.rules, self.table.needs_rewrite(self.spool.schema)
         summary = Summary(0, {}, False) if is_retyped else file.summary
         parts = [part for part in self.spool.parts if self._may_share_keys(part, summary)]
         stale = rules.stale_keys
@@ -88,14 +97,16 @@ class Merge:
             self.removed.append(file)
             return
 
+        if rules.stamp and self._keys.were_text:
+            found = found.filter(pc.is_in(self._keys.spellings(found), self._spellings))
         # A value has to fit its column's new type only if its row stays.
-        schema, deciding = self.spool.schema, {*rules.key, rules.unless_later}
+        schema, deciding = self.spool.schema, {rules.unless_later}
         narrow = pa.schema(each for each in schema if each.name in deciding or not is_retyped)
         old = conformed(found, narrow, self.table.plant_id)
-        keys = _identities(old, rules.key)
-        leaves = pa.repeat(rules.drops_others, len(old))
+        keys = self._keys.of(found)
+        leaves = pa.repeat(rules.drops_others, len(found))
         if stale is not None:
-            leaves = pc.or_(leaves, pc.is_in(keys, _identities(stale, rules.key)))
+            leaves = pc.or_(leaves, pc.is_in(keys, self._keys.of(stale)))
         fresh: list[pa.Table] = []
         for part in parts:
             replaced, rows = self._place(part, old, keys, _has_room(fresh))
@@ -110,12 +121,22 @@ class Merge:
         packer.add(pa.concat_tables([staying, new]))
         packer.finish()
 
+    @cached_property
+    def _spellings(self) -> pa.Array:
+        def readable() -> Iterator[pa.Table]:
+            for file in self.table.files():
+                # _rewrite() meets the damage too.
+                with suppress(Damaged):
+                    yield self.table.read(file)
+
+        return self._keys.latest_spellings(readable(), str(self.rules.stamp))
+
     def _place(
         self, part: Part, old: pa.Table, keys: pa.Array, has_room: bool
     ) -> tuple[pa.Array, pa.Table]:
         """Which of a file's `old` rows the part replaces, and the rows that take their place."""
         rows = self.spool.read(part)
-        fresh_keys = _identities(rows, self.rules.key)
+        fresh_keys = self._keys.of(rows)
         placed = self._placed.get(part.start, pa.repeat(False, len(rows)))
         places = pc.index_in(keys, fresh_keys)
         replaced, belongs = places.is_valid(), pc.is_in(fresh_keys, keys)
@@ -147,20 +168,8 @@ def _has_room(fresh: list[pa.Table]) -> bool:
 def _may_hold(file: Summary, keys: pa.Table | None) -> bool:
     if keys is None:
         return False
-    within = (file.span(name).holds(keys[name]) for name in keys.column_names)
+    within = (file.span(name).holds(keys[name]) for name in keys.column_names if name != EXACT)
     return bool(pc.any(reduce(pc.and_, within)).as_py())
-
-
-def _identities(rows: pa.Table, key: Sequence[str]) -> pa.Array:
-    """One value for each row, which only the rows of its key have. Null is a value too."""
-    if len(key) == 1:
-        return rows[key[0]].combine_chunks()
-    parts = []
-    for values in (rows[name].combine_chunks() for name in key):
-        if not pa.types.is_binary(values.type):
-            values = values.cast(pa.string()).cast(pa.binary())
-        parts += [pc.binary_length(values).cast(pa.string()).cast(pa.binary()), values]
-    return pc.binary_join_element_wise(*parts, b":", null_handling="replace")
 
 
 def _are_same(one: pa.Table, other: pa.Table) -> bool:

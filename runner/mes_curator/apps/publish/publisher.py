@@ -9,12 +9,14 @@ from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
 
+from mes_curator.apps.lake import plant as plant_table
 from mes_curator.apps.lake.location import Lake, LakeDown
 from mes_curator.apps.lake.plant import PlantRow
 from mes_curator.apps.publish.changes import position
 from mes_curator.apps.publish.claim import Claim
 from mes_curator.apps.publish.freshness import marts_through, note_lake, note_try, types_through
 from mes_curator.apps.publish.lake_table import LakeTable, retried_if_overtaken
+from mes_curator.apps.publish.leftovers import migrate_leftovers
 from mes_curator.apps.publish.results import TABLE_FAULTS, PassResult, TableResult, cause_of
 from mes_curator.apps.publish.surplus import counted
 from mes_curator.apps.publish.tables import CopyTable, describe
@@ -87,6 +89,10 @@ class Publisher:
         self._counts = row_counts(note_lake(state, self.lake.uri))
         if not plant.current_through_utc or not self._counts:
             self.memory.clear()
+        if not self.memory:
+            names = [plant_table.TABLE, *(table.name for table in tables)]
+            for trouble in migrate_leftovers(self.lake, self._claim.plant_id, names):
+                log.warning("%s", trouble)
 
         models = {each.described["model"] for each in tables}
         through, result.note = through and marts_through(state, models, through), note

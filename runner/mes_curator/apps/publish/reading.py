@@ -47,10 +47,16 @@ def _fetch(
         cursor.execute(sql.replace(VALUE, "?"), list(values))
         while rows := cursor.fetchmany(count):
             by_column = zip(zip(*rows, strict=True), columns, strict=True)
-            arrays = [pa.array(found, column.type) for found, column in by_column]
+            arrays = [_array(found, column) for found, column in by_column]
             row_bytes = 1 + sum(array.nbytes for array in arrays) // len(rows)
             count = max(1, min(2 * count, MOST_FETCH_ROWS, BATCH_BYTES // 8 // row_bytes))
             take(arrays)
+
+
+def _array(values: Sequence[object], column: Column) -> pa.Array:
+    """A time is selected as text if the driver would cut it short."""
+    is_text = isinstance(next((value for value in values if value is not None), None), str)
+    return pa.array(values, pa.string() if is_text else column.type)
 
 
 def _stream(

@@ -1,21 +1,29 @@
 """The copy's tables, as the macro published_tables() describes them."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 from deltalake.schema import Field, PrimitiveType
 
+from mes_curator.apps.lake.exact import EXACT, Origin, origin
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.core.dbt.protocol import PublishedColumn, PublishedTable, check_fields
 from mes_curator.core.store.session import Session
 
 PLANT_COLUMN = "plant_id"
-STAMPS = {"type": "curated_at_utc", "versions": "replaced_at_utc"}
+TIME = pa.timestamp("us", "UTC")
+STAMPS = {"type": "curated_at_utc", "versions": "replaced_at_utc", "departures": "curated_at_utc"}
+# Each write of a departure's record sets one of these, latest first. That time is its stamp.
+RECORD_TIMES = ("corrected_at_utc", "ended_at_utc", "recorded_at_utc")
 # The column of staging_write_status that has a value once such a table has been made.
-SIGNS_OF_A_TABLE = {"type": "curated_through_utc", "versions": "versions_from_utc"}
+SIGNS_OF_A_TABLE = {
+    "type": "curated_through_utc",
+    "versions": "versions_from_utc",
+    "departures": "versions_from_utc",
+}
 # The SQL types whose text in staging_mart_change is the same value as the one in the lake.
 LOGGED_TYPES = re.compile(
     r"u?(tiny|small|big)?int(eger)?|(numeric|decimal)\(.*|text|n?varchar.*|character varying.*"
@@ -32,6 +40,8 @@ class Column:
     sql: str
     sql_type: str
     value: str
+    # None if the database does not store it.
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)
@@ -73,23 +83,26 @@ class CopyTable:
             if lacking := {STAMPS[described["kind"]], *key} - self.columns.keys():
                 raise CuratorError(f"It has no column {min(lacking)}. Build its type first.")
 
-    def schema(self, in_lake: pa.Schema | None = None, as_text: Collection[str] = ()) -> pa.Schema:
-        """With `in_lake`, no column is lost, and one that has become text stays text."""
+    def schema(self, in_lake: pa.Schema | None = None) -> pa.Schema:
+        """With `in_lake`, no column is lost."""
         fields = {PLANT_COLUMN: pa.field(PLANT_COLUMN, pa.string())}
-        fields |= {field.name.lower(): field for field in in_lake or ()}
+        for field in in_lake or ():
+            was = origin(field)
+            kind = TIME if pa.types.is_timestamp(field.type) else field.type
+            metadata = was and was._replace(place=0).as_metadata()
+            fields[field.name.lower()] = pa.field(field.name, kind, metadata=metadata)
         for column in self.columns.values():
             found = fields.get(column.name.lower())
-            was_text = found is not None and found.type == pa.string()
-            is_text = was_text or column.name.lower() in as_text
             fields[column.name.lower()] = pa.field(
                 column.name if found is None else found.name,
-                pa.string() if is_text else column.type,
+                column.type,
+                metadata=column.origin and column.origin.as_metadata(),
             )
         return pa.schema(fields.values())
 
 
 def describe(session: Session) -> list[CopyTable]:
-    """Each type with its versions, and then the marts, apart from those that were never made."""
+    """Each type with its history, and then the marts, apart from those that were never made."""
     described: list[PublishedTable] = session.dbt.ask("published_tables")
     state, names = session.state, [each["name"].lower() for each in described]
     statuses = state.read(state.tables["staging_write_status"].select())
@@ -107,18 +120,28 @@ def describe(session: Session) -> list[CopyTable]:
         status, sign = types.get(each["model"], {}), SIGNS_OF_A_TABLE.get(each["kind"])
         was_made = status.get(sign) if sign else each["model"] in marts
         if each["columns"] or was_made:
-            tables.append(CopyTable(session, each, _columns(each["columns"]), status))
+            columns = _columns(each["columns"], session.dbt.credentials.type)
+            if each["kind"] == "departures" and columns:
+                columns[STAMPS["departures"]] = _record_stamp(columns)
+            tables.append(CopyTable(session, each, columns, status))
     return tables
 
 
-def _columns(described: list[PublishedColumn]) -> dict[str, Column]:
+def _record_stamp(columns: Mapping[str, Column]) -> Column:
+    times = [columns[name] for name in RECORD_TIMES if name in columns]
+    sql = f"coalesce({', '.join(time.sql for time in times)})"
+    return Column(STAMPS["departures"], TIME, sql, times[-1].sql_type, sql)
+
+
+def _columns(described: list[PublishedColumn], database: str) -> dict[str, Column]:
     taken, columns = {each["name"].lower() for each in described}, {}
-    for each in described:
+    for place, each in enumerate(described, 1):
         name, key = each["name"], each["name"].lower()
-        while key == PLANT_COLUMN and name.lower() in taken:
+        while key in (PLANT_COLUMN, EXACT) and name.lower() in taken:
             name = f"mes_{name}"
         if key in columns:
             raise SetupError(f"Two columns are named {name}, and Delta Lake ignores letter case.")
         arrow_type = pa.field(Field(name, PrimitiveType(each["type"])).to_arrow()).type
-        columns[key] = Column(name, arrow_type, each["sql"], each["sql_type"], each["value"])
+        was = Origin(each["name"], database, each["sql_type"], each.get("collation", ""), place)
+        columns[key] = Column(name, arrow_type, each["sql"], each["sql_type"], each["value"], was)
     return columns

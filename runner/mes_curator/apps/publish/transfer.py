@@ -11,9 +11,8 @@ from mes_curator.apps.publish.lake_table import LakeTable
 from mes_curator.apps.publish.merge import Merge, Rules
 from mes_curator.apps.publish.results import TableResult
 from mes_curator.apps.publish.spool import spooled
-from mes_curator.apps.publish.tables import CopyTable, describe
-from mes_curator.apps.publish.values import Misfit
-from mes_curator.base.errors import CuratorError
+from mes_curator.apps.publish.tables import CopyTable
+from mes_curator.apps.publish.values import Misfit, with_exact
 
 log = logging.getLogger(__name__)
 
@@ -25,17 +24,18 @@ class Transfer:
         self.now, self._is_followed = changes.position(table, copy_id)
         self.since = in_lake.marks(self.now)
         self.is_same_shape = all(self.since[name] == self.now[name] for name in (COPY, SHAPE))
-        # The columns that have turned out to need text, in lower case.
-        self._as_text: set[str] = set()
+        self._needs_exact = False
 
     @property
     def schema(self) -> pa.Schema:
         keeps_columns = self.table.stamp or self.is_same_shape
-        return self.table.schema(self.in_lake.schema if keeps_columns else None, self._as_text)
+        schema = self.table.schema(self.in_lake.schema if keeps_columns else None)
+        return with_exact(schema) if self._needs_exact else schema
 
     def changes(self) -> Changes | None:
         """None if the whole table has to be compared."""
-        if not (self._is_followed and self.is_same_shape and self.schema == self.in_lake.schema):
+        is_rewritten = self.in_lake.needs_rewrite(self.table.schema(self.in_lake.schema))
+        if not (self._is_followed and self.is_same_shape) or is_rewritten:
             return None
         if self.since == self.now:
             return Changes([])
@@ -43,19 +43,11 @@ class Transfer:
         return changes.changes_since(self.table, since, self.now, self.schema)
 
     def send(self, is_repair: bool) -> TableResult:
-        table = self.table
         try:
             return self._send(is_repair)
-        except Misfit as misfit:
-            if misfit.column.lower() in self._as_text:
-                raise
-            if table.described not in [each.described for each in describe(table.session)]:
-                raise CuratorError(
-                    "Its columns have just changed. The next pass sends it."
-                ) from None
-            log.warning("%s: %s The column is published as text.", table.name, misfit)
-            self._as_text.add(misfit.column.lower())
-            return self.send(is_repair)
+        except Misfit:
+            self._needs_exact = True
+            return self._send(is_repair)
 
     def _send(self, is_repair: bool) -> TableResult:
         table, in_lake, schema = self.table, self.in_lake, self.schema
@@ -69,10 +61,10 @@ class Transfer:
             if not table.key:
                 marks[DIGEST] = spool.digest
                 is_sent = self.is_same_shape and in_lake.marks([DIGEST])[DIGEST] == spool.digest
+                is_sent &= not in_lake.needs_rewrite(schema)
             if is_repair or not is_sent:
-                in_lake.add_columns(schema)
                 merge.run()
-        has_changed = bool(merge.added or merge.removed) or schema != in_lake.schema
+        has_changed = bool(merge.added or merge.removed) or in_lake.needs_rewrite(schema)
         if has_changed or self.since != self.now:
             in_lake.commit(schema, merge.added, merge.removed, marks)
         return TableResult(
@@ -99,5 +91,5 @@ class Transfer:
         is_new = self.in_lake.schema is None
         former = None if is_new else changes.former_keys(table, 0, self.now[STAMP], schema)
         keeps_later = not is_repair and self.since[COPY] == self.now[COPY]
-        stamp = table.stamp.name if keeps_later else None
-        return Rules(key, stale_keys=former, unless_later=stamp, drops_damaged=is_repair)
+        stamp = names[table.stamp.name.lower()]
+        return Rules(key, False, former, stamp if keeps_later else None, is_repair, stamp)

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 
 import duckdb
+import pyarrow as pa
 
 from mes_curator.apps.lake import plant
+from mes_curator.apps.lake.exact import EXACT
 from mes_curator.apps.lake.location import Lake, LakeDown
 from mes_curator.apps.publish.changes import STAMP, select, time_of
 from mes_curator.apps.publish.claim import Claim
@@ -12,9 +14,9 @@ from mes_curator.apps.publish.difference import difference, drop_rounding
 from mes_curator.apps.publish.lake_table import LakeTable
 from mes_curator.apps.publish.results import TABLE_FAULTS, cause_of
 from mes_curator.apps.publish.spool import spooled
-from mes_curator.apps.publish.tables import CopyTable, describe
+from mes_curator.apps.publish.tables import TIME, CopyTable, describe
 from mes_curator.apps.publish.transfer import Transfer
-from mes_curator.apps.publish.values import conformed
+from mes_curator.apps.publish.values import conformed, with_exact
 from mes_curator.base.errors import CuratorError
 from mes_curator.core.store.session import Session
 
@@ -65,6 +67,9 @@ def _compare(table: CopyTable, in_lake: LakeTable, copy_id: str) -> Comparison:
     if schema != in_lake.schema:
         names = {f.name for f in set(schema) ^ set(in_lake.schema)} or {"their order"}
         raise CuratorError(f"The lake's columns differ: {', '.join(sorted(names))}.")
+    # DuckDB would show and compare times in this machine's zone.
+    plain = pa.timestamp("us")
+    schema = with_exact(pa.schema(f.with_type(plain) if f.type == TIME else f for f in schema))
     # Each column's name in `differing`.
     named = {name.lower(): f"c{place}" for place, name in enumerate(schema.names)}
     key = [named[column.name.lower()] for column in table.key]
@@ -100,7 +105,11 @@ def _drop_pending(
         query = f"select {', '.join(key)} from differing where surplus > 0 and {stamp} > ?"
         database.execute(f"create table pending as {query}", [time_of(transfer.since[STAMP] or 0)])
     elif not stamp and (changes := transfer.changes()) and changes.stale_keys:
-        database.register("pending", changes.stale_keys.rename_columns(key))
+        stale = changes.stale_keys.drop_columns(EXACT)
+        plain = [pa.timestamp("us") if kind == TIME else kind for kind in stale.schema.types]
+        database.register(
+            "pending", stale.rename_columns(key).cast(pa.schema(zip(key, plain, strict=True)))
+        )
     else:
         return 0
     same = " and ".join(f"pending.{name} is not distinct from differing.{name}" for name in key)

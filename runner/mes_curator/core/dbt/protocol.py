@@ -226,6 +226,8 @@ class PublishedColumn(TypedDict):
     sql: str
     sql_type: str
     value: str
+    # Empty if it has none of its own.
+    collation: str
     # Its type in Delta Lake.
     type: str
 
@@ -235,7 +237,7 @@ class PublishedTable(TypedDict):
 
     name: str
     model: str
-    kind: Literal["type", "versions", "mart", "view"]
+    kind: Literal["type", "versions", "departures", "mart", "view"]
     relation: str
     # Empty if the table does not exist, or this login may not see it.
     columns: list[PublishedColumn]

@@ -90,3 +90,6 @@ models:
       - name: last_revised_at_utc
         data_type: timestamp
         description: When a backfill, an operator's decision or a new var last wrote rows. Only then can a restatement's cause lie outside MES.
+      - name: last_erased_at_utc
+        data_type: timestamp
+        description: When `curator erase` last removed a name from the type's tables. That leaves `curated_at_utc` as it was.

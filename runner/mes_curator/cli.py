@@ -20,6 +20,7 @@ COMMANDS = {
     "demo": "Run a simulated plant and the curator on DuckDB, and show the result.",
     "docs": "Write or serve the dbt docs site: every model, its columns and its lineage.",
     "doctor": "Check the set-up, and name each cause and its fix.",
+    "erase": "Remove a person's name from the copy, and from a lake.",
     "fill": "Copy a renamed column's values into the column that replaced it.",
     "fleet": "Build head office's marts and page over every plant in a lake.",
     "forget": "Stop reporting a step that you turned off, or a lake that you no longer use.",

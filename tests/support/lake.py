@@ -11,6 +11,7 @@ from mes_curator.apps.lake.location import Lake
 from mes_curator.apps.publish.publisher import Publisher
 
 PLANT = "leeds"
+PERSONAL = ("last_edit_by", "delete_context")
 
 
 def lake_rows(uri):
@@ -29,7 +30,9 @@ def as_bag(rows):
             return repr(round(value, 6) + 0.0)
         return bytes(value) if isinstance(value, memoryview) else value
 
-    return Counter(tuple(sorted((k, plain(v)) for k, v in row.items())) for row in rows)
+    return Counter(
+        tuple(sorted((k, plain(v)) for k, v in row.items() if k not in PERSONAL)) for row in rows
+    )
 
 
 def differing(uri, tables):

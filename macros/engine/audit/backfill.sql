@@ -7,7 +7,7 @@
 
 {# Identifies the compiled model, and so its vars, its macros and MES's columns. What can differ from one build to the next is left out. #}
 {% macro model_signature(build) %}
-    {% set text = modules.re.sub('(?s)/\\* deletes \\*/.*?/\\* end of deletes \\*/', '', build.model_sql) %}
+    {% set text = modules.re.sub('(?s)/\\* deletes \\*/.*?/\\* end of deletes \\*/', '', build.unerased_sql or build.model_sql) %}
     {% set text = modules.re.sub("(timestamp |cast\\()'(-infinity|[-0-9T :]{19}\\.\\d{6})'( as datetime2\\(6\\)\\))?", '@', text) %}
     {% set text = modules.re.sub('coalesce\\(([^,]+), @\\)', '\\1', text) %}
     {% set text = modules.re.sub('\\d{4}-\\d\\d-\\d\\d[T ][0-9:.]+', '', text).replace(invocation_id, '') %}

@@ -19,7 +19,9 @@
     {% set type = dict(build.type, columns=found.table, version_columns=found.versions) %}
     {% do refuse_any(history_problems(type, build.status)) %}
     {% set build = with_output(dict(build, type=type), found.model) %}
-    {% if build.renames %}{% do adapter.execute('drop view ' ~ scratch('model') ~ ';' ~ create_scratch_view(scratch('model'), build.model_sql)) %}{% endif %}
+    {% if build.renames or build.model_sql != build.unerased_sql %}
+        {% do adapter.execute('drop view ' ~ scratch('model') ~ ';' ~ create_scratch_view(scratch('model'), build.model_sql)) %}
+    {% endif %}
     {% do refuse_other_source(build) %}
     {{ return(build) }}
 {% endmacro %}
@@ -54,11 +56,11 @@
 {% macro read_build(type, before='', begins=false, has_marks=true, goes_on=false) %}
     {% set found = read_columns({
         'source': type.source, 'table': type.table, 'log': type.log, 'departures': type.departures,
-        'status': state_table('staging_write_status'), 'records': state_table('staging_curated_table'),
+        'status': state_table('staging_write_status'), 'records': state_table('staging_curated_table'), 'erasures': state_table('staging_erasure'),
     }, before, begins) %}
     {% set type = with_columns(type, found.source, found.table, found.log, found.departures) %}
     {% if found.status and has_marks %}
-        {{ return(new_build(type, read_status(type, found.status | list + found.records | list), goes_on)) }}
+        {{ return(new_build(type, read_status(type, found.status | list + found.records | list + found.erasures | list), goes_on)) }}
     {% endif %}
     {{ return(new_build(type, type_status({'now_utc': database_now()}))) }}
 {% endmacro %}
@@ -66,7 +68,7 @@
 
 {# The model was compiled before the lock was taken. If the mark has moved since, it is compiled again. #}
 {% macro model_for(build) %}
-    {{ return(sql if window_start(build.window) in sql and not build.window.part else compile_model(build)) }}
+    {{ return(sql if window_start(build.window) in sql and not build.window.part and not build.type.erasures else compile_model(build)) }}
 {% endmacro %}
 
 
@@ -107,5 +109,6 @@
 
 {# The model as a first load compiles it, so that no window hides a row. #}
 {% macro model_over_all_of_mes(build) %}
-    {{ return(with_renames(build, compile_model(new_build(dict(build.type, columns={}), type_status({'now_utc': build.window.now}))))) }}
+    {% set whole = compile_model(new_build(dict(build.type, columns={}), type_status({'now_utc': build.window.now}))) %}
+    {{ return(without_erased(build.type, build.model_columns, with_renames(build, whole))) }}
 {% endmacro %}

@@ -40,7 +40,7 @@
 #}
 {% macro with_output(build, columns) %}
     {% if target.type != 'postgres' or not build.type.spellings %}
-        {{ return(dict(build, output=model_output(build.type, columns))) }}
+        {{ return(with_model_sql(dict(build, output=model_output(build.type, columns)), columns, build.model_sql)) }}
     {% endif %}
     {% set renamed, selected = {}, [] %}
     {% for label, column in columns.items() %}
@@ -48,7 +48,13 @@
         {% do selected.append(column.sql ~ ' as ' ~ renamed[label].sql) %}
     {% endfor %}
     {% set build = dict(build, output=model_output(build.type, renamed), renames=selected | join(', ') if renamed != columns else none) %}
-    {{ return(dict(build, model_sql=with_renames(build, build.model_sql))) }}
+    {{ return(with_model_sql(build, renamed, with_renames(build, build.model_sql))) }}
+{% endmacro %}
+
+
+{% macro with_model_sql(build, columns, model_sql) %}
+    {% set given = columns.values() | list %}
+    {{ return(dict(build, model_columns=given, unerased_sql=model_sql, model_sql=without_erased(build.type, given, model_sql))) }}
 {% endmacro %}
 
 

@@ -21,6 +21,7 @@
     audit               the audit that is under way, as audit/progress.sql describes it, or none
     is_audit_due        whether one has to begin
     signature           model_signature() at its last build. None in an earlier format.
+    erasures            the names that erased.sql keeps out
 #}
 {% macro type_status(row) %}
     {% set entry, load = row.get('last_judged_entry'), row.get('load_progress') %}
@@ -35,6 +36,7 @@
         'precedents': fromjson(row.get('purge_precedents') or '[]'),
         'advice': row.get('held_deletes'), 'judged_entry': none if entry is none else entry | int, 'load': fromjson(load) if load else none,
         'audit': fromjson(row.get('audit_progress') or '{}') or none, 'is_audit_due': row.get('is_audit_due') == 1, 'signature': row.get('model_signature'),
+        'erasures': parsed_erasures(row['erasures']) if row.get('erasures') else [],
     }) }}
 {% endmacro %}
 
@@ -55,6 +57,7 @@
                 'versions_from_utc', 'last_noted_at_utc', 'judged_under', 'held_deletes', 'last_judged_entry', 'load_progress',
                 'purge_precedents', 'audit_progress', 'model_signature'
             ) if column in state_columns %}, status.{{ column }}{% endfor %}
+            {%- if 'erased_hash' in state_columns %}, {{ erasures_query() }} as erasures{% endif %}
             {%- if 'other_source' in state_columns %}, {{ any_other_source() }} as other_source, record.is_accepted{% endif %}
             {%- for column in record_columns() if has_records %}, record.{{ column }}{% endfor %}
         from (select {{ utc_now() }} as now_utc) as clock

@@ -55,6 +55,8 @@
     first_stamp that of the dbt call's first step, if this is a later one
     load        the load in batches or the audit that it is a step of, or none
     model_sql   the model, compiled for this window
+    unerased_sql    the same, before erased.sql has taken names out
+    model_columns   all the columns that it gives
     output      model_output()
     renames     the select list that with_output() has put around the model, or none
     load_table  on SQL Server, the empty table that a first load fills
@@ -67,13 +69,15 @@
     {% set last_stamp = ([status.written or beginning, status.newest or beginning, status.noted or beginning] + status.departed) | max %}
     {% set window = choose_window(type, status, goes_on) %}
     {{ return({
-        'type': type,
+        'type': dict(type, erasures=status.erasures) if status.erasures else type,
         'status': status,
         'window': window,
         'stamp': [status.now, last_stamp + modules.datetime.timedelta(microseconds=1)] | max,
         'first_stamp': none,
         'load': status.audit if window.kind == 'audit' else status.load,
         'model_sql': none,
+        'unerased_sql': none,
+        'model_columns': [],
         'output': none,
         'renames': none,
         'load_table': none,

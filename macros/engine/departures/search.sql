@@ -74,7 +74,7 @@
     {%- set key, time = key_columns(type)[0].sql, 'cast(entry.deleted_time_utc as ' ~ column_type('timestamp') ~ ')' %}
     select * from (
         select
-            {{ departure_facts(type, 'log', time, 'entry.context') }},
+            {{ departure_facts(type, 'log', time, context_without_erased(type, 'entry.context')) }},
             case when {{ is_in_mes(type) }} then 1 else 0 end as curator_is_in_mes,
             {#- A sweep can find a row missing before its entry has been read. #}
             case when noted.departure is null or (noted.departure = 'missing' and {{ time }} <= noted.departed_at_utc) then 1 else 0 end as curator_is_news,

@@ -130,6 +130,7 @@
     {% set kinds = '(n?varchar|n?char|character|n?text)\\b|(timestamp|date|smalldate)|'
         ~ '(?:tiny|small|big)?int(?:eger)?$|numeric|decimal|real$|float$|double|bit$|bool' %}
     {% set kind_of, skipped = modules.re.compile('(?!.*\\[)(?:' ~ kinds ~ ')').match, type.key | map('lower') | list + ['last_edit_by'] %}
+    {% set skipped = skipped + type.erasures | map(attribute='column') | list %}
     {% for column in build.output.data if type.meta.get('check_source', true) %}
         {% set name, kind = column.name | lower, kind_of(column.type or '') %}
         {% set in_mes = kind_of(type.source_columns[name].type) if name in type.source_columns and name in type.columns else none %}

@@ -97,6 +97,7 @@
         'source_columns': {},
         'columns': {},
         'spellings': {},
+        'erasures': [],
         'log_columns': {},
         'version_columns': {},
         'departure_columns': {},

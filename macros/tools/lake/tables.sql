@@ -14,21 +14,24 @@
     {% set relations, tables, kinds = {}, [], {} %}
     {% for each in wanted %}{% do relations.update({'table' ~ loop.index: each.relation}) %}{% endfor %}
     {% set found = read_columns(relations, before=session_settings(settings)) if wanted else {} %}
+    {% set declared, personal = declared_publishing(), {} %}
     {% for each in wanted %}
-        {% do tables.append(published_table(each, found['table' ~ loop.index], kinds)) %}
+        {% set columns = found['table' ~ loop.index] %}
+        {% do tables.append(published_table(each, columns, kinds, withheld_columns(each, columns, declared, personal))) %}
     {% endfor %}
     {% do answer_runner(tables) %}
 {% endmacro %}
 
 
 {# `kinds` keeps the lake_type() of each SQL type, which hundreds of tables would ask for thousands of times. #}
-{% macro published_table(table, found, kinds) %}
+{% macro published_table(table, found, kinds, withheld) %}
     {% set node, columns, is_mart = table.node, [], table.kind in ('mart', 'view') %}
-    {% for column in found.values() %}
+    {% for name, column in found.items() if withheld.get(name) != 'left out' %}
         {% if column.type not in kinds %}{% do kinds.update({column.type: lake_type(column.type)}) %}{% endif %}
+        {% set sent = {'type': 'string', 'value': own_text(value_as_text('<column>', column))} if name in withheld else kinds[column.type] %}
         {% do columns.append({
-            'name': column.name, 'sql': column.sql, 'sql_type': column.type, 'type': kinds[column.type].type,
-            'value': kinds[column.type].value | replace('<column>', column.sql), 'collation': column.collation or '',
+            'name': column.name, 'sql': column.sql, 'sql_type': column.type, 'type': sent.type,
+            'value': sent.value | replace('<column>', column.sql), 'collation': column.collation or '',
         }) %}
     {% endfor %}
     {% set builders = mart_builders(node, table.key) if is_mart else [] %}
@@ -38,6 +41,7 @@
         'kind': table.kind,
         'relation': table.relation | string,
         'columns': columns,
+        'withheld': withheld,
         'key': table.key if builders or not is_mart else [],
         'builders': builders,
         'definition': view_definition(table.relation) if builders and table.kind == 'view' else none,

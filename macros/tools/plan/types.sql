@@ -30,7 +30,7 @@
     {% else %}
         {% set edit = 'edited' if model_signature({'model_sql': whole_model(type, state.now)}) != state.signature else none %}
     {% endif %}
-    {% set build = dict(new_build(dict(type, columns={}), type_status({'now_utc': state.now})), type=type, status=state) %}
+    {% set build = dict(new_build(dict(type, columns={}), type_status({'now_utc': state.now})), type=dict(type, erasures=stored_erasures() if edit else []), status=state) %}
     {{ return({'edit': edit, 'notes': notes, 'build': build, 'reads_mes': rights.reads_rows, 'rewritten': row.get('rewritten_columns')}) }}
 {% endmacro %}
 
@@ -66,6 +66,7 @@
     {% set indexing = dict(build, type=dict(planned, columns=columns)) %}
     {% set indexes = index_type(indexing, this) ~ index_history(indexing.type, 'versions') ~ index_history(indexing.type, 'departures') %}
     {% if target.type == 'sqlserver' %}{% do adapter.execute(indexes) %}{% endif %}
+    {% set whole = without_erased(type, given.values() | list, whole) %}
     {% if found.reads_mes %}{% do adapter.execute(with_model(whole, 'insert into ' ~ tables.given ~ ' select * from curator_model')) %}{% endif %}
     {{ return(dict(found, build=build, columns=columns, over_copy=over_copy, indexes=indexes if target.type != 'sqlserver' else '')) }}
 {% endmacro %}

@@ -1,5 +1,4 @@
 import json
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -76,7 +75,7 @@ def _decide(session: Session, decision: Decision, yes: bool, as_json: bool) -> N
     still_held = None
     if shown["rows"]:
         click.echo("\n".join(_preview(decision, shown)), err=as_json)
-        if not yes and not _is_confirmed():
+        if not yes and not steering.is_confirmed():
             raise CuratorError("Nothing was decided. Answer yes, or give --yes.")
         still_held = decide(session, decision, shown)
         said = "Done. The marts follow in the next cycle."
@@ -89,12 +88,6 @@ def _decide(session: Session, decision: Decision, yes: bool, as_json: bool) -> N
     del shown["through"]
     result = {"type": name, "verdict": decision.decision, **shown, "still_held": still_held}
     click.echo(json.dumps(result) if as_json else said)
-
-
-def _is_confirmed() -> bool:
-    """Not click.confirm(), which writes to standard output, where JSON may be."""
-    click.echo("Go on? [y/N] ", nl=False, err=True)
-    return bool(sys.stdin) and sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _preview(decision: Decision, shown: dict[str, Any]) -> Iterator[str]:

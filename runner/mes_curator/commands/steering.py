@@ -1,6 +1,7 @@
 """What the commands that steer a running service share: their options, record and answer."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -33,6 +34,12 @@ def carry_out(state: State, changes: Iterable[Change], as_json: bool) -> None:
             click.echo(printable(change.message))
     if as_json:
         print_json({"command": command, "changes": done})
+
+
+def is_confirmed() -> bool:
+    """Not click.confirm(), which writes to standard output, where JSON may be."""
+    click.echo("Go on? [y/N] ", nl=False, err=True)
+    return bool(sys.stdin) and sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def print_json(answer: dict[str, Any]) -> None:

@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 import pyarrow as pa
 import sqlalchemy as sa
 
+from mes_curator.apps.publish.hashing import secret_marks
 from mes_curator.apps.publish.reading import VALUE, Statement, read
 from mes_curator.apps.publish.tables import Column, CopyTable
 from mes_curator.apps.publish.values import converted
@@ -70,7 +71,10 @@ def position(table: CopyTable, copy_id: str) -> tuple[dict[str, int], bool]:
         # The first build after an upgrade fills in the facts of older records.
         unfilled = bool(table.status.get("judged_under"))
     shape = digest(columns, described["key"], described["builders"], definition, unfilled)
+    if (erased_at := table.status.get("last_erased_at_utc")) or table.hashed:
+        shape = digest(shape, table.hashed, erased_at)
     marks = {name: ((time or EPOCH) - EPOCH) // MICROSECOND for name, time in newest.items()}
+    marks |= secret_marks() if table.hashed else {}
     is_followed = bool(newest) and all(newest.values()) and definition is not None
     return {COPY: digest(copy_id), SHAPE: shape} | marks, is_followed
 

@@ -60,6 +60,8 @@ class LakeTable:
         self.schema: pa.Schema | None = None
         # An earlier release wrote timestamp_ntz, which many programs cannot read.
         self.has_old_protocol = False
+        # If it is set, the next commit gives it to the table.
+        self.description: str | None = None
         if self._delta is not None:
             self.schema = pa.schema(self._delta.schema().to_arrow())
             protocol, metadata = self._delta.protocol(), self._delta.metadata()
@@ -153,10 +155,16 @@ class LakeTable:
                     list(added),
                     "error" if delta is None else "overwrite",
                     configuration=PROPERTIES if delta is None else delta.metadata().configuration,
+                    description=self.description
+                    or (delta.metadata().description if delta else None),
                     storage_options=STORAGE_OPTIONS,
                     commit_properties=properties,
                 )
                 return
+            if self.description not in (None, delta.metadata().description):
+                delta.alter.set_table_description(
+                    str(self.description), commit_properties=_only_if_unchanged({})
+                )
             is_reshaped = schema != self.schema
             removals = [RemoveAction(f.path, True, _now(), f.size, {}) for f in removed]
             delta.create_write_transaction(

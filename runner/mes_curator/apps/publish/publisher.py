@@ -21,6 +21,7 @@ from mes_curator.apps.publish.results import TABLE_FAULTS, PassResult, TableResu
 from mes_curator.apps.publish.surplus import counted
 from mes_curator.apps.publish.tables import CopyTable, describe
 from mes_curator.apps.publish.transfer import Transfer
+from mes_curator.apps.publish.withholding import withhold
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import is_outage
 from mes_curator.core.store.session import Session
@@ -137,6 +138,9 @@ class Publisher:
         if in_lake.schema and not transfer.is_same_shape:
             # A second publisher may know of newer columns than this pass began with.
             table = {each.name: each for each in describe(self.session)}.get(table.name, table)
+            transfer = Transfer(table, in_lake, copy_id)
+        if withhold(table, in_lake, transfer.is_same_shape):
+            in_lake = LakeTable(self.lake, self._claim.plant_id, table.name)
             transfer = Transfer(table, in_lake, copy_id)
         result = transfer.send(self.is_repair)
         if table.described["kind"] == "type":

@@ -8,6 +8,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 from pyarrow import csv
 
+from mes_curator.apps.publish.hashing import hashed
 from mes_curator.apps.publish.tables import Column
 
 # Stands for a bound value in a statement. No name can hold it.
@@ -28,9 +29,13 @@ def read(
 ) -> None:
     """Gives `take` an array for each of `columns`, which the statements select."""
     reader = {"postgresql": _copy, "duckdb": _stream}.get(engine.name, _fetch)
+
+    def give(arrays: list[pa.Array]) -> None:
+        take([hashed(x) if c.is_hashed else x for x, c in zip(arrays, columns, strict=True)])
+
     with engine.connect() as connection:
         try:
-            reader(connection.connection.cursor(), statements, columns, take)
+            reader(connection.connection.cursor(), statements, columns, give)
         except BaseException as error:
             # It may be in the middle of a result.
             connection.invalidate()

@@ -1,7 +1,7 @@
 """The copy's tables, as the macro published_tables() describes them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,6 +42,7 @@ class Column:
     value: str
     # None if the database does not store it.
     origin: Origin | None = None
+    is_hashed: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,12 @@ class CopyTable:
     def key(self) -> list[Column]:
         """Rows are replaced in the lake a key at a time. With no key, the table is replaced."""
         found = [self.columns[name] for name in self.described["key"] if name in self.columns]
-        return found if self.stamp else [c for c in found if LOGGED_TYPES.fullmatch(c.sql_type)]
+        logged = [c for c in found if LOGGED_TYPES.fullmatch(c.sql_type) and not c.is_hashed]
+        return found if self.stamp else logged
+
+    @property
+    def hashed(self) -> list[str]:
+        return [name for name, column in self.columns.items() if column.is_hashed]
 
     def check(self) -> None:
         described = self.described
@@ -79,6 +85,11 @@ class CopyTable:
         if described["is_hidden"]:
             raise CuratorError("Row security or a mask hides some of its values from this login.")
         if described["kind"] in STAMPS:
+            if left_out := described["withheld"].keys() & set(described["key"]) - {*self.hashed}:
+                raise CuratorError(
+                    f"Its key {min(left_out)} may name a person, and a key cannot be left out. "
+                    "Set that column's meta.publish to hash, or to true."
+                )
             key = described["key"] if described["kind"] == "type" else []
             if lacking := {STAMPS[described["kind"]], *key} - self.columns.keys():
                 raise CuratorError(f"It has no column {min(lacking)}. Build its type first.")
@@ -120,7 +131,7 @@ def describe(session: Session) -> list[CopyTable]:
         status, sign = types.get(each["model"], {}), SIGNS_OF_A_TABLE.get(each["kind"])
         was_made = status.get(sign) if sign else each["model"] in marts
         if each["columns"] or was_made:
-            columns = _columns(each["columns"], session.dbt.credentials.type)
+            columns = _columns(each["columns"], session.dbt.credentials.type, each["withheld"])
             if each["kind"] == "departures" and columns:
                 columns[STAMPS["departures"]] = _record_stamp(columns)
             tables.append(CopyTable(session, each, columns, status))
@@ -133,7 +144,9 @@ def _record_stamp(columns: Mapping[str, Column]) -> Column:
     return Column(STAMPS["departures"], TIME, sql, times[-1].sql_type, sql)
 
 
-def _columns(described: list[PublishedColumn], database: str) -> dict[str, Column]:
+def _columns(
+    described: list[PublishedColumn], database: str, hashed: Collection[str]
+) -> dict[str, Column]:
     taken, columns = {each["name"].lower() for each in described}, {}
     for place, each in enumerate(described, 1):
         name, key = each["name"], each["name"].lower()
@@ -143,5 +156,7 @@ def _columns(described: list[PublishedColumn], database: str) -> dict[str, Colum
             raise SetupError(f"Two columns are named {name}, and Delta Lake ignores letter case.")
         arrow_type = pa.field(Field(name, PrimitiveType(each["type"])).to_arrow()).type
         was = Origin(each["name"], database, each["sql_type"], each.get("collation", ""), place)
-        columns[key] = Column(name, arrow_type, each["sql"], each["sql_type"], each["value"], was)
+        columns[key] = Column(
+            name, arrow_type, each["sql"], each["sql_type"], each["value"], was, key in hashed
+        )
     return columns

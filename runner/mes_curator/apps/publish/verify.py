@@ -17,6 +17,7 @@ from mes_curator.apps.publish.spool import spooled
 from mes_curator.apps.publish.tables import TIME, CopyTable, describe
 from mes_curator.apps.publish.transfer import Transfer
 from mes_curator.apps.publish.values import conformed, with_exact
+from mes_curator.apps.publish.withholding import check_secret
 from mes_curator.base.errors import CuratorError
 from mes_curator.core.store.session import Session
 
@@ -49,6 +50,7 @@ def verify(session: Session, lake: Lake) -> tuple[list[Comparison], list[str]]:
     for table in describe(session):
         try:
             in_lake = LakeTable(lake, claim.plant_id, table.name)
+            check_secret(table, in_lake)
             comparisons.append(_compare(table, in_lake, row.copy_id))
         except LakeDown:
             raise

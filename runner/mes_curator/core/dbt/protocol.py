@@ -241,6 +241,8 @@ class PublishedTable(TypedDict):
     relation: str
     # Empty if the table does not exist, or this login may not see it.
     columns: list[PublishedColumn]
+    # By a column's name in lower case. One that is left out is not among `columns`.
+    withheld: dict[str, Literal["left out", "hashed"]]
     # In lower case. A mart's key can have many rows.
     key: list[str]
     # The marts whose builds log its changes in staging_mart_change.

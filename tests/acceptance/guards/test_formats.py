@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.history import departures, query, strict_reasons, versions
-from support.lake import Published
+from support.lake import Published, as_bag
 from support.plant import build, pick
 
 HERE = Path(__file__).parent
@@ -121,5 +121,7 @@ def test_a_lake_of_format_2_carries_on(site, tmp_path):
     lake.publish()
 
     assert pick(lake.rows("fct_oee_shift"), "oee", ent_id=6) == [(0.5,)]
-    assert all(row in lake.rows("item_prod_versions") for row in published)
+    assert "last_edit_by" not in lake.types("item_prod_versions")
+    assert site.command("erase", "--to", lake.uri, "--yes").exit_code == 0
+    assert not as_bag(published) - as_bag(lake.rows("item_prod_versions"))
     assert lake.differing() == [] and lake.verify() == (0, {})

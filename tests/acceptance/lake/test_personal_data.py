@@ -8,10 +8,12 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable
+from pyarrow.fs import copy_files
 
 from mes_curator.ops.project.copy import copy_project
 from support.lake import Published
 from support.plant import use_only
+from support.s3 import BUCKET
 from support.site import Site, ago
 from support.small_project import replace, write
 
@@ -185,3 +187,18 @@ def test_a_sites_marts_its_plans_and_its_former_types(backend, tmp_path):
             rows = site.rows("curated.item_prod", "row_id")
             assert (rows[0]["one"], rows[0]["last_edit_by"]) == (1, None)
             assert site.value("select count(*) from curated.item_prod_versions") == 2
+
+
+@pytest.mark.slow
+def test_an_erasure_on_s3(site, s3, publish_as, tmp_path):
+    lake = Published(site, f"s3://{BUCKET}/erased")
+    publish_as("item_prod", "last_edit_by", True)
+    produce(site, ["Quill", "Quill", "Bo"])
+    lake.publish()
+
+    erase = ("erase", "--column", "last_edit_by", "--value", "quill", "--to", lake.uri, "--yes")
+    assert site.command(*erase).exit_code == 0
+
+    copy_files(f"{BUCKET}/erased", str(tmp_path), source_filesystem=s3._files())
+    assert files_with(tmp_path, '"bo"') and files_with(tmp_path, "quill") == []
+    assert lake.verify() == (0, {})

@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from mes_curator.apps.lake.location import Lake, LakeDown, LakeError
+from mes_curator.apps.publish.lake_table import LakeTable
 from support.s3 import login_variables
 
 
@@ -18,7 +19,8 @@ from support.s3 import login_variables
         (404, "NoSuchBucket", LakeError, "create that bucket"),
     ],
 )
-def test_a_refusal_is_told_from_an_outage(monkeypatch, status, code, kind, words):
+@pytest.mark.parametrize("opener", [Lake.open, LakeTable])
+def test_a_refusal_is_told_from_an_outage(monkeypatch, opener, status, code, kind, words):
     class Refusing(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(status)
@@ -31,7 +33,7 @@ def test_a_refusal_is_told_from_an_outage(monkeypatch, status, code, kind, words
             monkeypatch.setenv(name, value)
         try:
             with pytest.raises(LakeError, match=words) as raised:
-                Lake.at("s3://bucket/lake").open("leeds", "item")
+                opener(Lake.at("s3://bucket/lake"), "leeds", "item")
         finally:
             server.shutdown()
 

@@ -1,7 +1,10 @@
 """The files of a lake's table, on a folder and with no database."""
 
+import errno
 import io
+import os
 import random
+import shutil
 import time
 from collections import Counter
 from datetime import datetime, timedelta
@@ -10,7 +13,7 @@ import pyarrow as pa
 import pytest
 from deltalake import DeltaTable
 
-from mes_curator.apps.lake.location import Lake
+from mes_curator.apps.lake.location import Lake, LakeError
 from mes_curator.apps.publish import files, lake_table, merge
 from mes_curator.apps.publish.lake_table import LakeTable
 from mes_curator.apps.publish.merge import Merge, Rules
@@ -117,6 +120,8 @@ def test_many_commits_leave_few_files_and_a_short_log(tmp_path, monkeypatch):
     no_history = lake_table.PROPERTIES | dict.fromkeys(retention, "interval 0 seconds")
     monkeypatch.setattr(lake_table, "PROPERTIES", no_history)
 
+    monkeypatch.setattr(lake_table.zlib, "crc32", lambda _: 0)
+
     for n in range(lake_table.COMMITS_BETWEEN_TIDYING + 1):
         time.sleep(0.002)
         send(tmp_path, [{"n": n}], Rules(["n"]))
@@ -126,7 +131,52 @@ def test_many_commits_leave_few_files_and_a_short_log(tmp_path, monkeypatch):
     assert len(list(folder.glob("*.parquet"))) <= 7
     assert list(folder.glob("_delta_log/*.checkpoint.parquet"))
     assert len(list(folder.glob("_delta_log/*.json"))) < 15
+    lake_table._seen.clear()
     assert LakeTable(Lake.at(str(tmp_path)), "p", "t").marks(["stamp"]) == {"stamp": 1}
+
+    # Each of the two reads the other's checkpoint.
+    assert DeltaTable(folder).transaction_version("mes_curator:stamp") == 1
+    DeltaTable(folder).create_checkpoint()
+    lake_table._seen.clear()
+    for _ in range(lake_table.COMMITS_BETWEEN_CHECKPOINTS):
+        send(tmp_path, [{"n": 0}], Rules(["n"]))
+    assert len(lake_rows(folder)) == n + 1
+
+
+def test_a_table_that_was_swapped_or_has_a_gap_is_not_taken_for_the_one_last_seen(tmp_path):
+    for lake, first in (("a", 0), ("b", 10)):
+        for n in (first, first + 1):
+            time.sleep(0.01)
+            send(tmp_path / lake, [{"n": n}], Rules(["n"]))
+    shutil.rmtree(tmp_path / "a")
+    shutil.copytree(tmp_path / "b", tmp_path / "a")
+
+    send(tmp_path / "a", [{"n": 10, "v": 1}], Rules(["n"]))
+
+    assert bag(lake_rows(tmp_path / "a/p/t")) == bag([{"n": 10, "v": 1}, {"n": 11}])
+    (tmp_path / f"a/p/t/_delta_log/{1:020}.json").unlink()
+    lake_table._seen.clear()
+    with pytest.raises(LakeError, match="lacks version 1"):
+        send(tmp_path / "a", [], Rules(["n"]))
+
+
+def test_a_commit_is_on_the_disk_before_it_has_its_name_which_needs_a_link(tmp_path, monkeypatch):
+    steps, link = [], os.link
+    monkeypatch.setattr(os, "fsync", lambda handle: steps.append(os.fstat(handle).st_ino))
+    monkeypatch.setattr(os, "link", lambda *paths: steps.append("link") or link(*paths))
+
+    send(tmp_path, [{"n": 1}], Rules(["n"]))
+
+    log, place = (tmp_path / "p/t/_delta_log").stat().st_ino, steps.index("link")
+    everything = {path.stat().st_ino for path in [tmp_path, *tmp_path.rglob("*")]}
+    assert (set(steps[:place]), steps[place + 1 :]) == (everything - {log}, [log])
+
+    def refuse(*_):
+        raise OSError(errno.EOPNOTSUPP, "Operation not supported")
+
+    monkeypatch.setattr(os, "link", refuse)
+    with pytest.raises(LakeError, match=r"no hard links.*Use a local disk"):
+        send(tmp_path, [{"n": 2}], Rules(["n"]))
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from deltalake import CommitProperties, DeltaTable, Transaction, write_deltalake
 
 from mes_curator.apps.lake.exact import database_values
 from mes_curator.apps.lake.location import Lake
+from mes_curator.apps.publish import stages
 from mes_curator.apps.publish.lake_table import LakeTable
 from support.lake import PLANT
 from support.site import ago
@@ -145,3 +146,21 @@ def test_each_write_of_a_departure_reaches_the_lake(site, lake):
     found = [(each["departure"], each["ended_at_utc"] is None) for each in records]
     assert found == [("deleted", False), ("purged", True)]
     assert lake.differing() == [] and lake.verify() == (0, {})
+
+
+@pytest.mark.every_database
+def test_a_first_publish_that_is_killed_goes_on(site, lake, monkeypatch):
+    for key in range(1, 9):
+        site.insert("item_prod", row_id=key, last_edit_at=ago(days=2))
+    site.curate("item_prod")
+    monkeypatch.setattr(stages, "STAGE_ROWS", 3)
+    upload = LakeTable.upload
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(LakeTable, "upload", lambda t, *a: 1 / 0 if t.rows() == 6 else upload(t, *a))
+        lake.attempt()
+    site.update("item_prod", "row_id = 2", qty_prod=5)
+    site.curate("item_prod")
+
+    assert lake.publish()["item_prod"].rows == 3
+
+    assert lake.differing() == [] and lake.publish() == {}

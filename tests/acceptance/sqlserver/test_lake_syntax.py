@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pytest
 
-from mes_curator.apps.publish import changes, freshness, surplus
+from mes_curator.apps.publish import changes, freshness, stages, surplus
 from mes_curator.apps.publish.spool import spooled
 from mes_curator.apps.publish.tables import describe
 from support.site import ago
@@ -54,6 +54,8 @@ def test_the_builds_of_marts_log_their_keys_and_the_publisher_reads_them(plant, 
         freshness.note_lake(session.state, "s3://lake")
     freshness.note_try(session.state, "s3://lake", error=None, has_failed=False)
     assert surplus.count_rows(tables["item_prod"], 1) == (0, 0)
+    server.answers.append(("fetch next 1 rows", []))
+    assert stages.end_of_stage(tables["item_prod"], '"row_id" > 1') is None
     freshness.types_through(session.state)
     freshness.marts_through(session.state, MARTS, ago())
 
@@ -64,6 +66,7 @@ def test_the_builds_of_marts_log_their_keys_and_the_publisher_reads_them(plant, 
         'convert(varchar(50), "zoned", 126)',
         'convert(varchar(50), "fine", 126)',
         "or ended_at_utc > cast(? as datetime2(6))",
+        "rows fetch next 1 rows only",
         '"ent_id" = cast(? as int) and "month_start" is null',
         "[curated].staging_mart_change",
         "INSERT INTO [curated].staging_lake_status",

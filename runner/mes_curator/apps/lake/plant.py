@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import pyarrow as pa
 
@@ -48,6 +49,10 @@ def read_plant(lake: Lake, plant_id: str) -> PlantRow | None:
         return None
     with reaching(lake):
         rows = table.to_pyarrow_dataset().to_table().to_pylist()
+    return plant_row(lake, plant_id, rows)
+
+
+def plant_row(lake: Lake, plant_id: str, rows: list[dict[str, Any]]) -> PlantRow:
     if len(rows) != 1 or not rows[0].keys() >= set(SCHEMA.names):
         raise LakeError(f"{lake.uri}/{plant_id}/{TABLE} is not as a publisher leaves it.")
     values = {name: rows[0][name] for name in SCHEMA.names}

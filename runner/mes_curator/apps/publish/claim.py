@@ -11,10 +11,10 @@ import sqlalchemy as sa
 
 from mes_curator.apps.lake import plant
 from mes_curator.apps.lake.location import PLAIN_NAME, Lake
-from mes_curator.apps.lake.plant import PlantRow, read_plant
+from mes_curator.apps.lake.plant import PlantRow, plant_row
 from mes_curator.apps.publish.changes import COPY, digest
 from mes_curator.apps.publish.files import pack
-from mes_curator.apps.publish.lake_table import LakeTable, retried_if_overtaken
+from mes_curator.apps.publish.lake_table import Damaged, LakeTable, retried_if_overtaken
 from mes_curator.apps.publish.server import is_same_server, server_marks
 from mes_curator.base.errors import SetupError
 from mes_curator.core.store.session import Session
@@ -50,7 +50,10 @@ class Claim:
     def check(self, take_over: bool = False) -> PlantRow | None:
         """Refuses a plant_id that is not this copy's. Returns its row, and writes nothing."""
         self._check_own_name(take_over)
-        found = read_plant(self.lake, self.plant_id)
+        table, rows = LakeTable(self.lake, self.plant_id, plant.TABLE), []
+        with suppress(Damaged):
+            rows = [row for file in table.files() for row in table.read(file).to_pylist()]
+        found = None if table.schema is None else plant_row(self.lake, self.plant_id, rows)
         if not found or found.plant_id != self.plant_id:
             self._refuse_twins()
         # Read after the lake, where a second publisher of this copy may just have put it.
@@ -63,7 +66,7 @@ class Claim:
                 "the lake, so head office loses any history that this copy lacks."
             )
         if found:
-            self._marks = LakeTable(self.lake, self.plant_id, plant.TABLE).marks(self._server)
+            self._marks = table.marks(self._server)
             if not take_over:
                 self._check_server(found)
         return found

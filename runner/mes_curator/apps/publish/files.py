@@ -1,7 +1,7 @@
 """Rows as Parquet files, with the least and greatest value of each column."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -47,6 +47,16 @@ class Summary:
 
     def span(self, column: str) -> Span:
         return self.spans.get(column, Span())
+
+    @classmethod
+    def of_stats(cls, text: str, fields: Iterable[pa.Field], is_full: bool) -> "Summary":
+        stats, spans = json.loads(text), {}
+        low, high, nulls = (stats.get(n) or {} for n in ("minValues", "maxValues", "nullCount"))
+        for field in fields:
+            if None not in (ends := (low.get(field.name), high.get(field.name))):
+                least, most = (_from_json(end, field.type) for end in ends)
+                spans[field.name] = Span(least, most, nulls.get(field.name))
+        return cls(stats.get("numRecords") or 0, spans, is_full)
 
     def as_stats(self) -> str:
         """As the log of a Delta table has them, for readers to skip files by."""
@@ -125,3 +135,11 @@ def _as_json(value: date | Decimal) -> str | int:
     if isinstance(value, datetime):
         return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
     return value.isoformat() if isinstance(value, date) else int(value)
+
+
+def _from_json(value: Any, kind: pa.DataType) -> object:
+    if pa.types.is_timestamp(kind):
+        return datetime.fromisoformat(value.replace("Z", "+00:00"))
+    if pa.types.is_date(kind):
+        return date.fromisoformat(value)
+    return Decimal(value) if pa.types.is_decimal(kind) else value

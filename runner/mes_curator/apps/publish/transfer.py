@@ -1,6 +1,7 @@
 """Brings one table of the lake up to date, in one commit."""
 
 import logging
+from functools import partial
 from typing import cast
 
 import pyarrow as pa
@@ -9,8 +10,10 @@ from mes_curator.apps.publish import changes
 from mes_curator.apps.publish.changes import COPY, DIGEST, SHAPE, STAMP, Changes
 from mes_curator.apps.publish.lake_table import LakeTable
 from mes_curator.apps.publish.merge import Merge, Rules
+from mes_curator.apps.publish.reading import Statement
 from mes_curator.apps.publish.results import TableResult
 from mes_curator.apps.publish.spool import spooled
+from mes_curator.apps.publish.stages import send_stages
 from mes_curator.apps.publish.tables import CopyTable
 from mes_curator.apps.publish.values import Misfit, with_exact
 
@@ -25,6 +28,8 @@ class Transfer:
         self.since = in_lake.marks(self.now)
         self.is_same_shape = all(self.since[name] == self.now[name] for name in (COPY, SHAPE))
         self._needs_exact = False
+        # What the stages of a first publish have sent.
+        self._rows = self._bytes = 0
 
     @property
     def schema(self) -> pa.Schema:
@@ -55,7 +60,12 @@ class Transfer:
         if found and self.since == self.now:
             return TableResult(table.name)
         rules = self._rules(found, schema, is_repair)
-        statements = found.statements if found else [changes.select(table)]
+        if found:
+            statements = found.statements
+        elif is_repair:
+            statements = [changes.select(table)]
+        else:
+            statements = [send_stages(table, in_lake, self.now, partial(self._send_stage, rules))]
         with spooled(table, statements, schema, in_lake.plant_id) as spool:
             marks, merge, is_sent = dict(self.now), Merge(in_lake, spool, rules), False
             if not table.key:
@@ -69,11 +79,18 @@ class Transfer:
             in_lake.commit(schema, merge.added, merge.removed, marks)
         return TableResult(
             table.name,
-            "published" if has_changed else "unchanged",
+            "published" if has_changed or self._rows else "unchanged",
             read="changes" if found else "whole",
-            rows=spool.rows,
-            bytes=sum(file.size for file in merge.added),
+            rows=self._rows + spool.rows,
+            bytes=self._bytes + sum(file.size for file in merge.added),
         )
+
+    def _send_stage(self, rules: Rules, statement: Statement, marks: dict[str, int]) -> None:
+        with spooled(self.table, [statement], self.schema, self.in_lake.plant_id) as spool:
+            (merge := Merge(self.in_lake, spool, rules)).run()
+        self.in_lake.commit(spool.schema, merge.added, merge.removed, marks)
+        self._rows += spool.rows
+        self._bytes += sum(file.size for file in merge.added)
 
     def _rules(self, found: Changes | None, schema: pa.Schema, is_repair: bool) -> Rules:
         table, names = self.table, {name.lower(): name for name in schema.names}

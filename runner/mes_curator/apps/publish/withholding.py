@@ -34,7 +34,7 @@ def withhold(table: CopyTable, in_lake: LakeTable, is_same_shape: bool) -> bool:
     """Goes before each transfer. Returns whether it has committed."""
     check_secret(table, in_lake)
     withheld = table.described["withheld"]
-    # For a restore. The library makes no table with a property that it does not know.
+    # For a restore.
     in_lake.description = json.dumps({"withheld": withheld}, sort_keys=True)
     found = {name: withheld[name.lower()] for name in _names(in_lake) if name.lower() in withheld}
     if is_same_shape or not found or in_lake.schema is None:

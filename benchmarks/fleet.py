@@ -1,8 +1,9 @@
 """`curator fleet` over 50 plants, each of ten lines with a year of history.
 
-    python benchmarks/fleet.py [--plants 50] [--days 365]
+    python benchmarks/fleet.py [--plants 50] [--days 365] [--rounds 3]
 
-Exit 1 when it takes two minutes or more. docs/reference/performance.md has the method.
+Exit 1 when a rebuild takes two minutes or more, or when a run after a minute's changes is not five
+times as fast. docs/reference/performance.md has the method.
 """
 
 import argparse
@@ -20,12 +21,11 @@ import harness
 import pyarrow as pa
 from deltalake import write_deltalake
 from harness import Database
-from marts import HISTORY
+from marts import A_MINUTE, HISTORY
 
 from mes_curator.apps.lake.location import Lake
 from mes_curator.apps.lake.plant import SCHEMA, TABLE, read_plant
 
-ROUNDS = 3
 # plant.sql has no items and no stock.
 ITEMS = """
     insert into dbo.item (item_id, item_desc, last_edit_at)
@@ -61,6 +61,10 @@ def publish_one_plant(database: Database, days: int, folder: Path) -> Path:
     database.settle()
     database.output["schema"] = "curated"
     harness.write_profile(folder, database)
+    return publish(folder)
+
+
+def publish(folder: Path) -> Path:
     curator(folder, "run", "--once")
     curator(folder, "publish", "--to", "original", "--vars", "{plant_id: original}")
     return folder / "original" / "original"
@@ -71,6 +75,14 @@ def copy_plant(original: Path, copy: Path) -> None:
     shutil.copytree(original, copy)
     row = vars(read_plant(Lake.at(str(copy.parent)), copy.name)) | {"plant_id": copy.name}
     write_deltalake(copy / TABLE, pa.Table.from_pylist([row], SCHEMA), mode="overwrite")
+
+
+def copy_changes(original: Path, copy: Path) -> None:
+    for file in original.glob("*/**/*.*"):
+        path = file.relative_to(original)
+        if path.parts[0] != TABLE and not (copy / path).exists():
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy / path)
 
 
 def check_marts(file: Path, database: Database, plants: int) -> None:
@@ -86,6 +98,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plants", type=int, default=50)
     parser.add_argument("--days", type=int, default=365)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     with harness.start_server() as server, tempfile.TemporaryDirectory() as name:
         folder, database = Path(name), Database(server, "mes", 0, other_rows=0)
@@ -93,10 +106,18 @@ def main() -> int:
         for number in range(options.plants):
             copy_plant(original, folder / "lake" / f"plant-{number + 1}")
         print(f"{harness.machine(database)}; load {harness.load_average()}")
-        rounds, marts = [], folder / "fleet.duckdb"
-        for _ in range(ROUNDS):
-            marts.unlink(missing_ok=True)
-            rounds.append(curator(folder, "fleet", "--from", "lake"))
+        updates, rebuilds, marts = [], [], folder / "fleet.duckdb"
+        curator(folder, "fleet", "--from", "lake")
+        for _ in range(options.rounds):
+            database.execute(A_MINUTE)
+            publish(folder)
+            for plant in (folder / "lake").iterdir():
+                copy_changes(original, plant)
+            updates.append(curator(folder, "fleet", "--from", "lake"))
+            check_marts(marts, database, options.plants)
+            marts.unlink()
+            shutil.rmtree(f"{marts}.sources")
+            rebuilds.append(curator(folder, "fleet", "--from", "lake"))
             check_marts(marts, database, options.plants)
 
         tables = ("fct_utilization", "fct_production")
@@ -104,15 +125,19 @@ def main() -> int:
             database.execute(f"select count(*) from curated_marts.{x}")[0][0] for x in tables
         )
         lake_bytes = sum(file.stat().st_size for file in (folder / "lake").rglob("*.*"))
-        seconds = median(each for each, _ in rounds)
-        print("| Plants | Days | Events and bookings | Lake MB | Seconds | Peak MB | Marts MB |")
+        rebuild, update = (median(each for each, _ in runs) for runs in (rebuilds, updates))
+        print("| Plants | Days | Events and bookings | Lake MB | Rebuild | Update | Peak MB |")
         print("| --- | --- | --- | --- | --- | --- | --- |")
         print(
             f"| {options.plants} | {options.days} | {rows * options.plants:,} "
-            f"| {lake_bytes / 1e6:,.0f} | {seconds:.3g} | {max(x for _, x in rounds):,.0f} "
-            f"| {marts.stat().st_size / 1e6:.0f} |"
+            f"| {lake_bytes / 1e6:,.0f} | {rebuild:.3g} | {update:.3g} "
+            f"| {max(x for _, x in rebuilds + updates):,.0f} |"
         )
-    return 0 if harness.judge("Seconds to roll up", seconds, most=120) else 1
+    verdicts = [
+        harness.judge("Seconds to rebuild", rebuild, most=120),
+        harness.judge("An update's share of a rebuild's time", update / rebuild, most=0.2),
+    ]
+    return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":

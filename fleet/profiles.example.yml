@@ -16,6 +16,6 @@ mes_fleet:
       password: "{{ env_var('DBT_ENV_SECRET_TRINO_PASSWORD') }}"
       # A catalog of the Delta Lake connector.
       database: lake
-      # The marts go here, and the plants' tables are registered in fleet_lake.
+      # The marts go here, and what the command keeps of the plants' tables in fleet_lake.
       schema: fleet
       threads: 4

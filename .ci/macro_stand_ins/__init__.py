@@ -16,9 +16,13 @@ next_run_start = rate_of_earlier_job = reject_class = small_stop_seconds = stop_
 whole_number = _gives(14)
 optional_day = _gives("current_date")
 boolean_literal = is_stale = is_usable_time = is_valid_at = _gives("true")
-name_key = own_text = text_literal = _gives("'text'")
+folded = name_key = own_text = text_literal = _gives("'text'")
 oee_ratios = _gives("1 as oee")
 restatements_to_read = _gives("restated")
 recursive = _gives("recursive")
 type_defaults = _gives([{"processing_order": 1, "curate_frequency": 1}] * 2)
 dbt = SimpleNamespace(date_trunc=_gives("now()"))
+
+
+def mapped(things: str, *_arguments: object) -> str:
+    return f"select * from {things}"

@@ -28,6 +28,7 @@ class TrinoServer:
     def __init__(self, folder, s3=None):
         """`s3` is an S3Server that it is to read too."""
         self._folder, self._s3, self.port = folder, s3, free_port()
+        self.warehouse = folder / "metastore"
 
     def __enter__(self):
         self._configure()
@@ -70,7 +71,7 @@ class TrinoServer:
         catalog = {
             "connector.name": "delta_lake",
             "hive.metastore": "file",
-            "hive.metastore.catalog.dir": (self._folder / "metastore").as_uri(),
+            "hive.metastore.catalog.dir": self.warehouse.as_uri(),
             "delta.register-table-procedure.enabled": "true",
         }
         if self._s3:

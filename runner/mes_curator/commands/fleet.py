@@ -24,10 +24,16 @@ from mes_curator.core.project.location import ProjectOptions
     help="The page to write.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the ranking as one line of JSON.")
+@click.option("--full-refresh", is_flag=True, help="Read all of the lake, not only its changes.")
 @project_options
 @click.pass_context
 def fleet(
-    context: click.Context, project: ProjectOptions, uri: str, output: Path, as_json: bool
+    context: click.Context,
+    project: ProjectOptions,
+    uri: str,
+    output: Path,
+    as_json: bool,
+    full_refresh: bool,
 ) -> None:
     """Build head office's marts and page over every plant in a lake.
 
@@ -39,11 +45,11 @@ def fleet(
         from mes_curator.apps.fleet.roll_up import roll_up
         from mes_curator.apps.lake.location import Lake
 
-    # So that a scheduler's stop, like Ctrl-C, removes the temporary files. They can be large.
+    # So that a scheduler's stop, like Ctrl-C, removes the temporary files.
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     context.call_on_close(lambda: signal.signal(signal.SIGTERM, earlier))
 
-    result = roll_up(Lake.at(uri), project, output)
+    result = roll_up(Lake.at(uri), project, output, full_refresh)
     if as_json:
         click.echo(json.dumps(result.as_json()))
     else:

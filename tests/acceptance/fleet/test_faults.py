@@ -12,7 +12,7 @@ from mes_curator.apps.fleet import sources
 from mes_curator.apps.fleet.project_files import copy_fleet_project
 from mes_curator.apps.lake.location import Lake
 from mes_curator.apps.lake.plant import SCHEMA, read_plant
-from support.fleet import HeadOffice, oee_day, usual_tables, write_plant, write_table
+from support.fleet import HeadOffice, oee_day, write_plant, write_table
 from support.postgres import free_port
 from support.s3 import BUCKET, SECRET
 
@@ -120,11 +120,6 @@ def test_later_runs_follow_new_removed_and_recreated_plants(office, lake):
         ("stays-old", "1", "Filler", 0.54),
     ]
     assert set(lake.rglob("*")) == files
-    if office.trino:
-        tables = [row["Table"] for row in office.rows(f"show tables in {office.schema}_lake")]
-        plants = [name.split("__")[0] for name in tables if "__" in name]
-        expected = ["again", "new", "restored", "stays", "stays_old"]
-        assert sorted(plants) == sorted(expected * len(usual_tables()))
 
 
 def test_a_run_that_fails_leaves_the_marts_and_the_page(office, lake):

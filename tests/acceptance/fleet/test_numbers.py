@@ -30,6 +30,8 @@ EDGES = [
         product((0, 6), (0, 2), (0, 50), (-5, -1e-12, 0, 70), (-5, 0, 8))
     )
 ]
+SEEDS = {"reason_map", "item_map"}
+OF_NO_PLANT = {"fleet_period", "fleet_cause", *SEEDS}
 OPTIONAL_TABLES = sorted(usual_tables().keys() - {"fct_oee_day", "fct_oee_shift"})
 TYPES = {
     "text": dict.fromkeys((*QUANTITIES, "stop_count", "ent_id", "runtime_seconds"), pa.string()),
@@ -207,7 +209,7 @@ def test_an_item_keeps_its_plants_unit_and_its_shifts_day(office):
 
 
 def test_other_types_and_letter_case_change_no_figure(office):
-    for mart in office.tables() - {"fleet_period", "fleet_freshness"}:
+    for mart in office.tables() - {*OF_NO_PLANT, "fleet_freshness"}:
         rows = {}
         for plant_id, *values in office.sql(f"select * from {mart}"):
             rows.setdefault(plant_id, set()).add(tuple(values))
@@ -223,7 +225,7 @@ def test_a_missing_optional_column_is_null(office):
 
 
 def test_a_plant_that_lacks_optional_tables_is_absent_only_from_their_marts(office):
-    marts = office.tables() - {"fleet_period"}
+    marts = office.tables() - OF_NO_PLANT
     its_rows = {x: office.rows(f"select * from {x} where plant_id = 'few'") for x in marts}
 
     assert its_rows["fleet_freshness"][0]["missing_tables"] == ", ".join(OPTIONAL_TABLES)
@@ -237,7 +239,7 @@ def test_every_mart_and_column_is_described_and_nothing_else_is_left(office):
     files = packaged_fleet().glob("models/fleet_*.yml")
     models = [model for file in files for model in yaml.safe_load(file.read_bytes())["models"]]
 
-    assert office.tables() == {model["name"] for model in models if model["description"]}
+    assert office.tables() - SEEDS == {model["name"] for model in models if model["description"]}
     for model in models:
         described = [column["name"] for column in model["columns"] if column["description"]]
         assert list(office.rows(f"select * from {model['name']} limit 1")[0]) == described

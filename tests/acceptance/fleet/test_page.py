@@ -56,7 +56,7 @@ def test_it_ranks_the_current_plants_and_sets_the_others_apart(page):
 
 
 def test_the_keyboard_leads_from_a_plant_to_its_lines_and_their_reasons(page):
-    assert "Fault" not in page.inner_text("body")
+    assert "Fault" not in page.inner_text("#ranked")
 
     # Past the three links, the first plant and its lowest line.
     for key in ("Tab", "Tab", "Tab", "Tab", "Enter", "Tab", "Tab", "Enter"):
@@ -77,7 +77,7 @@ def test_names_stay_text_and_fit_a_phone(page):
         summary.click()
 
     text = page.inner_text("body")
-    assert text.count(MARKUP) == 4
+    assert text.count(MARKUP) == 5
     assert "8.0 h of 16.0 h planned were on lines that have no OEE" in text
     assert "1.0 h of runtime had no rate" in text
     assert "it does not publish fct_oee_shift" in text

@@ -43,7 +43,7 @@ def list_first(folder, tables):
     file.write_text(file.read_text().replace("    tables:\n", f"    tables:\n{tables}", 1))
 
 
-def test_the_wheel_needs_no_profile_and_leaves_only_the_marts_and_the_page(here, lake, tmp_path):
+def test_the_wheel_needs_no_profile_and_leaves_only_its_own_files(here, lake, tmp_path):
     installed, scratch = tmp_path / "installed", tmp_path / "scratch"
     builder = WheelBuilder(str(Path(__file__).parents[3]))
     zipfile.ZipFile(*builder.build(directory=str(tmp_path), versions=["standard"])).extractall(
@@ -60,7 +60,11 @@ def test_the_wheel_needs_no_profile_and_leaves_only_the_marts_and_the_page(here,
     assert (run.returncode, run.stderr) == (0, "")
     assert "1  a      54.0%  current" in run.stdout and str(here.page) in run.stdout
     assert here.sql("select origin from fleet_item") == [("wheel",)]
-    assert {file.name for file in here.folder.iterdir()} == {"fleet.duckdb", "fleet.html"}
+    assert {file.name for file in here.folder.iterdir()} == {
+        "fleet.duckdb",
+        "fleet.duckdb.sources",
+        "fleet.html",
+    }
     assert set(installed.rglob("*")) == shipped and not list(scratch.iterdir())
 
 

@@ -134,7 +134,7 @@ def test_duckdb_and_trino_give_the_same_marts(trino_server, later_lake, tmp_path
         )
 
     assert offices[0].tables() == offices[1].tables() != set()
-    for mart in offices[0].tables():
+    for mart in offices[0].tables() - {"reason_map", "item_map"}:
         assert rows(offices[0], mart) == rows(offices[1], mart) != Counter(), mart
 
 

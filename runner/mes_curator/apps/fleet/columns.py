@@ -1,4 +1,4 @@
-"""The tables of lake.yml, and SQL that gives each plant's their columns, on DuckDB and Trino."""
+"""The tables of lake.yml, and SQL that gives each plant's their columns and types."""
 
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
@@ -9,7 +9,8 @@ from mes_curator.apps.lake.location import LakeError
 from mes_curator.base.errors import SetupError
 from mes_curator.core.dbt.client import Dbt
 
-# An id is text until it is known that every plant's are whole numbers.
+# An id is kept in two columns: as a bigint, or else as text in the one whose name ends like this.
+AS_TEXT = "__text"
 SQL_TYPES = {
     **{name: name for name in ("varchar", "bigint", "double", "boolean", "date")},
     **{"timestamp": "timestamp(6)", "id": "varchar"},
@@ -66,50 +67,75 @@ def declared_source(node: Any) -> Source:
     return Source(node.database, node.schema, node.identifier, columns, _is_optional(node))
 
 
-def published_fields(source: Source, schema: pa.Schema) -> dict[str, pa.Field]:
+def published_fields(
+    source: Source, schema: pa.Schema, may_lack: bool = False
+) -> dict[str, pa.Field]:
     """{declared name: the plant's column}, in whatever letter case the plant has it."""
     fields = {field.name.lower(): field for field in schema}
     found = {x.name: fields[x.name.lower()] for x in source.columns if x.name.lower() in fields}
-    if lacking := [x.name for x in source.columns if x.name not in found and not x.is_optional]:
+    lacking = [x.name for x in source.columns if x.name not in found and not x.is_optional]
+    if lacking and not may_lack:
         raise LakeError(f"it has no column {', '.join(lacking)}")
     return found
 
 
-def typed_columns(plant_id: str, source: Source, fields: Mapping[str, pa.Field]) -> str:
-    columns = (f"{_typed(x, fields.get(x.name))} as {quoted(x.name)}" for x in source.columns)
-    return ", ".join([f"cast({literal(plant_id)} as varchar) as plant_id", *columns])
+def kept_types(source: Source) -> dict[str, str]:
+    """The columns of a part, in lower case as Trino has them."""
+    types = {"plant_id": "varchar"}
+    for column in source.columns:
+        name = column.name.lower()
+        if column.data_type == "id":
+            types |= {name: "bigint", name + AS_TEXT: "varchar"}
+        else:
+            types[name] = SQL_TYPES[column.data_type]
+    return types
 
 
-def probe(source: Source, rows: str) -> str:
-    """Reads every value. For a column of ids it counts those that are no whole numbers."""
-    counts = (
-        f"count_if(cast(try_cast({name} as bigint) as varchar) is distinct from {name}) as {name}"
-        if column.data_type == "id"
-        else f"count({name}) as {name}"
-        for column in source.columns
-        for name in [quoted(column.name)]
-    )
-    return f"select {', '.join(counts)} from ({rows}) as plant"
+def kept_columns(plant_id: str, source: Source, fields: Mapping[str, pa.Field]) -> str:
+    """DuckDB's SQL for those columns, from a plant's."""
+    values = [literal(plant_id)]
+    for column in source.columns:
+        field = fields.get(column.name)
+        values += _id(column, field) if column.data_type == "id" else [_typed(column, field)]
+    names = map(quoted, kept_types(source))
+    return ", ".join(f"{value} as {name}" for value, name in zip(values, names, strict=True))
+
+
+def text_ids_query(source: Source, rows: str) -> str:
+    """For each column of ids, it counts those that are no whole numbers. Empty if it has none."""
+    ids = [column.name for column in source.columns if column.data_type == "id"]
+    counts = (f"count({quoted(name + AS_TEXT)}) as {quoted(name)}" for name in ids)
+    return f"select {', '.join(counts)} from {rows}" if ids and rows else ""
 
 
 def fleet_view(source: Source, rows: str, text_ids: Collection[str]) -> str:
-    """`rows` is empty when no plant has the table."""
+    """`rows` is empty when no plant has any."""
     columns = (
-        f"cast({name} as bigint) as {name}"
-        if column.data_type == "id" and column.name not in text_ids
+        f"coalesce({quoted(column.name + AS_TEXT)}, cast({name} as varchar)) as {name}"
+        if column.data_type == "id" and column.name.lower() in text_ids
         else name
         for column in source.columns
         for name in [quoted(column.name)]
     )
-    rows = rows or f"select {typed_columns('', source, {})} where false"
+    rows = rows or f"(select {kept_columns('', source, {})} where false)"
     return (
         f"create or replace view {quoted(source.database, source.schema, source.table)} as "
-        f"select plant_id, {', '.join(columns)} from ({rows}) as plants"
+        f"select plant_id, {', '.join(columns)} from {rows} as plants"
     )
 
 
 def _is_optional(node: Any) -> bool:
     return (node.meta | node.config.meta).get("optional") is True
+
+
+def _id(column: Column, field: pa.Field | None) -> list[str]:
+    if field is not None and pa.types.is_signed_integer(field.type):
+        return [f"cast({quoted(field.name)} as bigint)", "cast(null as varchar)"]
+    text = _typed(column, field)
+    number = f"try_cast({text} as bigint)"
+    # 01 is not 1.
+    is_whole = f"cast({number} as varchar) = {text}"
+    return [f"if({is_whole}, {number}, null)", f"if({is_whole}, null, {text})"]
 
 
 def _typed(column: Column, field: pa.Field | None) -> str:
@@ -119,10 +145,7 @@ def _typed(column: Column, field: pa.Field | None) -> str:
     value, kind = quoted(field.name), field.type
     is_fraction = pa.types.is_floating(kind) or pa.types.is_decimal(kind)
     if pa.types.is_timestamp(kind) and kind.tz:
-        value = f"{value} at time zone 'UTC'"
-    elif pa.types.is_string(kind) and wanted == "bigint":
-        # Trino does not take the text 1.0 for an integer.
-        value = f"cast({value} as decimal(38, 9))"
+        value = f"make_timestamp(epoch_us({value}))"
     elif is_fraction and wanted == "varchar":
         # The code 7.0 in one table is the code 7 in another.
         whole = f"cast(cast({value} as decimal(38, 0)) as varchar)"

@@ -1,12 +1,9 @@
 """What DuckDB and Trino have in common, as the place where head office's marts are built."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
-
-import pyarrow as pa
-from deltalake import DeltaTable
 
 from mes_curator.apps.fleet.columns import Source, quoted
 from mes_curator.apps.lake.location import Lake
@@ -16,8 +13,6 @@ from mes_curator.core.dbt.client import Dbt
 from mes_curator.core.dbt.connections import open_handle
 
 Row = dict[str, Any]
-# A plant's columns, by their names in lake.yml.
-Fields = Mapping[str, pa.Field]
 
 
 class EngineError(CuratorError):
@@ -29,16 +24,20 @@ class Engine(ABC):
         self.dbt, self.lake = dbt, lake
 
     @abstractmethod
-    def take(self, plant_id: str, source: Source, delta: DeltaTable, fields: Fields) -> str:
-        """Make a plant's table readable. Returns a part, which only rows_of() understands."""
+    def open_parts(self, sources: Sequence[Source], afresh: bool) -> set[str]:
+        """The names of the parts that earlier runs have kept. With `afresh`, none counts."""
 
     @abstractmethod
-    def rows_of(self, parts: Sequence[str]) -> str:
-        """A query of all their rows."""
+    def put(self, source: Source, name: str, content: bytes) -> None:
+        """Keep a part. Several threads call it at once."""
 
     @abstractmethod
-    def tidy(self, parts: Sequence[str]) -> None:
-        """Called once the sources read these parts and no others."""
+    def rows_of(self, source: Source, names: Collection[str]) -> str:
+        """What to select from for the rows of just these parts. It may be empty if they are."""
+
+    @abstractmethod
+    def tidy(self, names: Collection[str]) -> None:
+        """Delete every other part, so that what has left the lake leaves head office too."""
 
     @property
     @abstractmethod

@@ -44,12 +44,18 @@ REASONS = """
     group by plant_id, ent_id, reas_cd, reas_desc
     order by seconds desc, reas_cd
 """
+CAUSES = """
+    select cause_rank, cause, is_mapped, plant_count, downtime_seconds, downtime_share
+    from {fleet_cause}
+    order by cause_rank, cause, is_mapped
+"""
 
 
 class Fleet(NamedTuple):
     period: Period
     # The rows of PLANTS, each with its `days` and its `lines`.
     plants: list[Row]
+    causes: list[Row]
 
 
 def read_fleet(engine: Engine) -> Fleet:
@@ -59,6 +65,8 @@ def read_fleet(engine: Engine) -> Fleet:
         plants, days, lines, reasons = (
             engine.sql(query.format_map(relations)) for query in (PLANTS, DAYS, LINES, REASONS)
         )
+        # A site's project may not have that model.
+        causes = engine.sql(CAUSES.format_map(relations)) if "fleet_cause" in relations else []
     except (KeyError, EngineError) as error:
         cause = f"there is no model {error}" if isinstance(error, KeyError) else error
         raise CuratorError(
@@ -70,7 +78,7 @@ def read_fleet(engine: Engine) -> Fleet:
     for plant in plants:
         name = plant["plant_id"]
         plant.update(days=days_of[name], lines=_lines(lines_of[name], reasons_of[name]))
-    return Fleet(Period(plants[0]["first_day"], plants[0]["last_day"]), plants)
+    return Fleet(Period(plants[0]["first_day"], plants[0]["last_day"]), plants, causes)
 
 
 def render(fleet: Fleet, cautions: list[str]) -> str:

@@ -1,21 +1,22 @@
 """Finds the plants in a lake, and reads each whole or not at all."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
 
-import pyarrow as pa
-
-from mes_curator.apps.fleet.columns import Source, probe, published_fields
+from mes_curator.apps.fleet.columns import Source
 from mes_curator.apps.fleet.engine import Engine
+from mes_curator.apps.fleet.parts import Converter, parts_of
 from mes_curator.apps.lake.location import BACKTRACE, PLAIN_NAME, Lake, LakeError
 from mes_curator.apps.lake.plant import TABLE, PlantRow, read_plant
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import brief
+from mes_curator.base.printing import printable
 from mes_curator.core.store.clock import utc_now
 
-# Most of the time of a small table on S3 or Trino goes on waiting.
+# Most of the time of a small table on S3 goes on waiting.
 AT_ONCE = 4
 LONGEST_ERROR = 700
 NO_LOG = "it has no Delta log"
@@ -29,10 +30,8 @@ class Plant:
     error: str | None = None
     # The optional tables that it has not published.
     missing_tables: list[str] = field(default_factory=list)
-    # What the engine made of each table.
-    parts: dict[Source, str] = field(default_factory=dict)
-    # The columns in which it has an id that is no whole number.
-    text_ids: set[str] = field(default_factory=set)
+    # The names of each table's parts.
+    parts: dict[Source, list[str]] = field(default_factory=dict)
 
 
 def find_plants(lake: Lake, sources: Sequence[Source]) -> list[str]:
@@ -50,9 +49,24 @@ def find_plants(lake: Lake, sources: Sequence[Source]) -> list[str]:
     return [name for name, is_plant in zip(names, verdicts, strict=True) if is_plant]
 
 
-def read_plants(engine: Engine, names: Sequence[str], sources: Sequence[Source]) -> list[Plant]:
-    with ThreadPoolExecutor(AT_ONCE) as pool:
-        return list(pool.map(lambda name: _read_plant(engine, name, sources), names))
+def read_plants(
+    engine: Engine, names: Sequence[str], sources: Sequence[Source], afresh: bool
+) -> list[Plant]:
+    kept = engine.open_parts(sources, afresh)
+
+    def read_table(plant_id: str, source: Source) -> list[str]:
+        delta = engine.lake.open(plant_id, source.table)
+        if delta is None:
+            raise LakeError(NO_LOG)
+        parts = list(parts_of(engine.lake, plant_id, source, delta))
+        for part in parts:
+            if part.name not in kept:
+                engine.put(source, part.name, converter.convert(plant_id, source, part))
+        return [part.name for part in parts]
+
+    converter = Converter(engine.dbt.scratch_dir)
+    with closing(converter), ThreadPoolExecutor(AT_ONCE) as pool:
+        return list(pool.map(lambda name: _read_plant(engine, name, sources, read_table), names))
 
 
 def _is_plant(lake: Lake, name: str, known: set[str]) -> bool:
@@ -66,7 +80,12 @@ def _is_plant(lake: Lake, name: str, known: set[str]) -> bool:
         return True
 
 
-def _read_plant(engine: Engine, plant_id: str, sources: Sequence[Source]) -> Plant:
+def _read_plant(
+    engine: Engine,
+    plant_id: str,
+    sources: Sequence[Source],
+    read_table: Callable[[str, Source], list[str]],
+) -> Plant:
     plant, step = Plant(plant_id), "its folder"
     try:
         tables = engine.lake.folders(plant_id)
@@ -85,34 +104,23 @@ def _read_plant(engine: Engine, plant_id: str, sources: Sequence[Source]) -> Pla
         for source in sources:
             step = source.table
             if source.table in tables:
-                _read_table(engine, plant, source)
+                plant.parts[source] = read_table(plant_id, source)
         plant.missing_tables = sorted({x.table for x in sources} - set(tables))
     except (SetupError, KeyboardInterrupt, SystemExit):
         raise
     # A damaged file can raise anything, even a panic of deltalake's, which is no Exception.
     except BaseException as error:
-        _refuse_an_outage(engine)
+        _refuse_an_outage(engine.lake)
         cause = BACKTRACE.sub("", brief(error)).removeprefix(f"The lake {engine.lake.uri} failed: ")
-        plant.error = f"In {step}: {cause[:LONGEST_ERROR].rstrip('.')}."
-        plant.parts, plant.text_ids = {}, set()
+        plant.error = f"In {step}: {printable(cause)[:LONGEST_ERROR].rstrip('.')}."
+        plant.parts = {}
     return plant
 
 
-def _read_table(engine: Engine, plant: Plant, source: Source) -> None:
-    delta = engine.lake.open(plant.plant_id, source.table)
-    if delta is None:
-        raise LakeError(NO_LOG)
-    fields = published_fields(source, pa.schema(delta.schema().to_arrow()))
-    plant.parts[source] = engine.take(plant.plant_id, source, delta, fields)
-    (counts,) = engine.sql(probe(source, engine.rows_of([plant.parts[source]])))
-    plant.text_ids |= {x.name for x in source.columns if x.data_type == "id" and counts[x.name]}
-
-
-def _refuse_an_outage(engine: Engine) -> None:
+def _refuse_an_outage(lake: Lake) -> None:
     """It is no plant's fault, and would take each plant that is still unread off the marts."""
     try:
-        engine.check_connection()
-        if not engine.lake.folders():
-            raise LakeError(f"The lake {engine.lake.uri} has gone.")
+        if not lake.folders():
+            raise LakeError(f"The lake {lake.uri} has gone.")
     except CuratorError as error:
         raise CuratorError(f"{error} The marts and the page are as they were.") from error

@@ -12,6 +12,7 @@ from mes_curator.apps.fleet.on_trino import Trino
 from mes_curator.apps.fleet.page import Fleet, read_fleet, render
 from mes_curator.apps.fleet.profile import parse_project
 from mes_curator.apps.fleet.project_files import find_fleet_project
+from mes_curator.apps.fleet.seeds import tidy_seeds
 from mes_curator.apps.fleet.sources import make_sources
 from mes_curator.apps.lake.location import Lake
 from mes_curator.apps.pages.files import write_page
@@ -56,7 +57,7 @@ class RollUp:
         }
 
 
-def roll_up(lake: Lake, options: ProjectOptions, page: Path) -> RollUp:
+def roll_up(lake: Lake, options: ProjectOptions, page: Path, afresh: bool = False) -> RollUp:
     # Trino's client says as it is imported that it has no keyring, outside our log's format.
     logging.getLogger("trino.auth").setLevel(logging.WARNING)
     dbt = parse_project(find_fleet_project(options.project_dir), options, BUILT_IN_PROFILES)
@@ -69,7 +70,8 @@ def roll_up(lake: Lake, options: ProjectOptions, page: Path) -> RollUp:
                 f"The profile's type is {kind}. Head office's marts need duckdb or trino."
             )
         engine = ENGINES[kind](dbt, lake)
-        is_whole = make_sources(engine)
+        tidy_seeds(dbt)
+        is_whole = make_sources(engine, afresh)
         _build(dbt)
         cautions, has_passed = _test(dbt)
         fleet = read_fleet(engine)

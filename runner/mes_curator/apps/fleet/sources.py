@@ -3,7 +3,13 @@
 import logging
 from collections.abc import Sequence
 
-from mes_curator.apps.fleet.columns import declared_source, fleet_view, quoted, source_nodes
+from mes_curator.apps.fleet.columns import (
+    declared_source,
+    fleet_view,
+    quoted,
+    source_nodes,
+    text_ids_query,
+)
 from mes_curator.apps.fleet.engine import Engine
 from mes_curator.apps.fleet.plants import Plant, find_plants, read_plants
 from mes_curator.base.errors import CuratorError
@@ -25,31 +31,33 @@ PUBLISHERS_COLUMNS = {
 }
 
 
-def make_sources(engine: Engine) -> bool:
+def make_sources(engine: Engine, afresh: bool) -> bool:
     """Whether every plant could be read."""
     sources = [declared_source(node) for node in source_nodes(engine.dbt, "lake")]
     listing = source_nodes(engine.dbt, "fleet_run")[0]
     names = find_plants(engine.lake, sources)
     engine.check_connection()
     engine.prepare({(each.database, each.schema) for each in [*sources, listing]})
-    plants = read_plants(engine, names, sources)
+    plants = read_plants(engine, names, sources, afresh)
     for plant in plants:
         _log_faults(plant)
     if all(plant.error for plant in plants):
         raise CuratorError("No plant can be read, so the marts and the page are as they were.")
 
-    text_ids = {name for plant in plants for name in plant.text_ids}
+    parts = {x: {name for plant in plants for name in plant.parts.get(x, ())} for x in sources}
+    rows = {source: engine.rows_of(source, parts[source]) for source in sources}
+    queries = filter(None, (text_ids_query(*each) for each in rows.items()))
+    text_ids = {name.lower() for x in queries for name, count in engine.sql(x)[0].items() if count}
     for source in sources:
-        parts = [plant.parts[source] for plant in plants if source in plant.parts]
-        engine.sql(fleet_view(source, engine.rows_of(parts) if parts else "", text_ids))
-    engine.tidy([part for plant in plants for part in plant.parts.values()])
+        engine.sql(fleet_view(source, rows[source], text_ids))
+    engine.tidy({name for names in parts.values() for name in names})
     _list_plants(engine, quoted(listing.database, listing.schema, listing.identifier), plants)
     return not any(plant.error for plant in plants)
 
 
 def _log_faults(plant: Plant) -> None:
     if plant.error:
-        log.error("The plant %s cannot be read. %s", plant.plant_id, printable(plant.error))
+        log.error("The plant %s cannot be read. %s", plant.plant_id, plant.error)
     if plant.missing_tables:
         tables = ", ".join(plant.missing_tables)
         log.warning("The plant %s has not published %s.", plant.plant_id, tables)

@@ -6,12 +6,12 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from importlib import metadata
 from pathlib import Path
 
 from mes_curator.base.errors import SetupError
-from mes_curator.core.project.location import packaged_project
 
 PROJECT_PARTS = ("dbt_project.yml", "profiles.example.yml", "models", "macros")
 RECORD = "curator-files.json"
@@ -42,9 +42,9 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(plain).hexdigest()[:32]
 
 
-def read_files(folder: Path) -> dict[str, bytes]:
+def read_files(folder: Path, names: Sequence[str] = PROJECT_PARTS) -> dict[str, bytes]:
     """Each file in the parts of a project that a release has, and those offered beside them."""
-    parts = [folder / (part + end) for part in PROJECT_PARTS for end in ("", NEW)]
+    parts = [folder / (part + end) for part in names for end in ("", NEW)]
     paths = parts + [path for part in parts for path in part.rglob("*")]
     return {
         path.relative_to(folder).as_posix(): path.read_bytes()
@@ -53,14 +53,13 @@ def read_files(folder: Path) -> dict[str, bytes]:
     }
 
 
-def installed_record() -> Record:
-    files = read_files(packaged_project())
+def record_of(files: Mapping[str, bytes]) -> Record:
     return Record(metadata.version("mes-curator"), {name: digest(files[name]) for name in files})
 
 
-def read_record(folder: Path) -> Record:
+def read_record(folder: Path, first: Path = FIRST_RECORD) -> Record:
     """That of the first release, if the folder has none."""
-    path = folder / RECORD if (folder / RECORD).exists() else FIRST_RECORD
+    path = folder / RECORD if (folder / RECORD).exists() else first
     try:
         stored = json.loads(path.read_bytes())
         return Record(str(stored["release"]), dict(stored["files"]), stored["is_upgrading"])

@@ -1,13 +1,18 @@
 """`curator init`."""
 
-import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from mes_curator.base.errors import SetupError
 from mes_curator.core.project.location import packaged_project
-from mes_curator.core.project.record import PROJECT_PARTS, RECORD, installed_record, write_record
+from mes_curator.core.project.record import (
+    PROJECT_PARTS,
+    RECORD,
+    read_files,
+    record_of,
+    write_record,
+)
 
 IGNORED_IN_A_COPY = (
     "profiles.yml\n.user.yml\ntarget/\nlogs/\ncurator-docs/\n*.duckdb\n*.duckdb.wal\n"
@@ -22,17 +27,17 @@ def copy_project(folder: Path) -> None:
             f"{folder} already has {', '.join(taken)}. Choose another folder. To bring an "
             "existing copy to this release, run `curator upgrade`."
         )
-    record = installed_record()
+    files = read_files(packaged_project())
     with writing_to(folder):
-        copy_files(packaged_project(), record.files, folder, IGNORED_IN_A_COPY)
-        write_record(folder, record)
+        copy_files(files, folder, IGNORED_IN_A_COPY)
+        write_record(folder, record_of(files))
 
 
-def copy_files(source: Path, names: Iterable[str | Path], folder: Path, ignored: str) -> None:
+def copy_files(files: Mapping[str, bytes], folder: Path, ignored: str) -> None:
     """`ignored` becomes the folder's .gitignore, unless it has one."""
-    for name in names:
+    for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source / name, folder / name)
+        (folder / name).write_bytes(content)
     if not (folder / ".gitignore").exists():
         (folder / ".gitignore").write_text(ignored, encoding="utf-8")
 

@@ -12,17 +12,30 @@ from pathlib import Path
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.core.project.location import packaged_project
 from mes_curator.core.project.record import (
+    FIRST_RECORD,
     NEW,
+    PROJECT_PARTS,
     RECORD,
     Record,
     digest,
-    installed_record,
     read_files,
     read_record,
+    record_of,
     write_record,
     write_whole,
 )
 from mes_curator.ops.project.changes import Change, plan_changes
+
+
+@dataclass(frozen=True)
+class Release:
+    """What `curator init` gives a plant, or head office."""
+
+    source: Path
+    parts: tuple[str, ...]
+    files: dict[str, bytes]
+    # For a copy that has no record of its own.
+    first_record: Path
 
 
 @dataclass(frozen=True)
@@ -31,23 +44,29 @@ class Upgrade:
     before: Record
     after: Record
     changes: list[Change]
+    files: dict[str, bytes]
 
 
-def plan_upgrade(folder: Path) -> Upgrade:
-    """Changes nothing."""
+def plan_upgrade(folder: Path, release: Release | None = None) -> Upgrade:
+    """Changes nothing. The folder is a plant's project, unless `release` is of another."""
+    is_plant, source = release is None, packaged_project()
+    release = release or Release(source, PROJECT_PARTS, read_files(source), FIRST_RECORD)
     try:
-        files = read_files(folder)
+        files = read_files(folder, release.parts)
     except OSError as error:
         raise SetupError(f"Cannot read {folder}: {error}. Nothing was changed.") from error
     site = {name: files[name] for name in files if not name.endswith(".curator-draft")}
-    _check_is_copy(folder, site)
-    before, installed = read_record(folder), installed_record()
+    if folder.resolve() == release.source:
+        raise SetupError(f"{folder} is the installed release itself. Name a site's copy of it.")
+    if is_plant:
+        _check_is_copy(folder, site)
+    before, installed = read_record(folder, release.first_record), record_of(release.files)
     if before.version > installed.version:
         raise SetupError(
             f"{folder} is from release {before.release}, which is newer than the installed "
             f"{installed.release}. Install that release or a later one."
         )
-    changes = plan_changes(site, before.files, read_files(packaged_project()))
+    changes = plan_changes(site, before.files, release.files)
     # These still wait for the site, and have to be known for what they are next time.
     waiting = {
         each.path: before.files[each.path]
@@ -55,7 +74,8 @@ def plan_upgrade(folder: Path) -> Upgrade:
         if each.path in before.files
         and (each.reason == "retired" or (each.path + NEW in site and not each.is_offered))
     }
-    return Upgrade(folder, before, replace(installed, files=installed.files | waiting), changes)
+    after = replace(installed, files=installed.files | waiting)
+    return Upgrade(folder, before, after, changes, release.files)
 
 
 def apply_upgrade(upgrade: Upgrade) -> None:
@@ -64,7 +84,7 @@ def apply_upgrade(upgrade: Upgrade) -> None:
         if any(change.action != "keep" for change in upgrade.changes):
             write_record(folder, replace(upgrade.before, is_upgrading=True))
         for change in upgrade.changes:
-            _apply(change, folder, upgrade.before.files.get(change.path))
+            _apply(change, upgrade)
         write_record(folder, upgrade.after)
     except OSError as error:
         raise CuratorError(
@@ -73,13 +93,13 @@ def apply_upgrade(upgrade: Upgrade) -> None:
         ) from error
 
 
-def _apply(change: Change, folder: Path, given: str | None) -> None:
-    path, source = folder / change.path, packaged_project() / change.path
+def _apply(change: Change, upgrade: Upgrade) -> None:
+    path, given = upgrade.folder / change.path, upgrade.before.files.get(change.path)
     if change.action == "keep":
         if change.is_offered:
             # With the site's line ends, so that a diff shows only what has changed.
             line_end = b"\r\n" if b"\r\n" in path.read_bytes() else b"\n"
-            offered = source.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", line_end)
+            offered = upgrade.files[change.path].replace(b"\r\n", b"\n").replace(b"\n", line_end)
             write_whole(path.with_name(path.name + NEW), offered)
     elif path.is_file() and digest(path.read_bytes()) != given:
         raise OSError(f"{change.path} was edited while the upgrade ran")
@@ -88,7 +108,7 @@ def _apply(change: Change, folder: Path, given: str | None) -> None:
         with suppress(OSError):
             os.removedirs(path.parent)
     else:
-        write_whole(path, source.read_bytes())
+        write_whole(path, upgrade.files[change.path])
 
 
 def _check_is_copy(folder: Path, site: dict[str, bytes]) -> None:
@@ -96,8 +116,6 @@ def _check_is_copy(folder: Path, site: dict[str, bytes]) -> None:
         raise SetupError(
             f"{folder} has no dbt_project.yml. Name the folder that `curator init` made."
         )
-    if folder.resolve() == packaged_project():
-        raise SetupError(f"{folder} is the installed release itself. Name a site's copy of it.")
     has_macros = any(b"macro runner_plan(" in content for content in site.values())
     if not has_macros and not (folder / RECORD).exists():
         raise SetupError(

@@ -1,0 +1,108 @@
+"""Head office keeps the listed columns of each file in the lake as a Parquet file: a part.
+
+A part is named for all that decides its rows. So one that is already kept needs no reading, and the
+parts that a run names are the same whatever earlier runs did.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+from deltalake import DeltaTable
+from deltalake.fs import DeltaStorageHandler
+from pyarrow.fs import FileSystem, FileType, LocalFileSystem, PyFileSystem
+
+from mes_curator.apps.fleet.columns import Source, kept_columns, literal, published_fields
+from mes_curator.apps.lake.location import STORAGE_OPTIONS, Lake, LakeError
+from mes_curator.base.errors import SetupError
+from mes_curator.base.messages import scratch_problem
+
+PART_NAME = re.compile(r"[0-9a-f]{32}\.parquet.*")
+OUR_OWN_DISK = re.compile(r"could not write file|no space left|quota exceeded", re.IGNORECASE)
+
+
+class Part(NamedTuple):
+    name: str
+    # Reads it from the lake, as an Arrow table or stream.
+    read: Callable[[], Any]
+
+
+def parts_of(lake: Lake, plant_id: str, source: Source, delta: DeltaTable) -> Iterator[Part]:
+    """Opens no data file. It does ask for the size and time of each, to notice damage."""
+    fields = published_fields(source, pa.schema(delta.schema().to_arrow()))
+    columns, metadata = [field.name for field in fields.values()], delta.metadata()
+    recipe = (
+        lake.table_uri(plant_id, source.table),
+        metadata.id,
+        kept_columns(plant_id, source, fields),
+    )
+    storage, folder = _storage(lake, plant_id, source.table)
+    paths = sorted(map(unquote, delta.get_add_actions().column("path").to_pylist()))
+    files = storage.get_file_info([folder + path for path in paths])
+    if lost := [file.base_name for file in files if file.type != FileType.File]:
+        raise LakeError(f"its file {lost[0]} is missing")
+    stamps = [(file.path, file.size, file.mtime_ns) for file in files]
+
+    protocol = delta.protocol()
+    is_plain = protocol.min_reader_version == 1 or protocol.reader_features == ["timestampNtz"]
+    if metadata.partition_columns or not is_plain:
+        # Another program wrote it, and its rows are not simply those of its files.
+        yield Part(_name(recipe, delta.version(), stamps), lambda: delta.scan(columns or None))
+        return
+    for file, stamp in zip(files, stamps, strict=True):
+        yield Part(_name(recipe, stamp), partial(_read_file, storage, file.path, columns))
+
+
+class Converter:
+    """Gives a plant's rows the types of lake.yml. DuckDB does it, for either engine."""
+
+    def __init__(self, scratch_dir: Path) -> None:
+        self._folder = scratch_dir
+        settings: dict[str, Any] = {"temp_directory": str(scratch_dir / "spilled")}
+        self._database = duckdb.connect(config=settings | {"autoinstall_known_extensions": False})
+
+    def convert(self, plant_id: str, source: Source, part: Part) -> bytes:
+        rows, file = part.read(), self._folder / part.name
+        # A file that is older than a column does not have it.
+        fields = published_fields(source, pa.schema(rows.schema), may_lack=True)
+        query = f"select {kept_columns(plant_id, source, fields)} from published"
+        with closing(self._database.cursor()) as cursor:
+            cursor.register("published", rows)
+            try:
+                cursor.execute(f"copy ({query}) to {literal(str(file))}")
+            except duckdb.Error as error:
+                if OUR_OWN_DISK.search(str(error)):
+                    raise SetupError(scratch_problem(OSError(str(error)))) from error
+                raise
+        content = file.read_bytes()
+        file.unlink()
+        return content
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _storage(lake: Lake, plant_id: str, table: str) -> tuple[FileSystem, str]:
+    """With what comes before the name of a file there."""
+    if lake.is_folder:
+        return LocalFileSystem(), f"{Path(lake.uri, plant_id, table).as_posix()}/"
+    return PyFileSystem(DeltaStorageHandler(lake.table_uri(plant_id, table), STORAGE_OPTIONS)), ""
+
+
+def _read_file(storage: FileSystem, path: str, columns: list[str]) -> pa.Table:
+    with storage.open_input_file(path) as opened:
+        file = pq.ParquetFile(opened, coerce_int96_timestamp_unit="us", pre_buffer=False)
+        found = [name for name in file.schema_arrow.names if name in columns]
+        return file.read(found or None, use_threads=False)
+
+
+def _name(*inputs: object) -> str:
+    return f"{hashlib.sha256(ascii(inputs).encode()).hexdigest()[:32]}.parquet"

@@ -116,7 +116,7 @@ def test_an_erased_name_is_nowhere_and_does_not_come_back(site, lake, publish_as
     assert declined.exit_code == 1
     assert "item_prod_departures.delete_context" in declined.stdout
     assert site.rows("curated.item_prod", "row_id") == before
-    assert site.command("erase", "--column", "qty_prod", "--value", "1", "-y").exit_code == 2
+    assert site.command("erase", "--column", "qty_prod", "--value", "Kim", "-y").exit_code == 2
 
     assert site.command(*erase, typed="y\n").exit_code == 0
     assert tables_with(site, "quill") == files_with(lake.uri, "quill") == []

@@ -1,4 +1,4 @@
-"""Times `curator publish`: a first publish against dlt, and a busy cycle as the lake grows.
+"""Times a first publish against dlt, a restore, and a busy cycle as the lake grows.
 
     python benchmarks/publish.py --peers-python .tools/bench/bin/python
 
@@ -7,6 +7,7 @@ docs/reference/performance.md has the method.
 """
 
 import argparse
+import json
 import subprocess
 import sys
 import time
@@ -112,6 +113,25 @@ def against_dlt(database: Database, peers_python: str, loads: int) -> bool:
     return harness.judge("Times as fast as dlt", medians["dlt"] / medians["MES Curator"], least=1)
 
 
+def against_a_load(plant: Plant) -> bool:
+    """Each is a process of its own, which fills an empty schema."""
+    folder, database, seconds = plant.publisher.folder / "again", plant.database, []
+    folder.mkdir()
+    restore = ["restore", "--from", "../lake", *TO_THE_LAKE[2:]]
+    for command in (["run", "--once", "--no-marts"], restore):
+        output = database.output | {"schema": "again"}
+        profile = {"mes_curator": {"target": "bench", "outputs": {"bench": output}}}
+        (folder / "profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
+        started = time.perf_counter()
+        subprocess.run([harness.CURATOR, *command], cwd=folder, capture_output=True, check=True)
+        seconds.append(time.perf_counter() - started)
+        database.check_copy("again")
+        database.drop("again")
+        database.settle()
+    print(f"A first load takes {seconds[0]:.3g} s, and a restore {seconds[1]:.3g} s.")
+    return harness.judge("A restore, in first loads", seconds[1] / seconds[0], most=2)
+
+
 def check_counts(database: Database, folder: Path) -> None:
     for name in KEYS:
         found = DeltaTable(folder / name).to_pyarrow_dataset().count_rows()
@@ -126,6 +146,7 @@ def measure_types(server: harness.PostgresServer, arguments: argparse.Namespace)
         print(f"{harness.machine(plants[0].database)}; load {harness.load_average()}")
         peers_python = str(arguments.peers_python.absolute())
         is_faster = against_dlt(plants[0].database, peers_python, arguments.loads)
+        restores = [against_a_load(plant) for plant in plants]
         growth = take_turns(plants, a_busy_cycle)
         print("| Rows | First | Busy | As a command | Scattered edits | Verify | Peak MB |")
         print("| --- " * 7 + "|")
@@ -139,6 +160,7 @@ def measure_types(server: harness.PostgresServer, arguments: argparse.Namespace)
             print(f"| {rows:,} |", " | ".join(f"{each:.3g}" for each in figures), "|", flush=True)
         return [
             is_faster,
+            *restores,
             harness.judge("A busy cycle, as a command, seconds", cold, most=10),
             harness.judge("Ten times the rows", growth, most=1.5),
             harness.judge("Peak MB", max(p.publisher.peak_megabytes() for p in plants), most=500),

@@ -16,3 +16,6 @@ models:
       - name: published_at_utc
         data_type: timestamp
         description: When it last wrote its row in a lake. A replica that takes over has this time, and an older clone does not.
+      - name: heir_to
+        data_type: text
+        description: The copy that this one was restored from. Its first pass takes that one's place in a lake.

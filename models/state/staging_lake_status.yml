@@ -25,3 +25,6 @@ models:
       - name: row_counts
         data_type: text
         description: JSON. For each curated table, how many more rows the lake has than the copy.
+      - name: published_at_utc
+        data_type: timestamp
+        description: When this copy last ended a pass there. If the lake knows of a later one, the copy may lack history.

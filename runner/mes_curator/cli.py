@@ -32,6 +32,7 @@ COMMANDS = {
     "redo": "Take the lease, and drain Senzing's redo queue.",
     "reload": "Have the next cycle read a type from MES again.",
     "report": "Write OEE, downtime, scrap and freshness as one HTML file.",
+    "restore": "Bring the curated tables and their history back from a lake.",
     "resume": "Copy paused types again, from where they stopped.",
     "retry": "End a back-off, so that the next cycle tries the type.",
     "run": "Keep the curated tables current, a cycle a minute.",

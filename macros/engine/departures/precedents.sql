@@ -33,7 +33,9 @@
 {%- endmacro %}
 
 
+{# One that was restored from a lake has only salted `hashes` of its context. #}
 {% macro has_context_of(precedent, record) -%}
+    {%- if precedent.get('hashes') %}{{ return(is_erased(cohort_of(record ~ '.delete_context'), precedent.hashes)) }}{% endif -%}
     lower({{ cohort_of(record ~ '.delete_context') }}) = lower({{ cohort_of(text_literal(precedent.context or '')) }})
 {%- endmacro %}
 

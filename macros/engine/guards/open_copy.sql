@@ -7,6 +7,7 @@
     {% set copy = read_records() %}
     {% do refuse_any(overwrite_problems(copy)) %}
     {% do create_state() %}
+    {% do refuse_any(restore_problems()) %}
 
     {% set problems = source_change_problems(copy) %}
     {% set adopted = [] if problems else adopted_records(copy) %}

@@ -42,6 +42,7 @@
         'relation': table.relation | string,
         'columns': columns,
         'withheld': withheld,
+        'stored': [] if is_mart else stored_columns(found),
         'key': table.key if builders or not is_mart else [],
         'builders': builders,
         'definition': view_definition(table.relation) if builders and table.kind == 'view' else none,
@@ -74,6 +75,12 @@
             select 1 from {{ table.relation }} as curated where {{ same | join(' and ') }} and not {{ rows_differ('earlier', 'curated', key) }}
         )
         and exists (select 1 from {{ table.relation }} as curated where {{ alike | join(' and ') }})
+{% endmacro %}
+
+
+{% macro stored_columns(found) %}
+    {% set columns = found.values() %}
+    {{ return(zip(columns | map(attribute='name'), columns | map(attribute='type'), columns | map(attribute='collation')) | map('list') | list) }}
 {% endmacro %}
 
 

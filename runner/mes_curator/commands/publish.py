@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     "--take-over", is_flag=True, help="Make the plant_id this copy's, whichever copy had it."
 )
 @click.option(
-    "--accept-loss", is_flag=True, help="Stop reporting the rows that only the lake has now."
+    "--accept-loss", is_flag=True, help="Publish, though the lake has history that the copy lacks."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each pass.")
 @options.project_options
@@ -68,7 +68,7 @@ def publish(
     not published, or with --verify if the lake differs from the copy.
     """
     given = [name for name in ("follow", "repair", "take_over", "accept_loss") if settings[name]]
-    if len(given := given + ["verify"] * verify) > 1:
+    if len(given := given + ["verify"] * verify) > 1 and given != ["take_over", "accept_loss"]:
         raise SetupError(f"Give only one of --{' and --'.join(given).replace('_', '-')}.")
     if allow_pending and not verify:
         raise SetupError("--allow-pending needs --verify.")
@@ -121,7 +121,5 @@ def _lines(tables: list["Comparison"], others: list[str], allow_pending: bool) -
         is_behind = not any(each.differs(allow_pending=True) for each in tables)
         advice = "Publish again." if is_behind else "`curator publish --repair` sends what differs."
         if any(each.only_in_lake > each.only_in_copy for each in tables):
-            advice += (
-                " It keeps curated rows and versions that the copy lacks: see docs/how-to/lake.md."
-            )
+            advice += " `curator restore` fills in curated rows and versions that the copy lacks."
         yield f"Tables that do not pass: {differing} of {len(tables)}. {advice}"

@@ -23,6 +23,8 @@ from mes_curator.core.store import duckdb_file
 log = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 300
+# Begins the holder_id of `curator restore`. Its lease never lapses, since the copy is not whole.
+RESTORE = "restore "
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,12 @@ def read_holder(engine: sa.Engine, table: sa.Table, age_sql: str) -> Holder:
         row: Any = connection.execute(query).first()
     host, age = row or (None, None)
     return Holder(host, None if host is None or age is None else float(age))
+
+
+def is_restoring(engine: sa.Engine, table: sa.Table) -> bool:
+    with engine.connect() as connection:
+        holders: Any = connection.execute(sa.select(table.c.holder_id)).scalars().all()
+    return any(holder and holder.startswith(RESTORE) for holder in holders)
 
 
 class Lease:
@@ -54,6 +62,7 @@ class Lease:
         self._is_free = sa.or_(
             holder.is_(None), renewed.is_(None), sa.literal_column(self._age_sql) > timeout
         )
+        self._is_free &= sa.func.coalesce(table.c.holder_id, "").not_like(f"{RESTORE}%")
         self._claim = table.update().values(
             mes_curator_service_host=host,
             service_last_ran_utc=sa.literal_column(sql["utc_now"]),

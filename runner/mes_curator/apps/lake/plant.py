@@ -18,6 +18,7 @@ SCHEMA = pa.schema(
         "current_through_utc": pa.timestamp("us", "UTC"),
         "problem": pa.string(),
         "tables": pa.string(),
+        "state": pa.string(),
     }
 )
 
@@ -37,6 +38,8 @@ class PlantRow:
     problem: str | None
     # The tables that this time holds for, with commas between. None until a pass has ended.
     tables: str | None = None
+    # For a restore: see plant_state.py. An earlier release wrote none.
+    state: str | None = None
 
     def keeps_current(self, table: str) -> bool:
         return self.tables is None or table in self.tables.split(",")
@@ -53,8 +56,11 @@ def read_plant(lake: Lake, plant_id: str) -> PlantRow | None:
 
 
 def plant_row(lake: Lake, plant_id: str, rows: list[dict[str, Any]]) -> PlantRow:
-    if len(rows) != 1 or not rows[0].keys() >= set(SCHEMA.names):
+    if len(rows) != 1 or not rows[0].keys() >= set(SCHEMA.names) - {"state"}:
         raise LakeError(f"{lake.uri}/{plant_id}/{TABLE} is not as a publisher leaves it.")
-    values = {name: rows[0][name] for name in SCHEMA.names}
-    times = {n: v.replace(tzinfo=None) for n, v in values.items() if isinstance(v, datetime)}
+    found = {"state": None} | rows[0]
+    values: dict[str, Any] = {name: found[name] for name in SCHEMA.names}
+    times: dict[str, Any] = {
+        n: v.replace(tzinfo=None) for n, v in values.items() if isinstance(v, datetime)
+    }
     return PlantRow(**values | times)

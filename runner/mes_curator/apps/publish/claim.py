@@ -1,8 +1,10 @@
 """A copy publishes under one plant_id, and a plant_id in a lake belongs to one copy."""
 
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -58,12 +60,13 @@ class Claim:
             self._refuse_twins()
         # Read after the lake, where a second publisher of this copy may just have put it.
         copy_id = self.copy_id()
+        take_over = take_over or self._is_heir(found)
         if not take_over and (found.copy_id != copy_id if found else self._has_strangers(copy_id)):
             raise SetupError(
                 f"Another copy has published as {self.plant_id} in {self.lake.uri}. Give this "
                 "plant a plant_id of its own. If this copy replaces that one, as after a move to "
-                "another database, publish once with --take-over. Its marts then replace those in "
-                "the lake, so head office loses any history that this copy lacks."
+                "another database, publish once with --take-over. If that one was lost, run "
+                f'`curator restore --from "{self.lake.uri}"`.'
             )
         if found:
             self._marks = table.marks(self._server)
@@ -71,17 +74,26 @@ class Claim:
                 self._check_server(found)
         return found
 
-    def take(self, take_over: bool = False) -> PlantRow:
-        """Makes the plant_id this copy's, here and in the lake."""
+    def take(self, take_over: bool, vet: Callable[[PlantRow], None]) -> PlantRow:
+        """Makes the plant_id this copy's, here and in the lake.
+
+        `vet` may refuse, where the copy does not know of the lake's last pass.
+        """
         state = self.session.state
         own, found = state.tables["staging_lake_copy"], self.check(take_over)
+        if found and (
+            found.copy_id != self.copy_id() or self._last_pass() < found.published_at_utc
+        ):
+            vet(found)
+            take_over = take_over or self._is_heir(found)
         if not self.copy_id():
             with suppress(sa.exc.IntegrityError):
                 state.execute(own.insert().values(place=1, copy_id=str(uuid.uuid4())))
         copy_id = self.copy_id()
         if not found or found.copy_id != copy_id:
             zone = self.session.plan["settings"]["mes_time_zone"]
-            found = PlantRow(self.plant_id, copy_id, zone, state.now(), None, None)
+            earlier = found.state if found else None
+            found = PlantRow(self.plant_id, copy_id, zone, state.now(), None, None, state=earlier)
             self.write(found, take_over)
         elif self._marks != self._server:
             self.write(found, take_over)
@@ -131,6 +143,17 @@ class Claim:
                 "do not publish from it. If it replaces the other, stop the other's publishers, "
                 "and publish once with --take-over."
             )
+
+    def _is_heir(self, found: PlantRow | None) -> bool:
+        """Whether this copy was restored from the lake's, and has yet to take its place there."""
+        if not found or found.copy_id == self.copy_id():
+            return False
+        return self._own_row().get("heir_to") == found.copy_id and self._last_pass() == datetime.min
+
+    def _last_pass(self) -> datetime:
+        lakes = self.session.state.tables["staging_lake_status"]
+        rows = self.session.state.read(lakes.select().where(lakes.c.lake_uri == self.lake.uri))
+        return (rows[0]["published_at_utc"] if rows else None) or datetime.min
 
     def _own_row(self) -> dict[str, Any]:
         own = self.session.state.tables.get("staging_lake_copy")

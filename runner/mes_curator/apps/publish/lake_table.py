@@ -104,6 +104,9 @@ class LakeTable:
         """Whether a commit with this schema removes every file."""
         return self.has_old_protocol or schema != self.schema
 
+    def stored_description(self) -> str | None:
+        return self._snapshot.metadata.get("description")
+
     def marks(self, names: Iterable[str]) -> dict[str, int | None]:
         found = self._snapshot.transactions
         return {name: found.get(MARK_PREFIX + name, {}).get("version") for name in names}

@@ -14,7 +14,9 @@ from mes_curator.apps.lake.location import Lake, LakeDown
 from mes_curator.apps.lake.plant import PlantRow
 from mes_curator.apps.publish.changes import position
 from mes_curator.apps.publish.claim import Claim
+from mes_curator.apps.publish.copy_state import copy_state
 from mes_curator.apps.publish.freshness import marts_through, note_lake, note_try, types_through
+from mes_curator.apps.publish.history_guard import advice, refuse_loss
 from mes_curator.apps.publish.lake_table import LakeTable, retried_if_overtaken
 from mes_curator.apps.publish.leftovers import migrate_leftovers
 from mes_curator.apps.publish.results import TABLE_FAULTS, PassResult, TableResult, cause_of
@@ -24,6 +26,7 @@ from mes_curator.apps.publish.transfer import Transfer
 from mes_curator.apps.publish.withholding import withhold
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import is_outage
+from mes_curator.core.lease import is_restoring
 from mes_curator.core.store.session import Session
 from mes_curator.ops.checks.lakes import RowCount, row_counts
 
@@ -78,6 +81,8 @@ class Publisher:
         state = self.session.state
         # Refuses a folder that has become a file.
         Lake.at(self.lake.uri)
+        if is_restoring(self.session.engine, state.tables["staging_curator_status"]):
+            raise CuratorError("A restore of this copy has not ended. See `curator restore`.")
         # Before the tables are listed, so that the time never covers one that is made meanwhile.
         through, note = types_through(state)
         tables = describe(self.session)
@@ -86,7 +91,7 @@ class Publisher:
                 f"The schema {self.session.plan['schema']} has no curated table that this login "
                 "can see. Run `curator run` first, or check the profile."
             )
-        plant = self._claim.take(self.take_over)
+        plant = self._claim.take(self.take_over, lambda found: self._vet(found, tables))
         self._counts = row_counts(note_lake(state, self.lake.uri))
         if not plant.current_through_utc or not self._counts:
             self.memory.clear()
@@ -96,6 +101,7 @@ class Publisher:
                 log.warning("%s", trouble)
 
         models = {each.described["model"] for each in tables}
+        self._counts = {name: count for name, count in self._counts.items() if name in models}
         through, result.note = through and marts_through(state, models, through), note
         for table in tables:
             self.on_table(table.name)
@@ -106,11 +112,23 @@ class Publisher:
         problem = result.failure or result.note
         zone = self.session.plan["settings"]["mes_time_zone"]
         row = replace(plant, time_zone=zone, published_at_utc=state.now(), problem=problem)
+        failed = {
+            t.described["model"] for t, r in zip(tables, result.tables, strict=True) if r.error
+        }
+        row = replace(row, state=copy_state(self.session, tables, plant, {*failed, *self._short()}))
+        note_try(state, self.lake.uri, published_at_utc=state.utc_now)
         self._claim.write(replace(row, current_through_utc=through, tables=_listed(plant, result)))
-        counts = {name: count for name, count in self._counts.items() if name in models}
         self._note(
-            result, current_through_utc=through, error=problem, row_counts=json.dumps(counts)
+            result, current_through_utc=through, error=problem, row_counts=json.dumps(self._counts)
         )
+
+    def _vet(self, plant: PlantRow, tables: list[CopyTable]) -> None:
+        if not self.accept_loss:
+            refuse_loss(self.session, self.lake, plant, tables)
+
+    def _short(self) -> list[str]:
+        """The types that have fewer rows than in the lake, as after a table was lost."""
+        return [name for name, x in self._counts.items() if x["more"] > x["accepted"]]
 
     def _note(self, result: PassResult, **values: object) -> None:
         if self.interval is not None:
@@ -129,6 +147,11 @@ class Publisher:
             return TableResult(table.name, "failed", error=cause_of(error))
 
     def _send(self, table: CopyTable, copy_id: str) -> TableResult:
+        if table.described["kind"] in ("mart", "view") and (short := self._short()):
+            raise CuratorError(
+                f"It would lose history: the lake has more rows of {', '.join(short)} than the "
+                f"copy. {advice(self.lake)}"
+            )
         period = time.monotonic() // MEMORY_SECONDS
         marks, is_followed = position(table, copy_id)
         if is_followed and self.memory.get(table.name) == (period, marks):

@@ -102,7 +102,7 @@ class Transfer:
         if (self.since[STAMP] or 0) > self.now[STAMP] and table.described["kind"] == "type":
             log.warning(
                 "%s is older than what was published, as after a restore. The lake keeps the rows "
-                "that are newer there. `curator publish --verify` lists them.",
+                "that are newer there. `curator restore` brings them back.",
                 table.name,
             )
         is_new = self.in_lake.schema is None

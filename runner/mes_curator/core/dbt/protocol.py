@@ -243,6 +243,8 @@ class PublishedTable(TypedDict):
     columns: list[PublishedColumn]
     # By a column's name in lower case. One that is left out is not among `columns`.
     withheld: dict[str, Literal["left out", "hashed"]]
+    # For a restore: the name, type and collation of every column. A mart has none.
+    stored: list[tuple[str, str, str | None]]
     # In lower case. A mart's key can have many rows.
     key: list[str]
     # The marts whose builds log its changes in staging_mart_change.

@@ -42,8 +42,8 @@ def lake_reasons(state: State, now: datetime, grace: timedelta) -> Iterator[Reas
         if more := [f"{n} ({x['more']:,})" for n, x in counts.items() if x["more"] > x["accepted"]]:
             yield reason(
                 "lake_has_more",
-                f"The lake {uri} has more rows than the copy: {', '.join(more)}. Restore the copy "
-                "from a newer backup. If there is none, run "
+                f"The lake {uri} has more rows than the copy: {', '.join(more)}. Run "
+                f'`curator restore --from "{uri}"`. To go on without them, run '
                 f'`curator publish --to "{uri}" --accept-loss`.',
             )
         elif anew := [n for n in counts if tried and (began.get(n) or tried) > tried]:

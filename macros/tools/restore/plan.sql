@@ -1,0 +1,163 @@
+{#
+    For `curator restore`: the statements that bring a lake's rows into the copy. apps/restore/plan.py declares the answer.
+    `found` has for each type and kind of table its `columns`, each with a name, a type and a collation, and those that are `blank`
+    in the lake. A type is none where the lake does not tell it. `published` is when the lake's last pass ended.
+#}
+{% macro restore_plan(found, published) %}
+    {% set types = read_types(described_types() | selectattr('name', 'in', found) | list, ['table', 'versions', 'departures'], session_settings(curator_settings())) %}
+    {% set erasures, now, plans = stored_erasures(), database_now(), [] %}
+    {% for type in types %}{% do plans.append(restored_type(dict(type, erasures=erasures), found[type.name], now)) %}{% endfor %}
+    {% do answer_runner({'types': plans, 'figures': restored_figures(stored_time(published))}) %}
+{% endmacro %}
+
+
+{% macro restored_type(before, found, now) %}
+    {% set shapes = {
+        'type': restored_shape(before, 'type', before.table, before.columns, found.type),
+        'versions': restored_shape(before, 'versions', before.versions, before.version_columns, found.versions),
+        'departures': restored_shape(before, 'departures', before.departures, before.departure_columns, found.departures),
+    } %}
+    {% set type = dict(before, columns=shapes.type.columns, version_columns=shapes.versions.columns, departure_columns=shapes.departures.columns) %}
+    {% set key, name = key_columns(type), type.table.identifier %}
+    {% set index_key = create_index_if_missing(type.table, name ~ '__key', key | map(attribute='sql') | list, is_unique=true) %}
+    {% set compared = type.columns.items() | selectattr(0, 'in', shapes.type.given) | rejectattr(0, 'eq', 'curated_at_utc') | map(attribute=1) | list %}
+    {% set filling = type.columns | select('in', found.type.blank) | reject('in', curator_columns()) | list %}
+    {{ return({
+        'name': type.name,
+        'record': record_of(type),
+        'problems': shapes.values() | sum(attribute='problems', start=[]),
+        'reshapes_rows': shapes.type.statements != [],
+        'reshape': shapes.values() | sum(attribute='statements', start=[]) + ([index_key] if target.type == 'sqlserver' else []),
+        'loads': {
+            'versions': restored_load(shapes.versions, [index_history(type, 'versions')], add_lake_versions(type)),
+            'departures': restored_load(shapes.departures, [index_history(type, 'departures')], add_lake_departures(type)),
+            'type': restored_load(shapes.type, [index_key, index_history(type, 'versions')], add_lake_rows(type, compared)),
+        },
+        'likeness': likeness_query(type, compared),
+        'join_histories': join_histories(type, timestamp_literal(now)),
+        'finish': [
+            index_key, create_index_if_missing(type.table, name ~ '__curated_at', ['curated_at_utc']), identify_rows(type.table),
+            follow_versions(type), update_statistics(type.table, 'curated_at_utc'),
+        ] + erase_again(type, shapes.values()),
+        'note_last_write': update_status(type.name, ['last_written_at_utc = ' ~ newest_write(type.table)]),
+        'backfill': {
+            'kind': 'audit', 'since': none, 'stage': 'keys', 'key': key_order({'output': {'key': key}}), 'start': none, 'end': none,
+            'began': now.isoformat(), 'found': 0, 'is_backfill': true, 'filling': filling,
+        },
+    }) }}
+{% endmacro %}
+
+
+{# The `columns` that a table has after its `statements`, the names of those that the lake has `given`, and why it cannot take them. #}
+{% macro restored_shape(type, kind, table, existing, found) %}
+    {% set columns, definitions, statements, problems = dict(existing), [], [], [] %}
+    {% for each in found.columns %}
+        {% set name, own = each.name | lower, existing.get(each.name | lower) %}
+        {% set column = dict(each, sql=quote_name(each.name), type=each.type or column_type('text')) %}
+        {% if not own %}
+            {% set is_flag = kind == 'type' and name == 'is_deleted' %}
+            {% set is_key = kind == 'type' and not existing and name in type.key | map('lower') %}
+            {% set definition = own_columns(true).is_deleted if is_flag else column_definition(column, is_key) %}
+            {% do columns.update({name: column}) %}
+            {% do definitions.append(column.sql ~ ' ' ~ definition) %}
+            {% if existing %}{% do statements.append(add_column(table, column.sql, definition)) %}{% endif %}
+        {% elif each.type and not type_fits(each.type, own.type) %}
+            {% do problems.append(
+                'The column ' ~ own.name ~ ' is ' ~ own.type ~ ' in ' ~ table ~ ', and ' ~ each.type ~ ' in the lake. Alter it to a type that holds both.'
+            ) %}
+        {% endif %}
+    {% endfor %}
+    {% if not existing and (not found.columns or found.columns | rejectattr('type') | list) %}
+        {% do problems.append(
+            'The lake does not have the column types of ' ~ table ~ ' for this database: an earlier release or another kind of database wrote it. '
+            ~ 'Run `curator run --once --no-marts`, which makes the tables from MES, and then restore again.'
+        ) %}
+    {% elif not existing %}
+        {% do statements.append('create table ' ~ table ~ ' (' ~ definitions | join(', ') ~ ');' if kind == 'type' else create_keyless_table(table, definitions)) %}
+    {% endif %}
+    {% set names = found.columns | map(attribute='name') | map('lower') | list %}
+    {% for name in type.key | map('lower') if kind == 'type' and name not in names %}
+        {% do problems.append('The key of ' ~ type.name ~ ' has the column ' ~ name ~ ", which the lake lacks. Use the plant's own project.") %}
+    {% endfor %}
+    {% set computed = computed_columns(table) if existing else [] %}
+    {% set written = dict(columns.items() | rejectattr(0, 'in', computed) | rejectattr('1.type', 'eq', 'rowversion')) %}
+    {{ return({
+        'table': table, 'exists': existing != {}, 'columns': written, 'statements': statements, 'problems': problems,
+        'given': names | reject('in', found.blank) | select('in', written) | list,
+    }) }}
+{% endmacro %}
+
+
+{# An empty table takes the lake's rows directly. Any other gets its `indexes`, and each batch goes through the stage and `merge`. #}
+{% macro restored_load(shape, indexes, merge) %}
+    {% set names = shape.columns.values() | join(', ', attribute='sql') %}
+    {{ return({
+        'relation': shape.table | string,
+        'exists': shape.exists,
+        'columns': shape.columns.items() | selectattr(0, 'in', shape.given) | map(attribute=1) | list,
+        'stage': restore_stage(),
+        'make_stage': 'select ' ~ names ~ ' into ' ~ restore_stage() ~ ' from ' ~ shape.table ~ ' where 1 = 0' if target.type == 'sqlserver'
+            else 'create temporary table ' ~ restore_stage() ~ ' as select ' ~ names ~ ' from ' ~ shape.table ~ ' where 1 = 0',
+        'indexes': indexes,
+        'merge': (['analyze ' ~ restore_stage()] if target.type == 'postgres' else []) + merge,
+    }) }}
+{% endmacro %}
+
+
+{% macro restore_stage() %}
+    {{ return('#curator_restore' if target.type == 'sqlserver' else 'curator_restore') }}
+{% endmacro %}
+
+
+{#
+    The restatements, and the figures that the next build of fct_oee_shift compares with, by the mart that has them in the lake.
+    So that build records what MES has changed since, and nothing else. The copy keeps a figure that may be newer than the lake's.
+#}
+{% macro restored_figures(published) %}
+    {% set record, kept, loads = restatement_record(), state_table('staging_oee_figure'), {} %}
+    {% set found, figure = read_columns({'record': record, 'kept': kept}), quote_name(kept.identifier) %}
+    {% set stale %}
+        delete from {{ kept }}
+        where shift_end_utc < {{ timestamp_literal(published - modules.datetime.timedelta(days=1)) }}
+            and exists (select 1 from {{ restore_stage() }} as lake where lake.ent_id = {{ figure }}.ent_id and lake.shift_start_utc = {{ figure }}.shift_start_utc)
+            and not exists (
+                select 1 from {{ record }} as own
+                where own.ent_id = {{ figure }}.ent_id and own.shift_start_utc = {{ figure }}.shift_start_utc and own.restated_at_utc > {{ timestamp_literal(published) }}
+            )
+    {% endset %}
+    {% for mart, table, columns, key, first in (
+        ('fct_oee_restatement', record, found.record, ['ent_id', 'shift_start_utc', 'restated_at_utc'], []),
+        ('fct_oee_shift', kept, found.kept, ['ent_id', 'shift_start_utc'], [stale]),
+    ) %}
+        {% set shape = {'table': table, 'exists': true, 'columns': columns, 'given': columns | list} %}
+        {% do loads.update({mart: restored_load(shape, [], first + [add_missing_rows(table, columns, key, key[-1])])}) %}
+    {% endfor %}
+    {{ return(loads) }}
+{% endmacro %}
+
+
+{# A backup can have a name that was erased later, and a lake one that was erased only in the copy. #}
+{% macro erase_again(type, shapes) %}
+    {% set statements = [] %}
+    {% for shape in (shapes if type.erasures else []) %}
+        {% for name, column in shape.columns.items() if holds_text(column.type) and name not in type.key | map('lower') %}
+            {% set erasures, update = type.erasures | selectattr('column', 'eq', name) | list, 'update ' ~ shape.table ~ ' set ' ~ column.sql ~ ' = ' %}
+            {% if name == 'delete_context' %}
+                {% set cleaned = context_without_erased(type, column.sql) %}
+                {% do statements.append(update ~ cleaned ~ ' where ' ~ column.sql ~ ' is not null and ' ~ own_text(column.sql) ~ ' <> ' ~ cleaned) %}
+            {% elif erasures %}
+                {% do statements.append(update ~ 'null where ' ~ is_erased(column.sql, erasures)) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(statements) }}
+{% endmacro %}
+
+
+{# A restore holds the lease until it has ended, however long that is. core/lease.py has the same name. #}
+{% macro restore_problems() %}
+    {% set query = 'select count(*) as row_count from ' ~ state_table('staging_curator_status') ~ " where holder_id like 'restore %'" %}
+    {{ return(
+        ['A restore of this copy has not ended. Wait for it, or run the same `curator restore` again.'] if query_rows(query)[0][0] else []
+    ) }}
+{% endmacro %}

@@ -1,0 +1,1 @@
+"""`curator restore`: brings a plant back from a lake."""

@@ -125,17 +125,17 @@ def against_a_load(plant: Plant) -> bool:
         started = time.perf_counter()
         subprocess.run([harness.CURATOR, *command], cwd=folder, capture_output=True, check=True)
         seconds.append(time.perf_counter() - started)
-        database.check_copy("again")
+        check_counts(database, plant.publisher.folder / "lake" / "bench", "again")
         database.drop("again")
         database.settle()
     print(f"A first load takes {seconds[0]:.3g} s, and a restore {seconds[1]:.3g} s.")
     return harness.judge("A restore, in first loads", seconds[1] / seconds[0], most=2)
 
 
-def check_counts(database: Database, folder: Path) -> None:
+def check_counts(database: Database, folder: Path, schema: str = "curated") -> None:
     for name in KEYS:
         found = DeltaTable(folder / name).to_pyarrow_dataset().count_rows()
-        if [(found,)] != database.execute(f"select count(*) from curated.{name}"):
+        if [(found,)] != database.execute(f"select count(*) from {schema}.{name}"):
             sys.exit(f"{folder / name} does not have the rows of the copy.")
 
 

@@ -17,6 +17,15 @@
     set local enable_nestloop = off;
 {% endmacro %}
 
+{#
+    Under join_by_index(), a table with no index adds a vast cost to every plan. Beside that they all look alike, and the planner
+    takes one that reads a whole mart only because it gives the rows in order. `columns` are all that the scratch table has.
+#}
+{% macro index_scratch(table, columns) %}
+    {%- if target.type != 'postgres' %}{{ return('') }}{% endif %}
+    create index on {{ table }} ({{ columns | join(', ') }});
+{% endmacro %}
+
 {# Gives this transaction the memory to sort and join whole tables. #}
 {% macro make_room_for_all_rows() %}
     {%- if target.type != 'postgres' %}{{ return('') }}{% endif %}

@@ -52,6 +52,7 @@
     {% set before %}
         {{ recorder.start(mart) if recorder and has_old and (mart.must_rebuild or not mart.built_from or 'is_untraced' in mart.built_from) }}
         {{ create_scratch_table(reached, searches | join('\n union all \n')) if searches }}
+        {{ index_scratch(reached, mart.key + ['curator_cause']) if searches }}
         {{ create_scratch_table(trail, left_causes(mart) ~ ('union all' ~ trail_rows(mart, mart.columns, '-', searches) if has_old else '')) }}
     {% endset %}
     {% set after %}

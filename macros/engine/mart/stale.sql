@@ -12,6 +12,7 @@
     {% set find %}
         {{ join_by_index() }}
         insert into {{ stale }} select distinct * from ({{ searches | join('\n union all \n') }}) as found;
+        {{ index_scratch(stale, mart.key) }}
         {{ insert_query(fresh, narrowed) }}
         {{ announce_changes(mart, fresh) if mart.has_readers }}
     {% endset %}

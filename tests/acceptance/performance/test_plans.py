@@ -13,16 +13,16 @@ from support.site import Site
 
 LARGE = ("item_prod", "util_history")
 LARGE_ROWS, LOST_ROWS, PURGED_ROWS = 100_000, 17, 4000
+EXPLAINING = {"session_preload_libraries": "auto_explain", "auto_explain.log_min_duration": 0}
+EXPLAINING |= {"auto_explain.log_analyze": "on", "auto_explain.log_timing": "off"}
 PAGE = Path(__file__).parents[3] / "docs/reference/performance.md"
 
 
 @pytest.fixture(scope="module")
 def logs(postgres_server, tmp_path_factory):
     """What the server logs of each kind of work: its statements, and their plans."""
-    settings = {"session_preload_libraries": "auto_explain", "auto_explain.log_min_duration": 0}
-    settings |= {"auto_explain.log_analyze": "on", "auto_explain.log_timing": "off"}
     with (
-        PostgresServer(log_statement="all", autovacuum="off", **settings) as server,
+        PostgresServer(log_statement="all", autovacuum="off", **EXPLAINING) as server,
         closing(Backend(server.output(), tmp_path_factory.mktemp("plans"))) as backend,
         closing(Site(backend, first_log_id=10**6)) as site,
         backend.engine.connect() as connection,
@@ -163,3 +163,26 @@ def test_the_docs_give_the_number_of_round_trips(logs, cycle):
     sent = logs[cycle].count("LOG:  statement:")
 
     assert f"| {cycle} | {sent} |" in PAGE.read_text(encoding="utf-8")
+
+
+def test_no_mart_reads_its_history_in_a_busy_cycle(tmp_path):
+    plant = (PAGE.parents[2] / "benchmarks/plant.sql").read_text(encoding="utf-8")
+    history, a_minute = plant.replace(":days", "20").split("-- A minute\n")
+    with (
+        PostgresServer(autovacuum="off", **EXPLAINING) as server,
+        closing(Backend(server.output(), tmp_path)) as backend,
+        backend.engine.connect().execution_options(no_parameters=True) as connection,
+    ):
+        backend.reset()
+        with closing(Site(backend)) as site:
+            for statements in (history, a_minute):
+                connection.exec_driver_sql(statements.replace("dbo.", f"{backend.mes}."))
+                connection.exec_driver_sql("analyze")
+                start = server.log.stat().st_size
+                built = site.cycle(marts=True)["marts"]["built"]
+            events = site.value("select count(*) from mes.util_history")
+        plans = server.log.read_bytes()[start:].decode().split("LOG:  duration")
+
+    of_marts = [plan for plan in plans if "mes_curator.fct_" in plan and "actual rows" in plan]
+    assert {"fct_oee_shift", "fct_utilization_event"} <= set(built)
+    assert max(map(most_rows_handled, of_marts)) < events / 2

@@ -25,7 +25,7 @@ PATCHED = """
     dbt.config.runtime:RuntimeConfig.load_projects
     dbt.context.macros:MacroNamespaceBuilder.build_namespace
     dbt.plugins:PluginManager.get_prefixed_modules
-    dbt.task.base:get_nearest_project_dir
+    dbt.task:base.get_nearest_project_dir
     dbt_common.behavior_flags:BehaviorFlagRendered._default_source
     dbt_common.clients:agate_helper.build_type_tester
     dbt_common.clients:agate_helper.empty_table
@@ -84,6 +84,8 @@ INTERNALS = (PATCHED + USED_IN_PYTHON + USED_IN_MACROS).split()
 
 
 def test_dbt_has_each():
+    # A package has a module as an attribute only once that is imported.
+    resolve_name("dbt.task.base")
     assert [name for name in INTERNALS if resolve_name(name) is None] == []
 
 

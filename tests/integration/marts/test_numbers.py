@@ -48,7 +48,7 @@ RATES = {0: 0.025, 1: 1.5, 2: 90, 3: 40, 4: 2 / 3, 5: 1 / 90}
 SECONDS = "runtime_seconds downtime_seconds excluded_seconds"
 OEE_MARTS = ("fct_oee_shift", "fct_oee_job", "fct_oee_day", "fct_oee_work_order")
 ARRANGEMENTS = []
-BUILT = {}
+BUILT, COLUMNS = {}, {}
 
 
 def arranges(function):
@@ -66,6 +66,10 @@ def marts(backend):
                 arrange(plant)
             build(site)
             BUILT[backend.name] = read_marts(site)
+            COLUMNS[backend.name] = site.sql(
+                "select table_name, column_name from information_schema.columns "
+                "where table_schema = 'curated_marts' order by ordinal_position"
+            )
     return BUILT[backend.name]
 
 
@@ -450,7 +454,8 @@ def test_the_yaml_describes_exactly_the_columns_that_are_built(marts, backend):
         for node in backend.dbt.manifest.nodes.values()
         if node.resource_type == "model" and node.fqn[1] == "marts"
     }
-    assert {name: list(rows[0]) for name, rows in marts.items()} == described
+    columns = COLUMNS[backend.name]
+    assert {name: [c for table, c in columns if table == name] for name in marts} == described
 
 
 @arranges

@@ -6,7 +6,7 @@
     {% set type, is_quiet = build.type, runner_request().by_runner %}
     {% set unfilled = unfilled_columns(build) %}
     {% set load = load_after(build, unfilled) if build.window.kind != 'audit' else none %}
-    {% set audit = audit_after(build, outcome.upserted + outcome.deleted, load) %}
+    {% set audit = audit_after(build, outcome.upserted + outcome.deleted - outcome.get('filled', 0), load) %}
     {% set statements = writes + [drop_scratch(), record_build(build, unfilled, load, audit)] %}
     {% if invocation_args_dict.get('full_refresh') and not build.load %}
         {% do log('--full-refresh does not apply to ' ~ type.name ~ ': its history is kept and its mark stays.', info=true) %}

@@ -9,6 +9,7 @@
     {% endif %}
     {% set statements = merge_statements(build, counts) %}
     {% set outcome = {'upserted': total_of(counts, ['insert', 'update', 'fill', 'reuse', 'revive']), 'deleted': 0, 'is_reshaped': build.is_reshaped} %}
+    {% if total_of(counts, ['fill']) %}{% do outcome.update({'filled': total_of(counts, ['fill'])}) %}{% endif %}
     {% if build.window.kind == 'sweep' %}
         {% do outcome.update({'swept': total_of(counts, differing_actions() | reject('eq', 'fill') | list, is_late=[1])}) %}
     {% endif %}

@@ -17,11 +17,7 @@
     update {{ scratch('changes') }} set curator_action = 'reuse'
     from {{ type.table }} as curated
     where {{ changes }}.curator_action in ('update', 'revive') and {{ is_row_of_model(build, changes) }} and (
-        {#- The row had left. What a restore of MES brings back has no later stamp. #}
-        (
-            {{ changes }}.curator_departure is not null and {{ rows_differ(changes, 'curated', own_values(type, build.output.data)) }}
-            {%- if stamp %} and ({{ is_another_event(build, changes) }} or coalesce({{ changes }}.{{ stamp.sql }}, {{ end_of_time() }}) > curated.{{ stamp.sql }}){% endif %}
-        )
+        ({{ changes }}.curator_departure is not null and {{ is_not_the_row_that_left(build, changes) }})
         {%- if stamp and holds_times(event) and type.deletes != 'log' %}
         {#- It left unseen: this event happened long after the row was last written, or after its event and with other values. #}
         {%- set others, happened = own_values(type, build.output.data) | reject('eq', event) | list, first_time(type, changes, [event]) %}
@@ -35,6 +31,14 @@
         {%- endif %}
     );
 {% endmacro %}
+
+
+{# Whether the row `alias` is another than the row `curated`, which has left. What a restore of MES brings back has no later stamp. #}
+{% macro is_not_the_row_that_left(build, alias) -%}
+    {%- set stamp = output_column(build, build.type.change_column) -%}
+    {{ rows_differ(alias, 'curated', own_values(build.type, build.output.data)) }}
+    {%- if stamp %} and ({{ is_another_event(build, alias) }} or coalesce({{ alias }}.{{ stamp.sql }}, {{ end_of_time() }}) > curated.{{ stamp.sql }}){% endif %}
+{%- endmacro %}
 
 
 {# Whether the version of the row `curated` may be another row's after all, so that it must never be trimmed. #}

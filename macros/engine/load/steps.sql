@@ -31,7 +31,9 @@
 {% macro summed_outcome(outcomes) %}
     {% set total = {'upserted': 0, 'deleted': 0} %}
     {% for outcome in outcomes %}
-        {% for name in ('upserted', 'deleted', 'swept') if name in outcome %}{% do total.update({name: total.get(name, 0) + outcome[name]}) %}{% endfor %}
+        {% for name in ('upserted', 'deleted', 'swept', 'filled') if name in outcome %}
+            {% do total.update({name: total.get(name, 0) + outcome[name]}) %}
+        {% endfor %}
         {% for name in ('is_first_load', 'is_reshaped', 'has_filled', 'begins_audit') if outcome.get(name) %}{% do total.update({name: true}) %}{% endfor %}
         {% if outcome.warnings %}{% do total.update({'warnings': (total.get('warnings', []) + outcome.warnings) | unique | list}) %}{% endif %}
     {% endfor %}

@@ -78,7 +78,38 @@
         where curated.curated_at_utc > lake.curated_at_utc and not exists (select 1 from {{ versions }} and known.curated_at_utc = lake.curated_at_utc)
     {% endset %}
     {% set add = add_missing_rows(type.table, type.columns, key_columns(type) | map(attribute='sql') | list, 'curated_at_utc') %}
-    {{ return([keep_own, take_later, take_stamp, keep_earlier, add]) }}
+    {{ return([keep_own, take_later, take_stamp, keep_earlier] + displace_lake_rows(type, compared) + [add]) }}
+{% endmacro %}
+
+
+{#
+    A staged row had left, and the copy has a later one under its key. If that is another row by the rule of
+    engine/departures/reuse.sql, the staged one is displaced, unless the copy has noted that by itself.
+#}
+{% macro displace_lake_rows(type, compared) %}
+    {% set keys = type.key | map('lower') | list %}
+    {% set data = type.columns.items() | rejectattr(0, 'in', keys) | map(attribute=1) | select('in', compared) | list %}
+    {% if not type.can_reuse_keys or not own_values(type, data) %}{{ return([]) }}{% endif %}
+    {% set version, record = quote_name(type.versions.identifier), quote_name(type.departures.identifier) %}
+    {% set displace %}
+        update {{ type.departures }} set ended_at_utc = known.replaced_at_utc, displaced_at_utc = known.replaced_at_utc
+        from {{ restore_stage() }} as curated
+        inner join {{ type.table }} as later on {{ same_key(type, 'later', 'curated') }} and later.curated_at_utc > curated.curated_at_utc
+        inner join {{ type.versions }} as known
+            on {{ same_key(type, 'known', 'curated') }} and known.curated_at_utc = curated.curated_at_utc and known.replaced_at_utc > known.curated_at_utc
+        where {{ same_key(type, record, 'curated') }} and {{ record }}.ended_at_utc is null and {{ record }}.recorded_at_utc < known.replaced_at_utc
+            and {{ is_not_the_row_that_left({'type': type, 'output': {'data': data}}, 'later') }}
+            and not exists (
+                select 1 from {{ type.departures }} as noted where {{ same_key(type, 'noted', 'curated') }} and noted.displaced_at_utc > curated.curated_at_utc
+            )
+    {% endset %}
+    {% set label %}
+        update {{ type.versions }} set curator_departure = noted.departure
+        from {{ restore_stage() }} as lake inner join {{ type.departures }} as noted on {{ same_key(type, 'noted', 'lake') }}
+        where {{ same_key(type, version, 'noted') }} and {{ version }}.replaced_at_utc = noted.displaced_at_utc
+            and noted.corrected_at_utc is null and {{ version }}.curator_departure is null
+    {% endset %}
+    {{ return([displace, label]) }}
 {% endmacro %}
 
 

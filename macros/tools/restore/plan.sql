@@ -1,13 +1,19 @@
 {#
     For `curator restore`: the statements that bring a lake's rows into the copy. apps/restore/plan.py declares the answer.
     `found` has for each type and kind of table its `columns`, each with a name, a type and a collation, and those that are `blank`
-    in the lake. A type is none where the lake does not tell it. `published` is when the lake's last pass ended.
+    in the lake. A type is none where the lake does not tell it. `published` is when the lake's last pass ended, and `erased` has its erasures.
 #}
-{% macro restore_plan(found, published) %}
-    {% set types = read_types(described_types() | selectattr('name', 'in', found) | list, ['table', 'versions', 'departures'], session_settings(curator_settings())) %}
-    {% set erasures, now, plans = stored_erasures(), database_now(), [] %}
-    {% for type in types %}{% do plans.append(restored_type(dict(type, erasures=erasures), found[type.name], now)) %}{% endfor %}
-    {% do answer_runner({'types': plans, 'figures': restored_figures(stored_time(published))}) %}
+{% macro restore_plan(found, published, erased='') %}
+    {% set types = read_types(with_former_types(described_types()), ['table', 'versions', 'departures'], session_settings(curator_settings())) %}
+    {% set erasures, now, plans, erase = stored_erasures() + parsed_erasures(erased), database_now(), [], [] %}
+    {% for each in types %}
+        {% set type = dict(each, erasures=erasures) %}
+        {% for table, columns in ((type.table, type.columns), (type.versions, type.version_columns), (type.departures, type.departure_columns)) %}
+            {% do erase.extend(erase_again(type, table, columns)) %}
+        {% endfor %}
+        {% if type.id and type.name in found %}{% do plans.append(restored_type(type, found[type.name], now)) %}{% endif %}
+    {% endfor %}
+    {% do answer_runner({'erase': erase, 'types': plans, 'figures': restored_figures(stored_time(published))}) %}
 {% endmacro %}
 
 
@@ -21,6 +27,10 @@
     {% set key, name = key_columns(type), type.table.identifier %}
     {% set index_key = create_index_if_missing(type.table, name ~ '__key', key | map(attribute='sql') | list, is_unique=true) %}
     {% set compared = type.columns.items() | selectattr(0, 'in', shapes.type.given) | rejectattr(0, 'eq', 'curated_at_utc') | map(attribute=1) | list %}
+    {% set erased = type.erasures | map(attribute='column') | reject('in', type.key | map('lower') | list) | list %}
+    {% set unerased = type.columns.items() | rejectattr(0, 'in', erased) | map(attribute=1) | select('in', compared) | list %}
+    {% set erase = [] %}
+    {% for shape in shapes.values() %}{% do erase.extend(erase_again(type, shape.table, shape.columns)) %}{% endfor %}
     {% set filling = type.columns | select('in', found.type.blank) | reject('in', curator_columns()) | list %}
     {{ return({
         'name': type.name,
@@ -31,14 +41,16 @@
         'loads': {
             'versions': restored_load(shapes.versions, [index_history(type, 'versions')], add_lake_versions(type)),
             'departures': restored_load(shapes.departures, [index_history(type, 'departures')], add_lake_departures(type)),
-            'type': restored_load(shapes.type, [index_key, index_history(type, 'versions')], add_lake_rows(type, compared)),
+            'type': restored_load(
+                shapes.type, [index_key, index_history(type, 'versions')], erase_again(type, restore_stage(), type.columns) + add_lake_rows(type, compared)
+            ),
         },
-        'likeness': likeness_query(type, compared),
+        'likeness': likeness_query(type, unerased),
         'join_histories': join_histories(type, timestamp_literal(now)),
         'finish': [
             index_key, create_index_if_missing(type.table, name ~ '__curated_at', ['curated_at_utc']), identify_rows(type.table),
             follow_versions(type), update_statistics(type.table, 'curated_at_utc'),
-        ] + erase_again(type, shapes.values()),
+        ] + erase,
         'note_last_write': update_status(type.name, ['last_written_at_utc = ' ~ newest_write(type.table)]),
         'backfill': {
             'kind': 'audit', 'since': none, 'stage': 'keys', 'key': key_order({'output': {'key': key}}), 'start': none, 'end': none,
@@ -110,18 +122,16 @@
 
 
 {# A backup can have a name that was erased later, and a lake one that was erased only in the copy. #}
-{% macro erase_again(type, shapes) %}
+{% macro erase_again(type, table, columns) %}
     {% set statements = [] %}
-    {% for shape in (shapes if type.erasures else []) %}
-        {% for name, column in shape.columns.items() if holds_text(column.type) and name not in type.key | map('lower') %}
-            {% set erasures, update = type.erasures | selectattr('column', 'eq', name) | list, 'update ' ~ shape.table ~ ' set ' ~ column.sql ~ ' = ' %}
-            {% if name == 'delete_context' %}
-                {% set cleaned = context_without_erased(type, column.sql) %}
-                {% do statements.append(update ~ cleaned ~ ' where ' ~ column.sql ~ ' is not null and ' ~ own_text(column.sql) ~ ' <> ' ~ cleaned) %}
-            {% elif erasures %}
-                {% do statements.append(update ~ 'null where ' ~ is_erased(column.sql, erasures)) %}
-            {% endif %}
-        {% endfor %}
+    {% for name, column in columns.items() if type.erasures and holds_text(column.type) and name not in type.key | map('lower') %}
+        {% set erasures, update = type.erasures | selectattr('column', 'eq', name) | list, 'update ' ~ table ~ ' set ' ~ column.sql ~ ' = ' %}
+        {% if name == 'delete_context' %}
+            {% set cleaned = context_without_erased(type, column.sql) %}
+            {% do statements.append(update ~ cleaned ~ ' where ' ~ column.sql ~ ' is not null and ' ~ own_text(column.sql) ~ ' <> ' ~ cleaned) %}
+        {% elif erasures %}
+            {% do statements.append(update ~ 'null where ' ~ is_erased(column.sql, erasures)) %}
+        {% endif %}
     {% endfor %}
     {{ return(statements) }}
 {% endmacro %}

@@ -10,6 +10,12 @@ from mes_curator.core.store.session import open_session
 from mes_curator.ops.erasing.erasure import Erasure, counts
 from mes_curator.ops.erasing.name import Name
 
+ERASED = "Erased in the copy. MES still has the name, and no cycle copies it again."
+NOT_FOUND = (
+    "Nothing was found to erase in the copy. Unless the name was erased before, check its spelling "
+    "and the column. Only a hash of it was recorded, so that no later cycle copies it."
+)
+
 
 @click.command()
 @click.option("--column", metavar="COLUMN", help="The column with the name, such as last_edit_by.")
@@ -45,8 +51,8 @@ def erase(
         finds = erasure.search() if erasure else []
         keys = counts([find for find in finds if find.place["form"] == "key"])
         finds = [find for find in finds if find.place["form"] != "key"]
+        found = {"copy": counts(finds), "lake": in_lake.search() if in_lake else {}}
         if erasure:
-            found = {"copy": counts(finds), "lake": in_lake.search() if in_lake else {}}
             click.echo("\n".join(_preview(found, erasure.marts)))
         if in_lake:
             click.echo(
@@ -57,9 +63,10 @@ def erase(
 
         if erasure:
             erasure.carry_out(finds)
-            click.echo("Erased in the copy. MES still has the name, and no cycle copies it again.")
+            click.echo(ERASED if finds else NOT_FOUND)
         if in_lake:
-            click.echo(f"Erased in the lake. Old files deleted: {in_lake.carry_out():,}.")
+            done = "Erased in the lake." if found["lake"] else "No row of the lake was erased."
+            click.echo(f"{done} Old files deleted: {in_lake.carry_out():,}.")
         lakes = session.state.read(session.state.tables["staging_lake_status"].select())
         for other in {row["lake_uri"] for row in lakes} - {in_lake and in_lake.lake.uri}:
             click.echo(f"The lake {other} was not changed. Run this again with --to for it.")

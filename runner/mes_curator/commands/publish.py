@@ -68,7 +68,8 @@ def publish(
     not published, or with --verify if the lake differs from the copy.
     """
     given = [name for name in ("follow", "repair", "take_over", "accept_loss") if settings[name]]
-    if len(given := given + ["verify"] * verify) > 1 and given != ["take_over", "accept_loss"]:
+    given += ["verify"] * verify
+    if len(given) > 1 and given not in (["take_over", "accept_loss"], ["repair", "accept_loss"]):
         raise SetupError(f"Give only one of --{' and --'.join(given).replace('_', '-')}.")
     if allow_pending and not verify:
         raise SetupError("--allow-pending needs --verify.")

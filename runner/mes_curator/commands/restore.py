@@ -10,8 +10,11 @@ from mes_curator.core.store.session import open_session
 @click.option(
     "--from", "uri", required=True, metavar="URI", help="The lake that the plant has published to."
 )
+@click.option(
+    "--accept-loss", is_flag=True, help="Go on without the rows of damaged or missing files."
+)
 @options.project_options
-def restore(project: ProjectOptions, uri: str) -> None:
+def restore(project: ProjectOptions, uri: str, accept_loss: bool) -> None:
     """Bring the curated tables and their history back from a lake.
 
     The var plant_id names the plant. The target is empty, or is a copy of that plant which lacks
@@ -23,7 +26,7 @@ def restore(project: ProjectOptions, uri: str) -> None:
 
     lake = Lake.at(uri)
     with open_session(project, create_state=False) as session:
-        restorer = Restorer(session, lake)
+        restorer = Restorer(session, lake, accept_loss)
         counts = restorer.restore()
     plant = restorer.plant
     click.echo(
@@ -33,3 +36,11 @@ def restore(project: ProjectOptions, uri: str) -> None:
             "Run `curator run` to catch up from MES and build the marts."
         )
     )
+    if lost := restorer.lost:
+        click.echo(
+            printable(
+                f"Files left out: {len(lost)}. Their rows: {sum(lost.values()):,}. The next cycle "
+                "reads their types from MES in full, and what MES no longer has is lost. After it, "
+                f'run `curator publish --to "{lake.uri}" --repair --accept-loss`.'
+            )
+        )

@@ -136,6 +136,45 @@ def test_an_erased_name_is_nowhere_and_does_not_come_back(site, lake, publish_as
     assert lake.publish()["item_prod"].read == "changes"
     assert tables_with(site, "quill") == files_with(lake.uri, "quill") == []
     assert lake.verify() == (0, {})
+    mistyped = site.command("erase", "--column", "last_edit_by", "--value", "Qill", "-y").stdout
+    assert "Nothing was found" in mistyped and "Erased" not in mistyped
+
+
+@pytest.mark.on("postgres")
+def test_a_fresh_load_gets_the_lakes_erasures_and_purged_rows(site, lake, publish_as):
+    publish_as("item_prod", "last_edit_by", True)
+    site.configure(purge_context="Purge%")
+    for key in (1, 2, 3, 4):
+        site.insert("item_prod", row_id=key, qty_prod=key, last_edit_by="Quill")
+    site.curate("item_prod")
+    site.delete("item_prod", 4, "Purge")
+    site.curate("item_prod")
+    lake.publish()
+    erase = ("erase", "--column", "last_edit_by", "--value", "quill", "--to", lake.uri, "-y")
+    assert site.command(*erase).exit_code == 0
+    before = site.rows("curated.item_prod", "row_id")
+    site.close()
+    site.sql("drop schema curated cascade")
+    # MES uses the purged key again, and has the name in a type that the lake lacks.
+    site.insert("item_prod", row_id=4, qty_prod=40)
+    site.insert("uom", uom_id=1, last_edit_by="Quill")
+    site.curate("item_prod")
+    site.curate("uom")
+
+    files, refused = lake.files(), lake.command("--take-over", "--accept-loss")
+    assert (refused.exit_code, lake.files()) == (2, files)
+    assert "an erasure" in refused.stderr and "curator restore" in refused.stderr
+    assert site.command("restore", "--from", lake.uri).exit_code == 0
+    assert tables_with(site, "quill") == []
+    assert site.rows("curated.item_prod", "row_id")[:3] == before[:3]
+
+    site.curate("item_prod")
+    displaced = (
+        "select qty_prod, curator_departure, departure from curated.item_prod_versions "
+        "left join curated.item_prod_departures on displaced_at_utc = replaced_at_utc"
+    )
+    assert site.sql(displaced) == [(4, "purged", "purged")]
+    assert lake.command().exit_code == 0 and files_with(lake.uri, "quill") == []
 
 
 @pytest.mark.slow

@@ -41,9 +41,9 @@ def lose_the_copy(site):
         site.sql(f"drop schema if exists {schema} cascade")
 
 
-def restore(lake):
+def restore(lake, *options):
     lake.site.close()
-    return lake.site.command("restore", "--from", lake.uri)
+    return lake.site.command("restore", "--from", lake.uri, *options)
 
 
 def cycle(site):
@@ -103,7 +103,9 @@ def test_a_plant_comes_back_with_its_marts_and_restatements(site, lake):
 
 
 @pytest.mark.parametrize("place", ["folder", pytest.param("s3", marks=pytest.mark.slow)])
-def test_a_killed_restore_goes_on_and_the_next_cycle_misses_nothing(site, lake, place, request):
+def test_a_killed_restore_goes_on_and_the_next_cycle_misses_nothing(
+    site, lake, place, request, capsys
+):
     if place == "s3":
         request.getfixturevalue("s3")
         lake = Published(site, f"s3://{BUCKET}/restored-{site.name}")
@@ -113,6 +115,7 @@ def test_a_killed_restore_goes_on_and_the_next_cycle_misses_nothing(site, lake, 
     site.sql("alter table mes.item_prod add column raw bytea")
     for key, name in enumerate(["ann", "bob", "eve", "bob", "bob"], 1):
         site.insert("item_prod", row_id=key, lot_no=["", 'a,"b\n'][key % 2], last_edit_by=name)
+    site.insert("item_prod", row_id=6, last_edit_by="bob", last_edit_at=ago(days=90))
     site.sql("update mes.item_prod set odd = '20260-01-01', raw = 'ab' where row_id = 1")
     cycle(site)
     site.update("item_prod", "row_id = 2", qty_prod=5)
@@ -137,9 +140,12 @@ def test_a_killed_restore_goes_on_and_the_next_cycle_misses_nothing(site, lake, 
     site.delete("item_prod", 4, PURGE)
     site.delete("item_prod", 5)
     cycle(site)
-    assert site.live("item_prod") == [1, 2, 3, 4]
+    logged = capsys.readouterr().err
+    assert "Filled in empty columns of item_prod" in logged and "has written rows" not in logged
+    assert site.value("select max(last_audit_found) from curated.staging_write_status") == 0
+    assert site.live("item_prod") == [1, 2, 3, 4, 6]
     names = site.sql("select last_edit_by from curated.item_prod order by row_id")
-    assert [name for (name,) in names] == [None, "bob", None, None, None]
+    assert [name for (name,) in names] == [None, "bob", None, None, None, "bob"]
     assert site.sql("select row_id from curated.item_prod_versions order by 1") == [(2,), (5,)]
     assert site.value("select count(*) from curated.staging_type_config where is_enabled") == 1
     assert lake.command().exit_code == 0 and lake.verify() == (0, {})
@@ -216,6 +222,24 @@ def test_a_fresh_load_is_refused_and_filled_in_but_another_plant_is_not(site, sm
     mart = DeltaTable(small.place("fct_production")).version()
     assert "It would lose history" in small.command().stderr
     assert DeltaTable(small.place("fct_production")).version() == mart
+
+
+@pytest.mark.on("postgres")
+def test_a_missing_file_loses_only_its_rows(site, small):
+    (file,) = Path(small.place("item_prod")).glob("*.parquet")
+    file.unlink()
+    lose_the_copy(site)
+
+    refused = restore(small)
+    assert refused.exit_code == 1 and "--repair" not in refused.stderr
+    assert file.name in refused.stderr and "--accept-loss" in refused.stderr
+    assert "Files left out: 1. Their rows: 3." in restore(small, "--accept-loss").stdout
+    assert site.value("select count(last_mes_polled_at_utc) from curated.staging_write_status") == 0
+    cycle(site)
+    assert site.live("item_prod") == [1, 2, 3]
+    repaired = small.command("--repair", "--accept-loss")
+    assert repaired.exit_code == 0, repaired.stderr
+    assert small.verify() == (0, {})
 
 
 @pytest.mark.on("postgres")

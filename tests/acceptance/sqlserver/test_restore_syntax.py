@@ -17,7 +17,7 @@ def test_the_statements_of_a_restore(plant, server, check):
 
     with session.engine.connect() as connection:
         writing.run(connection, [*own["reshape"], own["likeness"], *own["join_histories"]])
-        writing.run(connection, [*own["finish"], own["note_last_write"]])
+        writing.run(connection, [*plan["erase"], *own["finish"], own["note_last_write"]])
         for load in own["loads"].values():
             writing.run(connection, [load["make_stage"], *load["indexes"], *load["merge"]])
         writing.run(connection, plan["figures"]["fct_oee_shift"]["merge"][:1])

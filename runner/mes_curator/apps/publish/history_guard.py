@@ -12,7 +12,7 @@ from mes_curator.apps.lake.exact import EXACT
 from mes_curator.apps.lake.location import Lake
 from mes_curator.apps.lake.plant import PlantRow
 from mes_curator.apps.lake.plant_state import state_of
-from mes_curator.apps.publish.lake_table import LakeTable
+from mes_curator.apps.publish.lake_table import Damaged, LakeTable
 from mes_curator.apps.publish.reading import Statement, read
 from mes_curator.apps.publish.tables import CopyTable
 from mes_curator.apps.publish.values import conformed, converted
@@ -29,11 +29,22 @@ def advice(lake: Lake) -> str:
     )
 
 
-def refuse_loss(session: Session, lake: Lake, plant: PlantRow, tables: Sequence[CopyTable]) -> None:
+def refuse_loss(
+    session: Session, lake: Lake, plant: PlantRow, tables: Sequence[CopyTable], accept_loss: bool
+) -> None:
     """For a copy that did not make the lake's last pass. It reads every key, and writes nothing."""
-    if lacking := next(_lacking(session, lake, plant, tables), None):
+    state = session.state
+    erased = {row["erased_hash"] for row in state.read(state.tables["staging_erasure"].select())}
+    if any(row["erased_hash"] not in erased for row in state_of(plant)["erasures"]):
+        lacking = ", ".join(["an erasure", *_lacking(session, lake, plant, tables)])
         raise SetupError(
-            f"Nothing was published: this copy lacks {lacking} that {lake.uri} has, so head office "
+            f"Nothing was published: this copy lacks what {lake.uri} has: {lacking}. An erased "
+            "name would come back, which --accept-loss does not allow. Stop the runners, and run "
+            f'`curator restore --from "{lake.uri}"`, which erases it here and fills in the rest.'
+        )
+    if not accept_loss and (lacking := ", ".join(_lacking(session, lake, plant, tables))):
+        raise SetupError(
+            f"Nothing was published: this copy lacks what {lake.uri} has: {lacking}. Head office "
             f"would lose history. {advice(lake)}"
         )
 
@@ -42,9 +53,6 @@ def _lacking(
     session: Session, lake: Lake, plant: PlantRow, tables: Sequence[CopyTable]
 ) -> Iterator[str]:
     state, folders = session.state, set(lake.folders(plant.plant_id))
-    erased = {row["erased_hash"] for row in state.read(state.tables["staging_erasure"].select())}
-    if any(row["erased_hash"] not in erased for row in state_of(plant)["erasures"]):
-        yield "an erasure"
     # Curated rows never leave the lake, so only marts can lose anything.
     if not folders & {mart.split(".")[-1] for mart in session.plan["marts"]}:
         return
@@ -54,18 +62,25 @@ def _lacking(
     for table in tables:
         if table.described["kind"] in ("type", "departures") and table.name in folders:
             table.check()
-            if count := _rows_behind(table, LakeTable(lake, plant.plant_id, table.name)):
-                what = "rows" if table.described["kind"] == "type" else "decisions"
-                yield f"{what} of {table.described['model']} ({count:,})"
+            what = "rows" if table.described["kind"] == "type" else "decisions"
+            try:
+                if count := _rows_behind(table, LakeTable(lake, plant.plant_id, table.name)):
+                    yield f"{what} of {table.described['model']} ({count:,})"
+            except Damaged:
+                yield f"perhaps {what} of {table.described['model']} (a file is damaged or missing)"
     in_lake = LakeTable(lake, plant.plant_id, RESTATEMENTS)
     times = state.tables["staging_oee_restatement"].c.restated_at_utc
     own = {
         row["restated_at_utc"]
         for row in state.read(times.table.select().with_only_columns(times).distinct())
     }
-    for file in in_lake.files() if in_lake.schema and times.name in in_lake.schema.names else ():
-        if set(in_lake.read(file)[times.name].cast(pa.timestamp("us")).to_pylist()) - own:
+    files = in_lake.files() if in_lake.schema and times.name in in_lake.schema.names else ()
+    theirs = (in_lake.read(file)[times.name].cast(pa.timestamp("us")) for file in files)
+    try:
+        if any(set(each.to_pylist()) - own for each in theirs):
             yield "restatements"
+    except Damaged:
+        yield "perhaps restatements (a file is damaged or missing)"
 
 
 def _rows_behind(table: CopyTable, in_lake: LakeTable) -> int:

@@ -65,7 +65,7 @@ class LakeFile(NamedTuple):
 
 class LakeTable:
     def __init__(self, lake: Lake, plant_id: str, name: str) -> None:
-        self._lake, self.plant_id, self._uri = lake, plant_id, lake.table_uri(plant_id, name)
+        self._lake, self.plant_id, self.uri = lake, plant_id, lake.table_uri(plant_id, name)
         # So that the tables are not all tidied in the same pass.
         self._turn = zlib.crc32(name.encode()) % COMMITS_BETWEEN_TIDYING
         self.schema: pa.Schema | None = None
@@ -74,11 +74,11 @@ class LakeTable:
         try:
             with reaching(lake):
                 self._store = open_store(lake, plant_id, name)
-                self._keep(read_log(self._store, _seen.get(self._uri)))
+                self._keep(read_log(self._store, _seen.get(self.uri)))
             if metadata := self._snapshot.metadata:
                 self.schema = pa.schema(Schema.from_json(metadata["schemaString"]).to_arrow())
         except (ValueError, LookupError, TypeError, AttributeError, pa.ArrowException) as error:
-            raise LakeError(f"The log of {self._uri} is damaged: {error}.") from error
+            raise LakeError(f"The log of {self.uri} is damaged: {error}.") from error
         protocol = self._snapshot.protocol
         features = {
             *(protocol.get("readerFeatures") or ()),
@@ -91,7 +91,7 @@ class LakeTable:
             or self._snapshot.setting("appendOnly", "false").lower() == "true"
         ):
             raise LakeError(
-                f"Another program has given {self._uri} partitions, deletion vectors or the "
+                f"Another program has given {self.uri} partitions, deletion vectors or the "
                 "like. Move that folder away, and the table is published anew."
             )
 
@@ -128,7 +128,7 @@ class LakeTable:
             return unpack(content)
         except (pa.ArrowException, OSError) as error:
             raise Damaged(
-                f"{self._uri}/{file.path} is damaged or missing. `curator publish --repair` "
+                f"{self.uri}/{file.path} is damaged or missing. `curator publish --repair` "
                 "replaces it with the rows that the copy has."
             ) from error
 
@@ -174,7 +174,7 @@ class LakeTable:
             try:
                 self._keep(append(self._store, self._snapshot, actions))
             except FileExistsError as error:
-                raise Overtaken(f"Another publisher keeps writing to {self._uri}.") from error
+                raise Overtaken(f"Another publisher keeps writing to {self.uri}.") from error
         self.schema = schema
         try:
             with reaching(self._lake):
@@ -202,7 +202,7 @@ class LakeTable:
         return [] if metadata == before else [{"metaData": metadata}]
 
     def _keep(self, snapshot: Snapshot) -> None:
-        self._snapshot = _seen[self._uri] = snapshot
+        self._snapshot = _seen[self.uri] = snapshot
 
     def _tidy_if_due(self) -> None:
         """Writes a checkpoint, and removes the files and the log that are past their retention."""

@@ -123,8 +123,7 @@ class Publisher:
         )
 
     def _vet(self, plant: PlantRow, tables: list[CopyTable]) -> None:
-        if not self.accept_loss:
-            refuse_loss(self.session, self.lake, plant, tables)
+        refuse_loss(self.session, self.lake, plant, tables, self.accept_loss)
 
     def _short(self) -> list[str]:
         """The types that have fewer rows than in the lake, as after a table was lost."""

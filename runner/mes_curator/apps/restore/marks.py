@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -42,8 +42,9 @@ def first_statements(state: State, plant: PlantRow) -> Iterator[sa.Executable]:
 
 
 def last_statements(
-    state: State, plant: PlantRow, types: list[TypePlan]
+    state: State, plant: PlantRow, types: list[TypePlan], short: Collection[str]
 ) -> Iterator[sa.Executable]:
+    """The types that are `short` of a file's rows are read from MES in full."""
     status, records, config, marts = (
         state.tables[f"staging_{name}"]
         for name in ("write_status", "curated_table", "type_config", "mart_status")
@@ -54,6 +55,8 @@ def last_statements(
     for plan in types:
         name, known = plan["name"], found["types"].get(plan["name"])
         values = _status(statuses[name], typed(status, known["status"]) if known else {}, plan)
+        if name in short:
+            values |= {"last_mes_polled_at_utc": None, "load_progress": None}
         yield status.update().where(status.c.staging_type_id == name).values(values)
         if plan["record"]["table_name"] not in recorded:
             record = (known and known["record"]) or plan["record"]

@@ -42,6 +42,8 @@ class TypePlan(TypedDict):
 
 
 class RestorePlan(TypedDict):
+    # They take erased names out of the tables that the copy has.
+    erase: list[str]
     types: list[TypePlan]
     # By the mart that has their rows in the lake.
     figures: dict[str, Load]

@@ -9,9 +9,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from mes_curator.apps.lake.location import Lake
+from mes_curator.apps.lake.location import Lake, LakeError
 from mes_curator.apps.lake.plant_state import state_of
-from mes_curator.apps.publish.lake_table import LakeFile, LakeTable
+from mes_curator.apps.publish.lake_table import Damaged, LakeFile, LakeTable
 from mes_curator.apps.restore import marks
 from mes_curator.apps.restore.plan import Load, RestorePlan, TypePlan
 from mes_curator.apps.restore.source import SourceTable, find_plant, source_table, type_tables
@@ -24,10 +24,16 @@ from mes_curator.ops.control.record import record
 
 log = logging.getLogger(__name__)
 
+# As the macro parsed_erasures() reads it.
+ERASURE = "{erased_salt} {erased_hash} {erased_column}"
+
 
 class Restorer:
-    def __init__(self, session: Session, lake: Lake) -> None:
+    def __init__(self, session: Session, lake: Lake, accept_loss: bool = False) -> None:
         self.session, self.lake, self.plant = session, lake, find_plant(session, lake)
+        self._accept_loss = accept_loss
+        # The rows of each file that could not be read, by its table and its path.
+        self.lost: dict[tuple[LakeTable, str], int] = {}
         self._lease = session.state.tables["staging_curator_status"]
         self._identity = RESTORE + uuid.uuid4().hex
         self._sources = dict(type_tables(session, lake, self.plant))
@@ -42,19 +48,27 @@ class Restorer:
         with session.engine.connect() as self._connection:
             plan = self._plan()
             self._refuse_another_copy(plan)
-            had_erasures = len(state.read(state.tables["staging_erasure"].select()))
             self._begin()
-            if had_erasures < len(state.read(state.tables["staging_erasure"].select())):
-                plan = self._plan()
+            # First, or a row that only differs by an erased name would pass for an edit.
+            for statement in plan["erase"]:
+                with self._transaction() as connection:
+                    run(connection, [statement])
             for each in plan["types"]:
                 self._restore_type(each)
             for mart, load in plan["figures"].items():
                 in_lake = LakeTable(self.lake, self.plant.plant_id, mart)
                 self._merge(source_table(in_lake), load)
-            counts = {name: tables["type"].table.rows() for name, tables in self._sources.items()}
+            counts = {
+                name: tables["type"].table.rows() - sum(self._lost_of(tables["type"]))
+                for name, tables in self._sources.items()
+            }
             self._end(plan)
         record(state, "restore", self.lake.uri[:400], {"plant_id": self.plant.plant_id, **counts})
         return counts
+
+    def _lost_of(self, *sources: SourceTable) -> list[int]:
+        tables = [source.table for source in sources]
+        return [rows for (table, _), rows in self.lost.items() if table in tables]
 
     def _plan(self) -> RestorePlan:
         found = {
@@ -65,7 +79,11 @@ class Restorer:
             for name, tables in self._sources.items()
         }
         published = self.plant.published_at_utc.isoformat()
-        plan: RestorePlan = self.session.dbt.ask("restore_plan", found=found, published=published)
+        state = state_of(self.plant)
+        erased = "|".join(map(ERASURE.format_map, state["erasures"]))
+        plan: RestorePlan = self.session.dbt.ask(
+            "restore_plan", found=found, published=published, erased=erased
+        )
         for each in plan["types"]:
             key = set(each["record"]["key_columns"].split(", "))
             if key & self._sources[each["name"]]["type"].blank:
@@ -76,7 +94,6 @@ class Restorer:
             elif each["problems"]:
                 raise SetupError(f"Nothing was restored. {each['problems'][0]}")
         plan["types"] = [each for each in plan["types"] if each["name"] in self._sources]
-        state = state_of(self.plant)
         kinds = {state["database"], self.session.dbt.credentials.type}
         if state["erasures"] and len(kinds) > 1 and "sqlserver" in kinds:
             raise SetupError(
@@ -103,7 +120,7 @@ class Restorer:
         )
 
     def _has_the_plants_rows(self, plan: RestorePlan) -> bool:
-        """Or none at all. Of each type it compares the file that was last written to."""
+        """Or none at all. Of each type it compares the newest file that it can read."""
         state, shared, alike = self.session.state, 0, 0
         status = state.tables["staging_write_status"]
         has_rows = bool(
@@ -117,9 +134,10 @@ class Restorer:
             # Its statements name a column that the table has yet to get.
             if each["reshapes_rows"] or not files:
                 continue
-            newest = max(files, key=lambda file: str(file.summary.span("curated_at_utc").high))
+            files.sort(key=lambda file: str(file.summary.span("curated_at_utc").high), reverse=True)
+            readable = filter(None, (self._read(source, load, file) for file in files))
             with self._stage(load):
-                for batch in self._batches(source, load, [newest]):
+                for batch in next(readable, []):
                     insert(self._connection, load["stage"], load["columns"], batch)
                 options = {"no_parameters": True}
                 found = self._connection.exec_driver_sql(
@@ -144,7 +162,10 @@ class Restorer:
 
     def _end(self, plan: RestorePlan) -> None:
         """The marks and the end of the lease commit together."""
-        statements = list(marks.last_statements(self.session.state, self.plant, plan["types"]))
+        short = [name for name, tables in self._sources.items() if self._lost_of(*tables.values())]
+        statements = list(
+            marks.last_statements(self.session.state, self.plant, plan["types"], short)
+        )
         with self._transaction() as connection:
             for statement in statements:
                 connection.execute(statement)
@@ -187,16 +208,28 @@ class Restorer:
         self, source: SourceTable, load: Load, files: Sequence[LakeFile]
     ) -> Iterator[Batch]:
         """One file is read while the database takes the one before."""
-        database = self.session.engine.name
-
-        def read(file: LakeFile) -> list[Batch]:
-            return batches(database, source.values(file, load["columns"], database == "mssql"))
-
         with ThreadPoolExecutor(1) as worker:
             coming = None
             for file in [*files, None]:
-                ready, coming = coming, worker.submit(read, file) if file else None
+                ready = coming
+                coming = worker.submit(self._read, source, load, file) if file else None
                 yield from ready.result() if ready else ()
+
+    def _read(self, source: SourceTable, load: Load, file: LakeFile) -> list[Batch]:
+        database, table = self.session.engine.name, source.table
+        try:
+            return batches(database, source.values(file, load["columns"], database == "mssql"))
+        except Damaged as error:
+            fault = f"{table.uri}/{file.path} is damaged or missing. Rows: {file.summary.rows:,}."
+            if not self._accept_loss:
+                raise LakeError(
+                    f"{fault} Put it back from a backup of the lake, and restore again. To go on "
+                    "without those rows, restore again with --accept-loss."
+                ) from error
+            if (table, file.path) not in self.lost:
+                log.warning("%s The restore goes on without them.", fault)
+            self.lost[table, file.path] = file.summary.rows
+            return []
 
     def _is_empty(self, load: Load) -> bool:
         query = f"select 1 as found where exists (select 1 from {load['relation']})"

@@ -170,6 +170,8 @@ class TypeOutcome(TypedDict):
     is_reshaped: NotRequired[bool]
     # The changes that only a sweep found.
     swept: NotRequired[int]
+    # Those of the upserted rows that only got the values of columns which they lacked.
+    filled: NotRequired[int]
     warnings: NotRequired[list[str]]
     loading: NotRequired[Loading]
     # One is under way, and has steps left.

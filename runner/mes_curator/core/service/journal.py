@@ -86,7 +86,11 @@ class Journal:
         for result in results:
             if result.error:
                 log.error("The audit of %s failed: %s", result.name, result.error)
-            if rows := result.upserted + result.deleted:
+            if filled := result.details.get("filled", 0):
+                log.info(
+                    "Filled in empty columns of %s from MES. Rows: %s.", result.name, f"{filled:,}"
+                )
+            if rows := result.upserted + result.deleted - filled:
                 log.warning("The audit of %s has written rows: %s.", result.name, f"{rows:,}")
             _log_type(replace(result, error=None))
         if steps := [

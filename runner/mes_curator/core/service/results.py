@@ -38,7 +38,7 @@ class TypeResult:
         """This and a later dbt call for the same type, as the one result of a cycle."""
         details = {name: value for name, value in self.details.items() if name not in UNDER_WAY}
         details |= later.details
-        for name in ("swept", "warnings"):
+        for name in ("swept", "filled", "warnings"):
             if name in self.details and name in later.details:
                 details[name] = self.details[name] + later.details[name]
         return replace(

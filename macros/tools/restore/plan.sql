@@ -85,7 +85,9 @@
             ~ 'Run `curator run --once --no-marts`, which makes the tables from MES, and then restore again.'
         ) %}
     {% elif not existing %}
-        {% do statements.append('create table ' ~ table ~ ' (' ~ definitions | join(', ') ~ ');' if kind == 'type' else create_keyless_table(table, definitions)) %}
+        {% do statements.append(
+            'create table ' ~ table ~ ' (' ~ definitions | join(', ') ~ ');' if kind == 'type' else create_keyless_table(table, definitions)
+        ) %}
     {% endif %}
     {% set names = found.columns | map(attribute='name') | map('lower') | list %}
     {% for name in type.key | map('lower') if kind == 'type' and name not in names %}

@@ -30,7 +30,8 @@
     {% else %}
         {% set edit = 'edited' if model_signature({'model_sql': whole_model(type, state.now)}) != state.signature else none %}
     {% endif %}
-    {% set build = dict(new_build(dict(type, columns={}), type_status({'now_utc': state.now})), type=dict(type, erasures=stored_erasures() if edit else []), status=state) %}
+    {% set first_load = new_build(dict(type, columns={}), type_status({'now_utc': state.now})) %}
+    {% set build = dict(first_load, type=dict(type, erasures=stored_erasures() if edit else []), status=state) %}
     {{ return({'edit': edit, 'notes': notes, 'build': build, 'reads_mes': rights.reads_rows, 'rewritten': row.get('rewritten_columns')}) }}
 {% endmacro %}
 

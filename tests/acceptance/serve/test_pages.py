@@ -72,7 +72,8 @@ def walk_through_the_pages(seen, url):
 def test_the_board_keeps_itself_current_and_says_when_it_cannot(plant):
     def next_poll(text, selector="main"):
         page.clock.fast_forward(5000)
-        expect(page.locator(selector).first).to_contain_text(text)
+        # An earlier poll may still be under way, and the next then comes in its own time.
+        expect(page.locator(selector).first).to_contain_text(text, timeout=20_000)
 
     with visit("about:blank") as seen:
         page = seen.page
@@ -89,7 +90,7 @@ def test_the_board_keeps_itself_current_and_says_when_it_cannot(plant):
                 "util_history", log_id=99, ent_id=1, event_time_utc=just_now(seconds=5), reas_cd=RUN
             )
             build(plant)
-            get_when(url, lambda answer: "Running" in answer.text and "is stale" not in answer.text)
+            get_when(url, lambda x: "Running</b>" in x.text and "is stale" not in x.text)
             next_poll("Running for", ".state")
             assert page.get_by_label("Lot").input_value() == "half typ"
 

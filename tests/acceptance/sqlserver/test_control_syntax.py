@@ -6,7 +6,8 @@ def test_the_commands_that_steer_a_service(plant, server, check):
     for table in ("item_prod", "item_prod_versions"):
         server.curated[table] |= {"it's old": "int"}
     server.status = {"retired_columns": '["it\'s old"]'}
-    server.answers.append((r"SELECT .*lake_uri", [("/lake", *[None] * 6)]))
+    others = len(plant.session.state.tables["staging_lake_status"].c) - 1
+    server.answers.append((r"SELECT .*lake_uri", [("/lake", *[None] * others)]))
     server.answers.append((r"SELECT \S*redo_id", [("a",)]))
     check()
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from mes_curator.commands import deletes as command
+from mes_curator.commands import steering
 from support.history import delete, departures, fill, query, strict_reasons
 from support.site import ago
 
@@ -83,7 +83,7 @@ def test_only_the_rows_that_were_shown_and_agreed_to_are_decided(plant, monkeypa
     assert verdicts(plant) == {"held": 20, "deleted": 20}
 
     def while_asking(change):
-        monkeypatch.setattr(command, "_is_confirmed", lambda: (change(), plant.curate("item_prod")))
+        monkeypatch.setattr(steering, "is_confirmed", lambda: (change(), plant.curate("item_prod")))
         return plant.command(*asking)
 
     run = while_asking(lambda: plant.insert("item_prod", row_id=0))

@@ -230,7 +230,7 @@ def test_a_sites_marts_its_plans_and_its_former_types(backend, tmp_path):
 
 @pytest.mark.slow
 def test_an_erasure_on_s3(site, s3, publish_as, tmp_path):
-    lake = Published(site, f"s3://{BUCKET}/erased")
+    lake = Published(site, f"s3://{BUCKET}/erased-{site.name}")
     publish_as("item_prod", "last_edit_by", True)
     produce(site, ["Quill", "Quill", "Bo"])
     lake.publish()
@@ -238,6 +238,6 @@ def test_an_erasure_on_s3(site, s3, publish_as, tmp_path):
     erase = ("erase", "--column", "last_edit_by", "--value", "quill", "--to", lake.uri, "--yes")
     assert site.command(*erase).exit_code == 0
 
-    copy_files(f"{BUCKET}/erased", str(tmp_path), source_filesystem=s3._files())
+    copy_files(lake.uri.removeprefix("s3://"), str(tmp_path), source_filesystem=s3._files())
     assert files_with(tmp_path, '"bo"') and files_with(tmp_path, "quill") == []
     assert lake.verify() == (0, {})

@@ -14,7 +14,7 @@ from mes_curator.core.project.location import packaged_project
 from mes_curator.core.project.record import read_files
 from support.backend import write_profile
 from support.history import departures, versions
-from support.plant import RUN, Plant, at, read_marts
+from support.plant import RUN, Plant, at, pick, read_marts
 from support.process import curator
 from support.site import Site, ago
 from support.small_project import replace, write
@@ -103,7 +103,10 @@ def test_a_site_with_edits_of_its_own(backend, first_release, tmp_path, tmp_path
         assert new("run", "--once", "--force").returncode == 0
         assert len(types) == 26 and {name: site.rows(f"curated.{name}") for name in types} == rows
         rebuilt = read_marts(site)
-        assert rebuilt.pop("fct_oee_loss") and rebuilt == marts
+        assert rebuilt["fct_oee_loss"] and rebuilt["fct_oee_restatement"] == []
+        for name, old_rows in marts.items():
+            columns = list(old_rows[0] if old_rows else ())
+            assert pick(rebuilt[name], columns) == pick(old_rows, columns), name
 
         site.insert("labor", row_id=2)
         site.update("item_prod", f"row_id = {stays}", qty_prod=8)

@@ -109,6 +109,12 @@
 
 {# The model as a first load compiles it, so that no window hides a row. #}
 {% macro model_over_all_of_mes(build) %}
-    {% set whole = compile_model(new_build(dict(build.type, columns={}), type_status({'now_utc': build.window.now}))) %}
+    {% set whole = compile_model(as_first_load(build.type, build.window.now)) %}
     {{ return(without_erased(build.type, build.model_columns, with_renames(build, whole))) }}
+{% endmacro %}
+
+
+{# The build that the type would have at the time `now`, if it had no table and no status. #}
+{% macro as_first_load(type, now) %}
+    {{ return(new_build(dict(type, columns={}), type_status({'now_utc': now}))) }}
 {% endmacro %}

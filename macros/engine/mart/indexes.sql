@@ -36,6 +36,12 @@
 {% endmacro %}
 
 
+{# The columns of each index of a mart's table. The first is the one by which rows are replaced, if they are. #}
+{% macro mart_indexes(meta) %}
+    {{ return(([meta.replace_by] if meta.get('replace_by') else []) + meta.get('indexes', [])) }}
+{% endmacro %}
+
+
 {# Those that the table lacks, as when they were listed after it was made. #}
 {% macro add_indexes(table, indexes) %}
     {%- for columns in indexes %}

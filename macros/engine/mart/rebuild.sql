@@ -7,7 +7,7 @@
     {% set causes = trace_causes(mart, wanted) %}
     {% if causes.before %}{% do adapter.execute(causes.before) %}{% endif %}
     {% set listed = mart.meta.get('indexes', []) %}
-    {% set all_indexes = ([mart.key] if mart.key else []) + listed %}
+    {% set all_indexes = mart_indexes(mart.meta) %}
     {% if is_reshaped and mart.load_table %}
         {% set rename = sqlserver_rename_table(mart.load_table, table) %}
         {% set swap = sqlserver_replace_table(table, rename) if mart.columns else rename %}

@@ -6,7 +6,7 @@
         {{ return({'rows': 0}) }}
     {% endif %}
     {% set table, stale, fresh = mart.table, scratch('batch'), scratch('changes') %}
-    {% set narrowed = modules.re.sub('1 = 1 /\\* is_stale\\((\\w+)\\) \\*/', among_stale('\\1', mart.key), at_time(sql, mart.now)) %}
+    {% set narrowed = narrowed_to(among_stale('\\1', mart.key), at_time(sql, mart.now)) %}
     {% set make_scratch = create_scratch_table(stale, 'select ' ~ mart.key | join(', ') ~ ' from ' ~ table ~ ' where 1 = 0')
         ~ create_scratch_table(fresh, 'select * from ' ~ table ~ ' where 1 = 0') %}
     {% set find %}
@@ -29,6 +29,12 @@
     {% set rows, recorded = query_rows(find ~ log_changes(mart, fresh) ~ causes.before ~ replace ~ causes.after ~ counts)[0] | map('int') %}
     {% do adapter.execute(clean_up) %}
     {{ return(dict(restated_by(mart, recorded), rows=rows)) }}
+{% endmacro %}
+
+
+{# `sql` with `condition` in the place of each is_stale(). In the condition, \1 stands for the alias. #}
+{% macro narrowed_to(condition, sql) %}
+    {{ return(modules.re.sub('1 = 1 /\\* is_stale\\((\\w+)\\) \\*/', condition, sql)) }}
 {% endmacro %}
 
 

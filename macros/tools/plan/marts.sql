@@ -5,13 +5,7 @@
 
 {% macro plan_shape_mart() %}
     {% if model.config.materialized == 'mart' %}{% do refuse_unnarrowed_mart() %}{% endif %}
-    {% do adapter.execute(create_plan_table(this, compiled_code) ~ (index_mart(this, plan_mart_indexes()) if target.type == 'sqlserver' else '')) %}
-{% endmacro %}
-
-
-{% macro plan_mart_indexes() %}
-    {% set meta = model.config.meta %}
-    {{ return(([meta.replace_by] if meta.get('replace_by') else []) + meta.get('indexes', [])) }}
+    {% do adapter.execute(create_plan_table(this, compiled_code) ~ (index_mart(this, mart_indexes(model.config.meta)) if target.type == 'sqlserver' else '')) %}
 {% endmacro %}
 
 
@@ -28,7 +22,7 @@
         {% set copy = 'insert into ' ~ this ~ ' select * from ' ~ production ~ ' where shift_start_utc < ' ~ start ~ ' or shift_start_utc is null;' %}
         {% set recent = ' where shift_start_utc >= ' ~ start %}
         {% if 'shift_start_utc' in key %}
-            {% set query = modules.re.sub('1 = 1 /\\* is_stale\\((\\w+)\\) \\*/', '\\1.shift_start_utc >= ' ~ start, query) %}
+            {% set query = narrowed_to('\\1.shift_start_utc >= ' ~ start, query) %}
         {% endif %}
     {% endif %}
     {% set statements %}
@@ -37,7 +31,7 @@
         {{ join_by_index() if key }}
         {{ with_model(query, 'insert into ' ~ this ~ bulk_load_hint() ~ ' select * from curator_model' ~ recent) }};
         {{ join_freely() if key }}
-        {{ index_mart(this, plan_mart_indexes() if has_readers else plan_mart_indexes()[:1]) if target.type != 'sqlserver' }}
+        {{ index_mart(this, mart_indexes(model.config.meta) if has_readers else mart_indexes(model.config.meta)[:1]) if target.type != 'sqlserver' }}
         {{ analyze_plan_table(this) }}
     {% endset %}
     {% do adapter.execute(statements) %}

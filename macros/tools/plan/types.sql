@@ -30,8 +30,7 @@
     {% else %}
         {% set edit = 'edited' if model_signature({'model_sql': whole_model(type, state.now)}) != state.signature else none %}
     {% endif %}
-    {% set first_load = new_build(dict(type, columns={}), type_status({'now_utc': state.now})) %}
-    {% set build = dict(first_load, type=dict(type, erasures=stored_erasures() if edit else []), status=state) %}
+    {% set build = dict(as_first_load(type, state.now), type=dict(type, erasures=stored_erasures() if edit else []), status=state) %}
     {{ return({'edit': edit, 'notes': notes, 'build': build, 'reads_mes': rights.reads_rows, 'rewritten': row.get('rewritten_columns')}) }}
 {% endmacro %}
 
@@ -40,7 +39,7 @@
 {% macro whole_model(type, now) %}
     {% set columns = {} %}
     {% for name, column in type.source_columns.items() %}{% do columns.update({name: dict(column, is_nullable=false)}) %}{% endfor %}
-    {{ return(compile_model(new_build(dict(type, columns={}, source_columns=columns), type_status({'now_utc': now})))) }}
+    {{ return(compile_model(as_first_load(dict(type, source_columns=columns), now))) }}
 {% endmacro %}
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 from deltalake import CommitProperties, DeltaTable, Transaction, write_deltalake
 
-from mes_curator.apps.lake.exact import database_values
+from mes_curator.apps.lake.exact import exact_texts, origin
 from mes_curator.apps.lake.location import Lake
 from mes_curator.apps.publish import stages
 from mes_curator.apps.publish.lake_table import LakeTable
@@ -38,6 +38,25 @@ EVERYWHERE = {
     "boolean": ["true", "false"],
     "bytea": ["ab", ""],
 }
+
+
+def database_values(rows, schema):
+    """The columns of one of a table's files, in the database's order. `schema` is the table's.
+
+    Bytes stay bytes. Any other value is a text that the database casts to exactly what it had.
+    """
+    values = {}
+    for field in schema:
+        if (column := origin(field)) is None:
+            continue
+        if field.name not in rows.column_names:
+            is_bytes = pa.types.is_binary(field.type)
+            values[column] = pa.nulls(len(rows), field.type if is_bytes else pa.string())
+        elif pa.types.is_binary(field.type):
+            values[column] = rows[field.name].combine_chunks()
+        else:
+            values[column] = exact_texts(rows, field.name, "with time zone" in column.sql_type)
+    return dict(sorted(values.items(), key=lambda each: (not each[0].place, each[0].place)))
 
 
 def protocols(lake):

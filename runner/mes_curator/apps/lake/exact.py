@@ -41,25 +41,6 @@ def origin(field: pa.Field) -> Origin | None:
     return Origin(name, database, sql_type, collation, int(place))
 
 
-def database_values(rows: pa.Table, schema: pa.Schema) -> dict[Origin, pa.Array]:
-    """The columns of one of a table's files, in the database's order. `schema` is the table's.
-
-    Bytes stay bytes. Any other value is a text that the database casts to exactly what it had.
-    """
-    values = {}
-    for field in schema:
-        if (column := origin(field)) is None:
-            continue
-        if field.name not in rows.column_names:
-            is_bytes = pa.types.is_binary(field.type)
-            values[column] = pa.nulls(len(rows), field.type if is_bytes else pa.string())
-        elif pa.types.is_binary(field.type):
-            values[column] = rows[field.name].combine_chunks()
-        else:
-            values[column] = exact_texts(rows, field.name, "with time zone" in column.sql_type)
-    return dict(sorted(values.items(), key=lambda each: (not each[0].place, each[0].place)))
-
-
 def exact_texts(rows: pa.Table, name: str, has_zone: bool = False) -> pa.Array:
     texts, odd = as_text(rows[name].combine_chunks()), odd_values(rows, name)
     if has_zone:

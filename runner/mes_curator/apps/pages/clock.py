@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pytz
 
@@ -55,6 +55,12 @@ class Clock:
         time, zone = self.local(utc, ent_id)
         day = "" if near and abs(utc - near) < NEAR else f"{time.day} {time:%b %Y} "
         return f"{day}{time:%H:%M}{zone}"
+
+
+def shift_pairs(shifts: Iterable[Mapping[Any, Any]]) -> Iterator[Pair]:
+    for row in shifts:
+        for side in ("start", "end"):
+            yield row["ent_id"], row[f"shift_{side}_utc"], row[f"shift_{side}_local"]
 
 
 def _offset(samples: list[Sample], utc: datetime) -> tuple[timedelta, bool]:

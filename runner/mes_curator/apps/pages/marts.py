@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from mes_curator.apps.pages.clock import Clock, Pair
+from mes_curator.apps.pages.clock import Clock, Pair, shift_pairs
 from mes_curator.apps.pages.entities import Entity
 from mes_curator.base.errors import SetupError
 from mes_curator.base.messages import database_error
@@ -62,12 +62,7 @@ class Marts(dict[str, sa.FromClause]):
         is_later = sa.or_(end >= (opening["utc"] or first) - WEEK, end.is_(None))
         is_earlier = shifts.shift_start_utc <= last + WEEK
         rows = self.read(sa.select(self["dim_shift"]).where(is_later, is_earlier))
-        pairs = [
-            (row["ent_id"], row[f"shift_{side}_utc"], row[f"shift_{side}_local"])
-            for row in rows
-            for side in ("start", "end")
-        ]
-        return Clock([*pairs, *more])
+        return Clock([*shift_pairs(rows), *more])
 
     def shift_has_any(self, sums: Iterable[str]) -> sa.ColumnElement[bool]:
         """An area can have shifts too, and nothing in them. Nor has shift 0, which is no shift."""

@@ -11,7 +11,7 @@ from mes_curator.apps.lake.plant import PlantRow
 from mes_curator.apps.lake.plant_state import PlantState, Row, TableState, TypeState, state_of
 from mes_curator.apps.publish.tables import CopyTable
 from mes_curator.core.store.session import Session
-from mes_curator.ops.erasing.name import ASCII_LOWER
+from mes_curator.ops.erasing.name import salted_hashes
 
 # The other columns of staging_write_status are about one server, or a build makes them again.
 STATUS = (
@@ -62,10 +62,7 @@ def _hidden(precedent: Row, session: Session, plant: PlantRow) -> dict[str, Any]
     if "hashes" in precedent:
         return precedent
     salt = hashlib.sha256(plant.copy_id.encode()).hexdigest()[:32]
-    cohort = re.sub("[0-9]", "", precedent["context"] or "").strip(" ")
-    encoding = "utf-16-le" if session.engine.name == "mssql" else "utf-8"
-    hashes = [
-        {"salt": salt, "hash": hashlib.sha256((salt + low).encode(encoding)).hexdigest()}
-        for low in sorted({cohort.lower(), cohort.translate(ASCII_LOWER)})
-    ]
+    cohort = re.sub("[0-9]", "", precedent["context"] or "")
+    found = salted_hashes(salt, [cohort], session.engine.name)
+    hashes = [{"salt": salt, "hash": each} for each in sorted(found)]
     return {"context": "(not in the lake)", "days": precedent["days"], "hashes": hashes}

@@ -13,6 +13,8 @@ VARIABLE = "CURATOR_HASH_SECRET"
 SHORTEST_SECRET = 16
 # The mark by which a table knows its secret again.
 SECRET = "secret"
+# What hashed() gives.
+HASH = "^[0-9a-f]{64}$"
 
 
 def secret() -> bytes:

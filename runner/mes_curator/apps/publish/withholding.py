@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from mes_curator.apps.lake.exact import EXACT, exact_texts
 from mes_curator.apps.publish.files import pack
-from mes_curator.apps.publish.hashing import SECRET, VARIABLE, hashed, secret, secret_marks
+from mes_curator.apps.publish.hashing import HASH, SECRET, VARIABLE, hashed, secret, secret_marks
 from mes_curator.apps.publish.lake_table import LakeTable
 from mes_curator.apps.publish.tables import TIME, CopyTable
 from mes_curator.apps.publish.values import conformed
@@ -95,7 +95,7 @@ def without_exact(rows: pa.Table, goes: Callable[[str, str], bool]) -> pa.Table:
 
 def _hidden(texts: pa.Array) -> pa.Array:
     """What is a hash already stays."""
-    return pc.if_else(pc.match_substring_regex(texts, "^[0-9a-f]{64}$"), texts, hashed(texts))
+    return pc.if_else(pc.match_substring_regex(texts, HASH), texts, hashed(texts))
 
 
 def _names(in_lake: LakeTable) -> list[str]:

@@ -18,11 +18,9 @@ MARGIN = timedelta(hours=12)
 
 
 def longest_stops(marts: Marts, period: Period, lines: list[Line], through: datetime) -> list[Stop]:
-    stops = [
-        stop
-        for line in lines
-        for stop in read_stops(marts, _windows(marts, period, [line], through), through, MOST_STOPS)
-    ]
+    end = _end_of(marts, period)
+    windows = (_windows(marts, period, [line], through, end) for line in lines)
+    stops = [stop for each in windows for stop in read_stops(marts, each, through, MOST_STOPS)]
     return sorted(stops, key=lambda stop: (-stop.seconds, stop.start))
 
 
@@ -34,14 +32,16 @@ def read_timeline(
     windows = marts.read(queries.windows(shifts, through, "shift_day"))
     if not windows:
         return Timeline([], Clock(), {})
-    events = read_events(marts, _windows(marts, period, lines, through), through, MOST_SPANS + 1)
+    whole_period = _windows(marts, period, lines, through, _end_of(marts, period))
+    events = read_events(marts, whole_period, through, MOST_SPANS + 1)
     cut_at = events[1].start if len(events) > MOST_SPANS else None
     if cut_at:
         instant = queries.instant(shifts, cut_at).subquery("windows")
         events += read_events(marts, instant, through, len(lines))
         bad = {(line.ent_id, line.bad_day[1]): line for line in lines if line.bad_day}
         for (_, day), line in bad.items():
-            window = _windows(marts, Period(day, day), [line], through)
+            one_day = Period(day, day)
+            window = _windows(marts, one_day, [line], through, _end_of(marts, one_day))
             events += read_events(marts, window, through, MOST_SPANS)
         events = sorted(set(events), key=lambda event: (event.start, event.ent_id))
         windows = [
@@ -72,13 +72,19 @@ def longer_stop(event: Event) -> Span | None:
     return event.stop if event.stop and event.stop.seconds > event.seconds else None
 
 
-def _windows(marts: Marts, period: Period, lines: Sequence[Line], through: datetime) -> sa.Subquery:
+def _end_of(marts: Marts, period: Period) -> datetime:
+    """The plant's midnight after its last day, in UTC."""
+    midnight = datetime.combine(period.last + timedelta(days=1), datetime.min.time())
+    return midnight - (marts.clock(midnight, midnight).local(midnight).time - midnight)
+
+
+def _windows(
+    marts: Marts, period: Period, lines: Sequence[Line], through: datetime, end: datetime
+) -> sa.Subquery:
     """A line can go down after its last shift, so each lasts until the period's end at least."""
     shifts = queries.chosen_shifts(marts, period, [line.ent_id for line in lines])
     worked = queries.windows(shifts, through).subquery("worked").c
-    midnight = datetime.combine(period.last + timedelta(days=1), datetime.min.time())
-    midnight -= marts.clock(midnight, midnight).local(midnight).time - midnight
-    last = sa.case((worked.last_utc < midnight, midnight), else_=worked.last_utc)
+    last = sa.case((worked.last_utc < end, end), else_=worked.last_utc)
     return sa.select(worked.ent_id, worked.first_utc, last.label("last_utc")).subquery("windows")
 
 

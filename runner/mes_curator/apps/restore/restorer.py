@@ -4,7 +4,7 @@ import logging
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,7 +18,7 @@ from mes_curator.apps.restore.source import SourceTable, find_plant, source_tabl
 from mes_curator.apps.restore.writing import Batch, batches, insert, run
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.core.lease import RESTORE, TIMEOUT_SECONDS, is_restoring, read_holder
-from mes_curator.core.store.database import fetch
+from mes_curator.core.store.database import fetch, transaction
 from mes_curator.core.store.session import Session
 from mes_curator.ops.control.record import record
 
@@ -253,16 +253,10 @@ class Restorer:
             holder_id=self._identity,
         )
         claim = claim.where(lease.c.holder_id == self._identity if may_take is None else may_take)
-        run(connection, ["begin transaction"])
-        try:
+        with transaction(connection):
             is_held = bool(connection.execute(claim.returning(lease.c.holder_id)).all())
             if is_held:
                 yield connection
-            run(connection, ["commit"])
-        except BaseException:
-            with suppress(sa.exc.SQLAlchemyError):
-                run(connection, ["rollback"])
-            raise
         if not is_held and may_take is None:
             raise CuratorError("Another restore has taken over from this one.")
         if not is_held:

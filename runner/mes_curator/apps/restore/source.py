@@ -14,6 +14,7 @@ from mes_curator.apps.lake.exact import EXACT, exact_texts, odd_values, origin
 from mes_curator.apps.lake.location import Lake, LakeError
 from mes_curator.apps.lake.plant import PlantRow, read_plant
 from mes_curator.apps.lake.plant_state import StoredColumn, TableState, state_of
+from mes_curator.apps.publish.hashing import HASH
 from mes_curator.apps.publish.lake_table import LakeFile, LakeTable
 from mes_curator.apps.publish.tables import PLANT_COLUMN
 from mes_curator.apps.restore.plan import Column
@@ -25,7 +26,6 @@ log = logging.getLogger(__name__)
 SUFFIXES = {"type": "", "versions": "_versions", "departures": "_departures"}
 # A type or a collation goes into a statement as it is.
 PLAIN_SQL = re.compile(r'(?:[\w .\[\]]|"[^"]*"|\((?:[\w ,\[\]-]|\'[^\']*\')*\))*')
-HASH = "^[0-9a-f]{64}$"
 
 
 def find_plant(session: Session, lake: Lake) -> PlantRow:

@@ -8,7 +8,7 @@ from datetime import date, datetime
 import sqlalchemy as sa
 
 from mes_curator.apps.pages import stops
-from mes_curator.apps.pages.clock import Pair
+from mes_curator.apps.pages.clock import Pair, shift_pairs
 from mes_curator.apps.pages.entities import Entity, labels
 from mes_curator.apps.pages.events import MOST_SPANS, reason_name
 from mes_curator.apps.pages.marts import Marts, Rows
@@ -144,12 +144,7 @@ def _through(
 
 
 def _local_times(shifts: Rows, spans: Iterable[Event | Stop]) -> list[Pair]:
-    ends = [
-        (row["ent_id"], row[f"shift_{end}_utc"], row[f"shift_{end}_local"])
-        for row in shifts
-        for end in ("start", "end")
-    ]
-    return [*ends, *((span.ent_id, span.start, span.start_local) for span in spans)]
+    return [*shift_pairs(shifts), *((span.ent_id, span.start, span.start_local) for span in spans)]
 
 
 def _key(row: sa.RowMapping) -> tuple[int, datetime]:

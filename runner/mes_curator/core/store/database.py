@@ -5,6 +5,8 @@ statement commits by itself: a frozen runner never holds a lock through it.
 """
 
 import copy
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -94,3 +96,17 @@ def _connect(credentials: Any) -> Any:
     if credentials.type == "postgres":
         handle.set_client_encoding("UTF8")
     return handle
+
+
+@contextmanager
+def transaction(connection: sa.Connection, first: str = "") -> Iterator[None]:
+    """On a connection that otherwise commits each statement. `first` is SQL, such as a lock."""
+    begin = f"begin transaction; {first}" if first else "begin transaction"
+    try:
+        connection.exec_driver_sql(begin, execution_options={"no_parameters": True})
+        yield
+        connection.exec_driver_sql("commit")
+    except BaseException:
+        with suppress(sa.exc.SQLAlchemyError):
+            connection.exec_driver_sql("rollback")
+        raise

@@ -4,7 +4,6 @@ import re
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ import sqlalchemy as sa
 
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import database_error
+from mes_curator.core.store.database import transaction
 from mes_curator.core.store.session import Session
 from mes_curator.ops.control.record import record
 from mes_curator.ops.erasing.name import Name
@@ -79,9 +79,7 @@ class Erasure:
         # With one salt, a build hashes each value once.
         salt = min((row["erased_salt"] for row in known), default=secrets.token_hex(16))
         found = [old for find in finds for old, new in find.replacements.items() if new is None]
-        hashes = self.name.hashes(
-            salt, found, "utf-16-le" if state.engine.name == "mssql" else "utf-8"
-        )
+        hashes = self.name.hashes(salt, found, state.engine.name)
         hashes -= {row["erased_hash"] for row in known if row["erased_column"] == self.column}
         row = {"erased_column": self.column, "erased_salt": salt, "erased_at_utc": state.utc_now}
         for each in sorted(hashes):
@@ -89,7 +87,7 @@ class Erasure:
 
     def _erase(self, group: dict[str, Any]) -> None:
         state = self.session.state
-        with _transaction(self.session.engine, group["lock"]) as connection:
+        with state.engine.connect() as connection, transaction(connection, group["lock"]):
             finds = [x for x in self._finds(connection, group) if x.place["form"] != "key"]
             for find in finds:
                 for update in _updates(find):
@@ -150,18 +148,3 @@ def _updates(find: Find) -> Iterator[sa.TextClause]:
 
 def _escaped(place: dict[str, str]) -> tuple[str, str]:
     return place["sql"].replace(":", r"\:"), place["relation"].replace(":", r"\:")
-
-
-@contextmanager
-def _transaction(engine: sa.Engine, lock: str) -> Iterator[sa.Connection]:
-    with engine.connect() as connection:
-        try:
-            connection.exec_driver_sql(
-                f"begin transaction; {lock}", execution_options={"no_parameters": True}
-            )
-            yield connection
-            connection.exec_driver_sql("commit")
-        except BaseException:
-            with suppress(sa.exc.SQLAlchemyError):
-                connection.exec_driver_sql("rollback")
-            raise

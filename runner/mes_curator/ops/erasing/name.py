@@ -52,9 +52,14 @@ class Name:
             return [self._removed_within(each) for each in value]
         return self.removed_from(value, "text") if isinstance(value, str) else value
 
-    def hashes(self, salt: str, found: Iterable[str], encoding: str) -> set[str]:
-        """As the macro is_erased() makes them. Some databases' lower() knows only A to Z."""
+    def hashes(self, salt: str, found: Iterable[str], database: str) -> set[str]:
         typed = self.typed
-        spellings = {x.strip(" ") for x in (typed, typed.upper(), typed.title(), *found)}
-        lowered = {low for x in spellings for low in (x.lower(), x.translate(ASCII_LOWER))}
-        return {hashlib.sha256((salt + low).encode(encoding)).hexdigest() for low in lowered}
+        return salted_hashes(salt, (typed, typed.upper(), typed.title(), *found), database)
+
+
+def salted_hashes(salt: str, texts: Iterable[str], database: str) -> set[str]:
+    """As the macro is_erased() makes them. Some databases' lower() knows only A to Z."""
+    spellings = {text.strip(" ") for text in texts}
+    lowered = {low for x in spellings for low in (x.lower(), x.translate(ASCII_LOWER))}
+    encoding = "utf-16-le" if database == "mssql" else "utf-8"
+    return {hashlib.sha256((salt + low).encode(encoding)).hexdigest() for low in lowered}

@@ -39,6 +39,12 @@ LATER = "models/marts/lots.sql"
 COLUMNS = "{{ mes_columns() }}"
 
 
+@pytest.fixture
+def little_garbage(monkeypatch):
+    """After each edit a service would search all that earlier tests have left in this process."""
+    monkeypatch.setattr(gc, "unfreeze", lambda: None)
+
+
 def plant(folder, output):
     write_profile(write_project(folder), output)
     write(folder, MART, "select sum(qty_prod) as qty from {{ ref('item_prod') }}")
@@ -87,7 +93,7 @@ def undone(folder):
 
 
 def test_a_broken_edit_loses_no_cycle_and_a_good_one_is_taken_up(
-    site, tmp_path, monkeypatch, caplog
+    site, tmp_path, monkeypatch, caplog, little_garbage
 ):
     folder = plant(tmp_path / "plant", site.backend.output)
     lots = "select max(lot_no) as lot from {{ ref('item_prod') }}, {{ ref('made') }}"
@@ -234,7 +240,9 @@ def test_each_kind_of_refusal_and_no_growth(site, tmp_path, monkeypatch):
     run_story(site, folder, story(), monkeypatch)
 
 
-def test_files_that_keep_changing_are_left_until_they_are_still(tmp_path, monkeypatch):
+def test_files_that_keep_changing_are_left_until_they_are_still(
+    tmp_path, monkeypatch, little_garbage
+):
     """Another folder and other line ends make no other project, but other vars do."""
     output = {"type": "duckdb", "path": ":memory:"}
     folder, other = plant(tmp_path / "a", output), plant(tmp_path / "b", output)

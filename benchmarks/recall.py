@@ -2,7 +2,7 @@
 
     python benchmarks/recall.py
 
-Exit 1 when one takes 2 s where each lot has two inputs.
+Exit 1 when one takes 2 s.
 docs/reference/performance.md has the method.
 """
 
@@ -97,9 +97,9 @@ def measure(server: PostgresServer, inputs: int, *traces: tuple[str, str]) -> fl
 def main() -> int:
     with harness.start_server() as server:
         slowest = measure(server, 2, FORWARD, BACK, SHARED)
-        # Here one trace passes through three quarters of all the links. It has no target.
-        measure(server, 20, FORWARD)
-    return 0 if harness.judge("The slowest with two inputs, in seconds", slowest, most=2) else 1
+        # Here one trace passes through three quarters of all the links.
+        slowest = max(slowest, measure(server, 20, FORWARD))
+    return 0 if harness.judge("The slowest, in seconds", slowest, most=2) else 1
 
 
 if __name__ == "__main__":

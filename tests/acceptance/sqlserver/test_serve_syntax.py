@@ -6,15 +6,19 @@ from mes_curator.apps.trace.content import Question
 from mes_curator.apps.trace.reading import read_trace
 from support.site import ago
 
-JOB = ("W1", "10", 0)
+JOB = ("W1", "10", "0")
 
 
 def test_a_trace_each_way(plant, server, check):
     server.answers += [
         (r"DISTINCT fct_consumption.lot_no", [("L1",)]),
-        (r"(?s)SELECT fct_consumption.wo_id.*n.lot_key IN", [(*JOB, "Flour", "L1", None, 1)]),
+        (
+            r"(?s)SELECT fct_consumption.item_id.*n.lot_key IN",
+            [("Flour", "L1", 1, 0, 1, "W1|10|0|")],
+        ),
+        (r"(?s)SELECT fct_consumption.wo_id.*n.lot_key IN", [(*JOB, None, "Flour", "L1", 1)]),
         (r"(?s)FROM .*fct_production.*n.lot_key IN.*GROUP BY", [(*JOB, "Flour", "L1", 0, 1, 0)]),
-        (r"(?s)SELECT fct_consumption.wo_id.*fg_lot_key IN", [(*JOB, "Salt", None, "L1", 1)]),
+        (r"(?s)SELECT fct_consumption.wo_id.*fg_lot_key IN", [(*JOB, "L1", 1, "Salt|")]),
         (r"max.dim_shift", [(None,)]),
         ("AS is_behind", []),
     ]
@@ -26,6 +30,7 @@ def test_a_trace_each_way(plant, server, check):
         "fct_production.wo_key IN (lower(?))",
         "fct_inventory_status.lot_key IN (lower(?))",
         "fct_transfer.lot_key IN (lower(?)) option (recompile)",
+        "string_agg(concat(CAST(fct_consumption.item_id AS NVARCHAR(max)) COLLATE",
         "max(fct_inventory_status.lot_no)",
         "ORDER BY fct_running_job.ent_id",
     )

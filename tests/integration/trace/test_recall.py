@@ -5,6 +5,7 @@ import io
 import os
 import random
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 import pytest
 
@@ -17,6 +18,8 @@ from support.shared_site import shared_site
 SEEDS = range(int(os.environ.get("CURATOR_TEST_SEEDS", "1")))
 LINE, STORE, DEPOT, RELEASED, HELD = 1, 2, 3, 1, 2
 PADDED = ("Pad\t", "\tPad", "Pad\r\n", "\xa0Pad \xa0")
+# Each has a character that separates the names in a packed row.
+SEPARATED = ("A|B", "A~B", "|~|||")
 # By seed, the links from material to product, and each lot's quantities.
 MODELS = {}
 
@@ -121,6 +124,15 @@ def awkward_records(plant):
     for number, name in enumerate(PADDED):
         job(name, f"Padded {number}", of="Bulk\t")
 
+    for material, lot in pairwise(("Unbroken", *SEPARATED)):
+        job(material, lot, item="Bulk")
+
+    job("Tin", "Undone")
+    job("Undone", "Unmade", 30, of="Can")
+    plant.used("For Unmade", "Can", "Undone", -30, "Unmade")
+    job("Unmade", "Partly", 30, of="Can")
+    plant.used("For Partly", "Can", "Unmade", -10, "Partly")
+
     job(None, "Salted", of="Salt")
     job(None, "Watered", of="Water")
 
@@ -224,6 +236,20 @@ def test_an_input_with_no_lot_is_a_gap_if_its_item_has_lots(plant):
 
     assert salted.cautions and salted.lots[0].notes == ["Salt went into it with no lot."]
     assert not watered.cautions and watered.lots[0].notes == ["Water went into it with no lot."]
+
+
+@pytest.mark.every_database
+def test_a_name_may_have_any_character(plant):
+    chain = ["Unbroken", *SEPARATED]
+
+    assert [x.lot_no for x in traced(plant, chain[0]).lots] == chain
+    assert [x.lot_no for x in traced(plant, chain[-1], True).lots] == chain[::-1]
+
+
+def test_a_lot_whose_use_was_wholly_reversed_is_finished_and_stays_linked(plant):
+    lots = [(x.lot_no, x.qty_used, x.is_finished_good) for x in traced(plant, "Tin").lots[1:]]
+
+    assert lots == [("Undone", 0, True), ("Unmade", 20, False), ("Partly", 0, True)]
 
 
 def test_missing_and_returned_goods_are_told(plant):

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mes_curator.apps.trace import reading, records
+from mes_curator.apps.trace import lookup, reading, records
 from mes_curator.apps.trace.content import Question
 from mes_curator.apps.trace.reading import read_trace
 from support.plant import Plant, build, use_only
@@ -139,7 +139,7 @@ def plain_search(links, start):
 @pytest.mark.every_database
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_trace_equals_a_plain_search(plant, seed, monkeypatch):
-    monkeypatch.setitem(records.NAMES_A_QUERY, plant.session.engine.name, 3)
+    monkeypatch.setitem(lookup.NAMES_A_QUERY, plant.session.engine.name, 3)
     chance, deepest = random.Random(seed), 0
     for is_back in (False, True):
         links, named = defaultdict(set), defaultdict(set)

@@ -10,18 +10,28 @@ from datetime import datetime
 from mes_curator.apps.pages.entities import Entity
 from mes_curator.apps.trace.content import InStock, Move, Portion, Shipment, TracedLot
 from mes_curator.apps.trace.records import Records
-from mes_curator.apps.trace.rows import Item, Lot, Output, Transfer, added, grouped
+from mes_curator.apps.trace.rows import (
+    Book,
+    Books,
+    Item,
+    Lot,
+    Output,
+    Stock,
+    Transfer,
+    added,
+    grouped,
+)
 from mes_curator.apps.trace.search import Found
 
 
 class Accounts:
     def __init__(self, records: Records, found: Found, places: Mapping[int, str]) -> None:
         self._records, self._found, self._places = records, found, places
-        names = {lot.lot_no for lot in found.places}
-        self._made = grouped(((x.lot_no, x.item_id), x) for x in records.outputs("lot_no", names))
-        self._uses = grouped((x.material, x) for x in records.uses("lot_no", names))
-        self._stocks = grouped((x.lot, x) for x in records.stocks(names))
-        self._transfers = grouped((x.lot, x) for x in records.transfers(names))
+        books = records.books({lot.lot_no for lot in found.places})
+        self._books = Books({book.lot: book for book in books})
+        shares = records.shares({x.lot for x in books if x.has_reversal})
+        # Of the lots with a reversal, those of which some stays in another.
+        self._passed_on = {x.lot for x in shares if x.qty > 0 and x.into != x.lot.lot_no}
         self._items, self._running = records.items(), records.running_jobs()
         uses = records.uses("wo_id", {job.wo_id for job in self._running if job.wo_id})
         # By name, the lines that put materials into a lot now.
@@ -31,34 +41,49 @@ class Accounts:
 
     def lots(self) -> dict[Lot, TracedLot]:
         """Nearest first."""
-        lots = ((lot, self._lot(lot)) for lot in self._found.places)
-        return dict(sorted(lots, key=lambda x: (x[1].depth, x[1].lot_no, x[1].item_id or "")))
+        places = self._found.places
+        order = sorted(
+            (
+                depth,
+                self._records.shown(lot.lot_no),
+                self._item(lot).item_id or "",
+                number,
+                lot,
+                via,
+            )
+            for number, (lot, (depth, via)) in enumerate(places.items())
+        )
+        return {lot: self._lot(lot, shown, depth, via) for depth, shown, _, _, lot, via in order}
 
-    def _lot(self, lot: Lot) -> TracedLot:
-        found, item = self._found, self._item(lot)
-        depth, via = found.places[lot]
-        made, uses = self._made.get(lot, []), self._uses.get(lot, [])
-        transfers = self._transfers.get(lot, [])
-        in_stock, shipments = self._in_stock(lot), self._shipments(transfers)
-        qty_made, rejected = _qty_made(made), added(x.rejected_qty for x in made)
-        received, used = _qty_received(transfers, bool(made)), added(x.qty for x in uses)
-        on_hand, shipped = added(x.qty for x in in_stock), added(x.qty for x in shipments)
+    def _lot(self, lot: Lot, shown: str, depth: int, via: Lot | None) -> TracedLot:
+        """Most lots have no stock and no transfer, and a large trace is quick by skipping those."""
+        found, item, book = self._found, self._item(lot), self._books[lot]
+        made, used = book.outputs, added((book.qty_used,))
+        qty_made, rejected = _qty_made(made), added([x.rejected_qty for x in made])
+        in_stock, by_place, on_hand, on_hold = [], [], 0.0, 0.0
+        if book.stocks:
+            in_stock = self._in_stock(book.stocks)
+            places = grouped(((x.ent_id, x.location), x.qty) for x in in_stock)
+            by_place = [Portion(*place, added(each)) for place, each in places.items()]
+            on_hand = added(x.qty for x in in_stock)
+            on_hold = added(x.qty for x in in_stock if x.is_on_hold)
+        shipments, shipped, received = [], 0.0, 0.0
+        if book.transfers:
+            shipments = self._shipments(book.transfers)
+            shipped = added(x.qty for x in shipments)
+            received = _qty_received(book.transfers, bool(made))
         rest = added((qty_made, received, -rejected, -on_hand, -used, -shipped))
         # Rejects that were used count as both. MES shows that only by the surplus.
-        reworked = max(min(rejected, used, -rest), 0.0) + 0.0
-        rest = added((rest, reworked))
-        in_production = self._in_production(lot, made, rest)
-        on_lines = added(x.qty for x in in_production)
-        unaccounted = added((rest, -on_lines))
-        if item.is_produced or item.is_consumed:
-            is_end_product = not item.is_consumed
-        else:
-            is_end_product = not any(x.qty > 0 and x.into != lot.lot_no for x in uses)
+        if reworked := max(min(rejected, used, -rest), 0.0) + 0.0:
+            rest = added((rest, reworked))
+        on_lines, unaccounted = 0.0, rest
+        if in_production := self._in_production(lot, made, rest):
+            on_lines = added(x.qty for x in in_production)
+            unaccounted = added((rest, -on_lines))
         is_made = bool(made or item.is_produced)
-        by_place = grouped(((x.ent_id, x.location), x.qty) for x in in_stock)
         return TracedLot(
             depth=depth,
-            lot_no=self._records.shown(lot.lot_no),
+            lot_no=shown,
             item_id=item.item_id,
             item_desc=item.description,
             unit=item.unit,
@@ -66,14 +91,14 @@ class Accounts:
             qty_made=qty_made if made else None,
             qty_rejected=rejected if made else None,
             qty_on_hand=on_hand,
-            on_hand=[Portion(*place, added(each)) for place, each in by_place.items()],
+            on_hand=by_place,
             is_inferred=lot not in found.certain,
             via_lot_no=self._records.shown(via.lot_no) if via else None,
             via_item_id=self._item(via).item_id if via else None,
             notes=sorted([*found.gaps.get(lot, ()), *found.lotless.get(lot, ())]),
-            is_finished_good=is_made and (is_end_product or shipped > 0),
+            is_finished_good=is_made and (shipped > 0 or self._is_end_product(book, item)),
             qty_received=received,
-            qty_on_hold=added(x.qty for x in in_stock if x.is_on_hold),
+            qty_on_hold=on_hold,
             in_stock=in_stock,
             qty_in_production=on_lines,
             in_production=in_production,
@@ -82,17 +107,26 @@ class Accounts:
             shipments=shipments,
             qty_unaccounted=unaccounted if made or received else None,
             qty_reworked=reworked,
-            last_transfer=self._last_move(transfers) if unaccounted > 0 else None,
+            last_transfer=(
+                self._last_move(book.transfers) if book.transfers and unaccounted > 0 else None
+            ),
         )
 
-    def _in_stock(self, lot: Lot) -> list[InStock]:
-        stocks = (
+    def _is_end_product(self, book: Book, item: Item) -> bool:
+        if item.is_produced or item.is_consumed:
+            return not item.is_consumed
+        if book.has_reversal:
+            return book.lot not in self._passed_on
+        return all(end.into == book.lot.lot_no for end in book.ends)
+
+    def _in_stock(self, stocks: Iterable[Stock]) -> list[InStock]:
+        placed = (
             InStock(
                 x.ent_id, self._place(x.ent_id), added([x.qty]), x.status, x.grade, x.is_on_hold
             )
-            for x in self._stocks.get(lot, ())
+            for x in stocks
         )
-        return sorted(stocks, key=lambda x: (x.location, x.status or "", x.grade or ""))
+        return sorted(placed, key=lambda x: (x.location, x.status or "", x.grade or ""))
 
     def _shipments(self, transfers: Iterable[Transfer]) -> list[Shipment]:
         sent = (
@@ -120,7 +154,8 @@ class Accounts:
                 Portion(x, self._place(x), 0.0)
                 for x in dict.fromkeys(self._begun.get(lot.lot_no, ()))
             ]
-        running = (x for x in made if x.job in self._running)
+        if not (running := [x for x in made if x.job in self._running]):
+            return []
         by_line = grouped((self._running[x.job], x.qty - x.rejected_qty) for x in running)
         portions = []
         for line in sorted(by_line, key=self._place):
@@ -130,7 +165,9 @@ class Accounts:
         return portions
 
     def _item(self, lot: Lot) -> Item:
-        return self._items.get(lot.item_id) or Item(lot.item_id)
+        if not (item := self._items.get(lot.item_id)):
+            item = self._items[lot.item_id] = Item(lot.item_id)
+        return item
 
     def _place(self, ent_id: int | None) -> str:
         return "No location" if ent_id is None else self._places.get(ent_id) or Entity(ent_id).name

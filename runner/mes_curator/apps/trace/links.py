@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mes_curator.apps.trace.records import Records
 from mes_curator.apps.trace.renames import renames
-from mes_curator.apps.trace.rows import Job, Lot, Output, Use, grouped, lots_of, materials_of
+from mes_curator.apps.trace.rows import Book, Job, Lot, Output, Use, grouped, lots_of, materials_of
 
 MOST_NAMED = 5
 
@@ -44,11 +44,16 @@ class Walk:
         self._records = records
 
     def forward(self, level: set[Lot]) -> Iterator[Links]:
-        names = {lot.lot_no for lot in level}
-        for source, renamed in renames(self._records, names):
+        books = self._records.books({lot.lot_no for lot in level})
+        for source, renamed in renames(books):
             if source in level:
                 yield Links([source], [renamed], True)
-        uses = [use for use in self._records.uses("lot_no", names) if use.material in level]
+        uses = []
+        for use, product in self._with_only_products(_uses_of(x for x in books if x.lot in level)):
+            if product:
+                yield Links(use.materials, [product], not use.into)
+            else:
+                uses.append(use)
         for named, product, is_inferred in self._named_ends(uses):
             yield Links(materials_of(named), [product], is_inferred)
         for job, own_uses, outputs in self._byproducts(uses):
@@ -69,15 +74,16 @@ class Walk:
 
     def back(self, level: set[Lot]) -> Iterator[Links]:
         records, names = self._records, {lot.lot_no for lot in level}
-        for source, renamed in renames(records, names):
+        books = records.books(names)
+        for source, renamed in renames(books):
             if renamed in level:
                 yield Links([renamed], [source], True)
         for named, product, is_inferred in self._named_ends(records.uses("fg_lot_no", names)):
             if product in level:
                 yield self._back_to(named, [product], is_inferred)
-        made = records.outputs("lot_no", names)
-        orders = {x.job.wo_id for x in made if x.job.wo_id and (x.lot_no, x.item_id) in level}
-        uses = records.uses("wo_id", orders)
+        orders = {x.job.wo_id for y in books if y.lot in level for x in y.outputs if x.job.wo_id}
+        paired = self._with_only_products(records.uses("wo_id", orders))
+        uses = [use for use, product in paired if not (product and use.into)]
         for _, own_uses, outputs in self._byproducts(uses):
             if products := [lot for lot in lots_of(outputs) if lot in level]:
                 yield self._back_to(own_uses, products, False)
@@ -102,7 +108,7 @@ class Walk:
 
     def _back_to(self, uses: list[Use], products: list[Lot], is_inferred: bool) -> Links:
         materials = materials_of(uses)
-        for item in {use.item_id for use in uses if not use.material}:
+        for item in {item for use in uses for item in use.lotless}:
             has_lots = any(x.item_id == item for x in materials) or (
                 item in self._records.items_stocked_in_lots
             )
@@ -111,6 +117,20 @@ class Walk:
                 notes[lot].add(f"{item or 'A material'} went into it with no lot.")
         return Links(products, materials, is_inferred)
 
+    def _with_only_products(self, uses: list[Use]) -> Iterator[tuple[Use, Lot | None]]:
+        """Each use, with its job's lot if the work order made nothing else and it names no other.
+
+        Most uses are such. The rules below would find only that link, and no doubt.
+        """
+        made = self._records.outputs_by_order({x.job.wo_id for x in uses if x.job.wo_id})
+        for use in uses:
+            product = None
+            if use.job.wo_id and len(outputs := made[use.job.wo_id]) == 1:
+                job, item_id, lot_no, _, _, is_byproduct = outputs[0]
+                if lot_no and job == use.job and use.into in (lot_no, None) and not is_byproduct:
+                    product = Lot(lot_no, item_id)
+            yield use, product
+
     def _named_ends(self, uses: Iterable[Use]) -> Iterator[tuple[list[Use], Lot, bool]]:
         """MES names the lot that materials went into, but not that lot's item.
 
@@ -118,8 +138,8 @@ class Walk:
         be any lot of that name, and is inferred if there are several.
         """
         named = grouped(((use.job, use.into), use) for use in uses if use.into)
-        made = self._records.outputs("lot_no", {name for _, name in named})
-        by_order = grouped(((x.job.wo_id, x.lot_no), x) for x in made)
+        books = self._records.books({name for _, name in named})
+        by_order = grouped(((x.job.wo_id, x.lot_no), x) for book in books for x in book.outputs)
         unmade = []
         for (job, name), own_uses in named.items():
             if job.wo_id and (of_order := by_order.get((job.wo_id, name))):
@@ -135,7 +155,7 @@ class Walk:
     def _byproducts(self, uses: Iterable[Use]) -> Iterator[tuple[Job, list[Use], list[Output]]]:
         """By job, the uses and the by-products, which are made of them whichever lot they name."""
         by_job = grouped((use.job, use) for use in uses)
-        made = self._records.outputs("wo_id", {job.wo_id for job in by_job if job.wo_id})
+        made = self._records.outputs({job.wo_id for job in by_job if job.wo_id})
         for job, outputs in grouped((x.job, x) for x in made if x.is_byproduct).items():
             if job in by_job:
                 yield job, by_job[job], outputs
@@ -147,7 +167,7 @@ class Walk:
         its work order's. A by-product does not count as that lot.
         """
         unnamed = grouped((use.job, use) for use in uses if not use.into)
-        made = self._records.outputs("wo_id", {job.wo_id for job in unnamed if job.wo_id})
+        made = self._records.outputs({job.wo_id for job in unnamed if job.wo_id})
         by_job = grouped((output.job, output) for output in made if not output.is_byproduct)
         by_order = grouped((output.job.wo_id, output) for output in made)
         for job, own_uses in unnamed.items():
@@ -166,7 +186,7 @@ class Walk:
         order's by-products.
         """
         by_order = grouped((use.job.wo_id, use) for use in uses if use.job.wo_id)
-        made = self._records.outputs("wo_id", set(by_order))
+        made = self._records.outputs(set(by_order))
         reported = {(output.job, output.lot_no) for output in made}
         for wo_id, outputs in grouped((x.job.wo_id, x) for x in made if x.job.wo_id).items():
             reporting = grouped((x.lot_no, x.job.oper_id) for x in outputs if x.lot_no)
@@ -189,13 +209,22 @@ class Walk:
         """A work order, materials that name a lot, and the order's lots that no use names."""
         by_order = grouped((use.job.wo_id, use) for use in uses if use.job.wo_id and use.into)
         named = {(use.job.wo_id, use.into) for use in uses}
-        made = self._records.outputs("wo_id", set(by_order))
+        made = self._records.outputs(set(by_order))
         made = [x for x in made if not x.is_byproduct and (x.job.wo_id, x.lot_no) not in named]
         others = self._records.uses("wo_id", {x.job.wo_id for x in made if x.job.wo_id})
         named = {(use.job.wo_id, use.into) for use in others}
         unfed = (x for x in made if (x.job.wo_id, x.lot_no) not in named)
         for wo_id, outputs in grouped((x.job.wo_id, x) for x in unfed if x.job.wo_id).items():
             yield wo_id, materials_of(by_order[wo_id]), lots_of(outputs)
+
+
+def _uses_of(books: Iterable[Book]) -> list[Use]:
+    """Each with only these lots as its materials."""
+    materials = defaultdict(list)
+    for book in books:
+        for end in book.ends:
+            materials[end].append(book.lot)
+    return [Use(end.job, end.into, lots) for end, lots in materials.items()]
 
 
 def some_of(names: set[str]) -> str:

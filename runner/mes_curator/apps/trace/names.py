@@ -12,7 +12,7 @@ AS_SPACES = str.maketrans(dict.fromkeys(SPACES, " "))
 
 
 def spaced(name: str) -> str:
-    return name.translate(AS_SPACES).strip(" ")
+    return (name if name.isprintable() else name.translate(AS_SPACES)).strip(" ")
 
 
 def plain(name: str) -> str:
@@ -41,5 +41,5 @@ class Spellings(dict[str | None, str | None]):
 
     def __missing__(self, text: str | None) -> str | None:
         name = "" if text is None else str(text).strip(SPACES)
-        self[text] = self._first.setdefault(plain(name), name) if name else None
-        return self[text]
+        self[text] = first = self._first.setdefault(plain(name), name) if name else None
+        return first

@@ -1,7 +1,9 @@
 """Reads a trace from the marts. It writes nothing."""
 
+import gc
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from mes_curator.apps.pages.entities import labels
 from mes_curator.apps.pages.marts import FOR_SHIFT_DAYS, Marts
@@ -23,6 +25,19 @@ MOST_WAIT_SECONDS, LOOK_EVERY_SECONDS = 15.0, 0.25
 ONLY_FOR_ACCOUNTS = {"item_transfer": "what was sent out", "job_history": "what is in production"}
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A large trace makes a million objects and no cycle. To search them takes a fifth longer."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def read_trace(
     session: Session, question: Question, stale_after: float = STALE_AFTER_SECONDS
 ) -> Trace:

@@ -1,6 +1,7 @@
 """The rows of MES that a trace goes by."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 
@@ -17,18 +18,34 @@ class Lot(NamedTuple):
 class Job(NamedTuple):
     wo_id: str | None
     oper_id: str | None
-    seq_no: int | None
+    seq_no: str
+
+
+@dataclass(eq=False, slots=True)
+class End:
+    """Where a material went: into a job, and into a lot where MES names one."""
+
+    job: Job
+    into: str | None
+
+
+class Share(NamedTuple):
+    """How much of a lot went to one end."""
+
+    lot: Lot
+    job: Job
+    into: str | None
+    qty: float
 
 
 class Use(NamedTuple):
-    """A job consumed a material. `into` is the lot that it went into, where MES names one."""
+    """A job consumed materials. `into` is the lot that they went into, where MES names one."""
 
     job: Job
-    item_id: str | None
-    # None for a material that has no lot.
-    material: Lot | None
     into: str | None
-    qty: float
+    materials: list[Lot]
+    # The items of the materials that have no lot.
+    lotless: Sequence[str | None] = ()
 
 
 class Output(NamedTuple):
@@ -41,7 +58,6 @@ class Output(NamedTuple):
 
 
 class Stock(NamedTuple):
-    lot: Lot
     ent_id: int | None
     status: str | None
     grade: str | None
@@ -50,7 +66,6 @@ class Stock(NamedTuple):
 
 
 class Transfer(NamedTuple):
-    lot: Lot
     # None is outside the plant.
     from_ent_id: int | None
     to_ent_id: int | None
@@ -66,6 +81,26 @@ class Transfer(NamedTuple):
         return self.from_ent_id is None and not self.is_out
 
 
+@dataclass(slots=True)
+class Book:
+    """All that MES has of one lot."""
+
+    lot: Lot
+    outputs: list[Output]
+    stocks: list[Stock]
+    transfers: list[Transfer]
+    ends: list[End]
+    qty_used: float = 0.0
+    # A row of its consumption has no quantity, or a negative one.
+    has_reversal: bool = False
+
+
+class Books(dict[Lot, Book]):
+    def __missing__(self, lot: Lot) -> Book:
+        self[lot] = book = Book(lot, [], [], [], [])
+        return book
+
+
 class Item(NamedTuple):
     item_id: str | None
     description: str | None = None
@@ -76,7 +111,7 @@ class Item(NamedTuple):
 
 
 def materials_of(uses: Iterable[Use]) -> list[Lot]:
-    return [use.material for use in uses if use.material]
+    return [lot for use in uses for lot in use.materials]
 
 
 def lots_of(outputs: Iterable[Output]) -> list[Lot]:
@@ -85,7 +120,9 @@ def lots_of(outputs: Iterable[Output]) -> list[Lot]:
 
 def added(quantities: Iterable[float]) -> float:
     """Without the trace that adding decimals leaves."""
-    total = sum(quantities)
+    total = sum(quantities, 0.0)
+    if total.is_integer():
+        return total
     return round(total, 9 if abs(total) > 1e-6 else 6) + 0.0
 
 

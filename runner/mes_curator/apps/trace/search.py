@@ -32,15 +32,19 @@ class Found:
 
 def search(records: Records, start: Collection[Lot], is_back: bool, most_lots: int) -> Found:
     walk, places = Walk(records), {lot: Place(0, None) for lot in start}
+    certain = set(start)
+    # The links that MES names, from lots that a longer way can yet make certain.
     named: dict[Lot, list[Lot]] = defaultdict(list)
     level, depth, is_cut = set(start), 0, False
     while level and not is_cut:
         depth += 1
         nearer: dict[Lot, Lot] = {}
         for near, far, is_inferred in walk.back(level) if is_back else walk.forward(level):
-            if not is_inferred:
+            if not is_inferred and certain.isdisjoint(near):
                 for lot in near:
                     named[lot] += far
+            elif not is_inferred:
+                certain.update(far)
             for lot in far:
                 if lot not in places and (lot not in nearer or not is_inferred):
                     nearer[lot] = near[0]
@@ -48,7 +52,7 @@ def search(records: Records, start: Collection[Lot], is_back: bool, most_lots: i
         is_cut = len(nearer) > room
         level = set(sorted(nearer, key=in_order)[:room] if is_cut else nearer)
         places |= {lot: Place(depth, nearer[lot]) for lot in level}
-    return Found(places, _reached(start, named), walk.gaps(places), walk.lotless, is_cut)
+    return Found(places, _reached(certain, named), walk.gaps(places), walk.lotless, is_cut)
 
 
 def _reached(start: Collection[Lot], links: Mapping[Lot, list[Lot]]) -> set[Lot]:

@@ -16,20 +16,23 @@ def finished_goods(records: Records, lots: Mapping[Lot, TracedLot]) -> list[Tota
         for wo_id in traced.wo_ids
         for into in (lot.lot_no, None)
     }
-    uses = records.uses("lot_no", {lot.lot_no for lot in finished})
-    repacked = grouped((x.material, x.qty) for x in uses if (x.job.wo_id, x.into) in ends)
+    books = (x for x in records.books({lot.lot_no for lot in finished}) if x.lot in finished)
+    shares = records.shares(
+        {book.lot for book in books if any((x.job.wo_id, x.into) in ends for x in book.ends)}
+    )
+    repacked = grouped((x.lot, x.qty) for x in shares if (x.job.wo_id, x.into) in ends)
     by_item = grouped(
-        ((x.item_id, x.item_desc, x.unit), _share(x, added(repacked.get(lot, ()))))
+        ((x.item_id, x.item_desc, x.unit), _part(x, added(repacked.get(lot, ()))))
         for lot, x in finished.items()
     )
     totals = []
-    for (item_id, description, unit), shares in by_item.items():
-        sums = {name: added(x[name] for x in shares) for name in shares[0]}
-        totals.append(Total(item_id, description, unit, len(shares), **sums))
+    for (item_id, description, unit), parts in by_item.items():
+        sums = {name: added(x[name] for x in parts) for name in parts[0]}
+        totals.append(Total(item_id, description, unit, len(parts), **sums))
     return sorted(totals, key=lambda total: total.item_id or "")
 
 
-def _share(lot: TracedLot, repacked: float) -> dict[str, float]:
+def _part(lot: TracedLot, repacked: float) -> dict[str, float]:
     made = lot.qty_made or 0.0
     repacked = min(repacked, made)
     return {

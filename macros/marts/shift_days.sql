@@ -18,9 +18,7 @@
     {%- endset -%}
     case when {{ is_usable }} then coalesce(
         {%- if ent_id %}
-        ({{ day }} where known.ent_id = {{ ent_id }} and known.shift_start_utc = (
-            select max(begun.shift_start_utc) from {{ shifts }} as begun where begun.ent_id = {{ ent_id }} and begun.shift_start_utc <= {{ time }}
-        )),
+        ({{ day }} {{ last_shift_begun(shifts, 'known', ent_id, time) }}),
         {%- endif %}
         ({{ day }} where known.shift_start_utc = coalesce(
             (select max(begun.shift_start_utc) from {{ shifts }} as begun where begun.shift_start_utc <= {{ time }}),

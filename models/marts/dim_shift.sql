@@ -8,11 +8,12 @@ with shifts as (
         history.shift_end_local,
         history.shift_id,
         (
-            select min(followers.shift_start_utc)
+            select followers.shift_start_utc
             from {{ live('shift_history') }} as followers
             where
                 followers.ent_id = history.ent_id
                 and followers.shift_start_utc > history.shift_start_utc
+            order by followers.shift_start_utc offset 0 rows fetch next 1 rows only
         ) as next_start_utc
     from {{ live('shift_history') }} as history
     where {{ is_stale('history') }}

@@ -4,8 +4,7 @@ with shifts as (
     select
         ent_id,
         shift_start_utc,
-        shift_end_utc,
-        shift_day
+        shift_end_utc
     from {{ ref('dim_shift') }} as dim_shift
     where coalesce(shift_id, -1) <> 0 and {{ is_stale('dim_shift') }}
 
@@ -181,7 +180,7 @@ totals as (
 select
     totals.*,
     {{ oee_ratios() }},
-    shifts.shift_day
+    days.shift_day
 from totals
-inner join shifts
-    on totals.ent_id = shifts.ent_id and totals.shift_start_utc = shifts.shift_start_utc
+inner join {{ ref('dim_shift') }} as days
+    on totals.ent_id = days.ent_id and totals.shift_start_utc = days.shift_start_utc

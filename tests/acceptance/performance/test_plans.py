@@ -168,7 +168,7 @@ def test_the_docs_give_the_number_of_round_trips(logs, cycle):
     assert f"| {cycle} | {sent} |" in PAGE.read_text(encoding="utf-8")
 
 
-def test_no_mart_reads_its_history_in_a_busy_cycle(tmp_path):
+def test_no_mart_reads_its_history_for_each_row_or_in_a_busy_cycle(tmp_path):
     plant = (PAGE.parents[2] / "benchmarks/plant.sql").read_text(encoding="utf-8")
     history, a_minute = plant.replace(":days", "20").split("-- A minute\n")
     with (
@@ -178,14 +178,23 @@ def test_no_mart_reads_its_history_in_a_busy_cycle(tmp_path):
     ):
         backend.reset()
         with closing(Site(backend)) as site:
+            cycles = []
             for statements in (history, a_minute):
                 connection.exec_driver_sql(statements.replace("dbo.", f"{backend.mes}."))
                 connection.exec_driver_sql("analyze")
                 start = server.log.stat().st_size
                 built = site.cycle(marts=True)["marts"]["built"]
+                cycles.append(server.log.read_bytes()[start:].decode().split("LOG:  duration"))
             events = site.value("select count(*) from mes.util_history")
-        plans = server.log.read_bytes()[start:].decode().split("LOG:  duration")
+            shifts = site.value("select count(*) from mes.shift_history")
 
+    first, plans = cycles
+    limits = {"dim_shift": 5 * shifts, "fct_oee_job": 3 * events}
+    handled = {
+        mart: max(most_rows_handled(plan) for plan in first if f"Insert on {mart} " in plan)
+        for mart in limits
+    }
+    assert {mart: rows for mart, rows in handled.items() if rows > limits[mart]} == {}
     of_marts = [plan for plan in plans if "mes_curator.fct_" in plan and "actual rows" in plan]
     assert {"fct_oee_shift", "fct_utilization_event"} <= set(built)
     assert max(map(most_rows_handled, of_marts)) < events / 2

@@ -8,13 +8,13 @@ with shifts as (
         history.shift_end_local,
         history.shift_id,
         (
-            select followers.shift_start_utc
+            select min(followers.shift_start_utc)
             from {{ live('shift_history') }} as followers
             where
                 followers.ent_id = history.ent_id
                 and followers.shift_start_utc > history.shift_start_utc
-            order by followers.shift_start_utc offset 0 rows fetch next 1 rows only
-        ) as next_start_utc
+                and followers.shift_start_utc < {{ or_never('history.shift_end_utc') }}
+        ) as cut_short_utc
     from {{ live('shift_history') }} as history
     where {{ is_stale('history') }}
 
@@ -24,7 +24,7 @@ with shifts as (
 select
     shifts.ent_id,
     shifts.shift_start_utc,
-    {{ earlier('shifts.shift_end_utc', 'shifts.next_start_utc') }} as shift_end_utc,
+    {{ earlier('shifts.shift_end_utc', 'shifts.cut_short_utc') }} as shift_end_utc,
     shifts.shift_start_local,
     cast(coalesce(shifts.shift_start_local, shifts.shift_start_utc) as date) as shift_day,
     shifts.shift_id,
@@ -32,7 +32,7 @@ select
     case
         when
             shifts.shift_start_utc < shifts.shift_end_utc
-            and shifts.shift_end_utc <= {{ or_never('shifts.next_start_utc') }}
+            and shifts.shift_end_utc <= {{ or_never('shifts.cut_short_utc') }}
             then shifts.shift_end_local
     end as shift_end_local
 from shifts

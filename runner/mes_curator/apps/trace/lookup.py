@@ -72,10 +72,10 @@ class Lookup:
         ]
         for keys in self._batches(names):
             for separators, query, member in ways:
-                rows = self._connection.execute(query, {"keys": keys}).all()
+                rows: Sequence[Row] = self._connection.execute(query, {"keys": keys}).all()
                 if _come_apart(rows, separators, len(packed)):
-                    for *own, _, text in rows:
-                        yield *own, list(set(map(member, text.split(separators.of_rows))))
+                    for row in rows:
+                        yield *row[:-2], list(set(map(member, row[-1].split(separators.of_rows))))
                     break
             else:
                 raise CuratorError(

@@ -56,7 +56,7 @@ class Lookup:
         """As `rows`, each with one more value: what `unpack` makes of its distinct members.
 
         `unpack` is given the columns `packed` as text, which is empty for null. They travel as one
-        text for each group, since a row for each member takes ten times as long to read.
+        text for each group, since a row for each member takes far longer to read.
         """
         columns: list[sa.ColumnElement[Any]] = [mart.c[name] for name in packed]
         if self.engine == "mssql":

@@ -33,7 +33,7 @@ models:
       +materialized: incremental
       +incremental_strategy: curate
       +full_refresh: false
-      +meta: {is_reference_type: true, processing_order: 100, curate_frequency: 5}
+      +meta: {is_reference_type: true, processing_order: 100, curate_frequency: 0}
     events:
       +materialized: incremental
       +incremental_strategy: curate

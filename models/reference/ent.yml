@@ -4,14 +4,14 @@ models:
       An entity: a site, an area, a line, a machine or a store. The row holds the entity's current
       shift, so each shift change is curated as an edit.
 
-      By default it is curated every 5 minutes, before the event types. Deletes are not curated
+      By default it is curated every cycle, before the event types. Deletes are not curated
       unless the model opts in: a row that MES deletes or purges stays.
     config:
       unique_key: [ent_id]
       meta:
         is_reference_type: true
         processing_order: 100
-        curate_frequency: 5
+        curate_frequency: 0
     data_tests:
       - valid_key
     columns:

@@ -3,14 +3,14 @@ models:
     description: |
       A reason given when an item is produced or consumed, such as a cause of scrap.
 
-      By default it is curated every 5 minutes, before the event types. Deletes are not curated
+      By default it is curated every cycle, before the event types. Deletes are not curated
       unless the model opts in: a row that MES deletes or purges stays.
     config:
       unique_key: [reas_cd]
       meta:
         is_reference_type: true
         processing_order: 100
-        curate_frequency: 5
+        curate_frequency: 0
     data_tests:
       - valid_key
     columns:

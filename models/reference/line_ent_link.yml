@@ -3,14 +3,14 @@ models:
     description: |
       A machine's place in a line, or the entity that a line is under.
 
-      By default it is curated every 5 minutes, before the event types, once MES has the table.
+      By default it is curated every cycle, before the event types, once MES has the table.
       A delete in MES sets `is_deleted`. Deletes are found by comparing keys, which needs no trigger.
     config:
       unique_key: [line_id, ent_id]
       meta:
         is_reference_type: true
         processing_order: 100
-        curate_frequency: 5
+        curate_frequency: 0
         may_be_absent: true
         delete_source: compare
         purge_by_age: false

@@ -3,14 +3,14 @@ models:
     description: |
       A kind of shift, such as the night shift. The shifts actually worked are in `shift_history`.
 
-      By default it is curated every 5 minutes, before the event types. Deletes are not curated
+      By default it is curated every cycle, before the event types. Deletes are not curated
       unless the model opts in: a row that MES deletes or purges stays.
     config:
       unique_key: [shift_id]
       meta:
         is_reference_type: true
         processing_order: 100
-        curate_frequency: 5
+        curate_frequency: 0
     data_tests:
       - valid_key
     columns:

@@ -116,7 +116,7 @@ def test_last_edit_at_comes_first_and_the_var_before_it():
 @pytest.mark.parametrize(
     ("columns", "rows", "expected"),
     [
-        ([time("last_edit_at"), time("created_at")], 10_000, ("reference", 5)),
+        ([time("last_edit_at"), time("created_at")], 10_000, ("reference", 0)),
         ([time("last_edit_at"), time("started")], 0, ("events", 0)),
         ([time("last_edit_at")], 10_001, ("events", 0)),
         ([], 10_000, ("reference", 5)),

@@ -9,7 +9,7 @@ import click
 from mes_curator.base.printing import printable
 from mes_curator.commands import options
 from mes_curator.core.project.location import ProjectOptions
-from mes_curator.ops.adding.choices import FOLDER_FREQUENCIES, Overrides, how_often
+from mes_curator.ops.adding.choices import FOLDERS, Overrides, how_often
 from mes_curator.ops.adding.plan import Additions, NewType
 from mes_curator.ops.adding.steps import add_types
 
@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 )
 @click.option(
     "--folder",
-    type=click.Choice(list(FOLDER_FREQUENCIES), case_sensitive=False),
+    type=click.Choice(FOLDERS, case_sensitive=False),
     help="Reference types are curated before event types.",
 )
 @options.project_options

@@ -35,7 +35,7 @@ def test_before_a_first_load_it_creates_nothing_and_a_browser_needs_no_network(s
     text = page.read_text("utf-8")
     defaults = overview(embedded(text, "manifest"))
     assert "item_prod) | event | every cycle | curated, from the delete log |" in defaults
-    assert "uom) | reference | every 5 min | not curated: the row stays |" in defaults
+    assert "uom) | reference | every cycle | not curated: the row stays |" in defaults
     source = embedded(text, "catalog")["sources"]["source.mes_curator.mes.item_prod"]
     assert source["metadata"]["comment"] == HOSTILE or not has_comments
 

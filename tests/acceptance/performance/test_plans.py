@@ -43,8 +43,7 @@ def logs(postgres_server, tmp_path_factory):
         site.cycle()
         connection.exec_driver_sql("analyze")
         mes.add(3000)
-        # Every type is due. A forced cycle also compares the keys of the lines' tables.
-        site.sql("update curated.staging_type_config set curate_frequency = 0")
+        # A forced cycle would also compare the keys of the lines' tables.
         found["Busy"] = logged({"curated", "unchanged"}, force=False)
         found["Idle"] = logged({"unchanged"}, force=False)
         site.delete("item_prod", 5)

@@ -24,7 +24,7 @@ def test_the_defaults(site):
         "select is_reference_type, curate_frequency, is_enabled, count(*)"
         " from curated.staging_type_config group by is_reference_type, curate_frequency, is_enabled"
     )
-    assert sorted(kinds) == [(False, 0, True, 11), (True, 5, True, 16)]
+    assert sorted(kinds) == [(False, 0, True, 11), (True, 0, True, 16)]
 
 
 def test_reference_types_go_first_whatever_the_orders(site):

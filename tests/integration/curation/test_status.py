@@ -25,6 +25,7 @@ def test_status_shows_the_holder_and_each_type(site):
 
 def test_a_type_is_late_ten_minutes_past_its_frequency(site):
     site.curate("uom")
+    site.sql("update curated.staging_type_config set curate_frequency = 5")
     site.last_ran("uom", minutes=14)
     found, _ = status(site)
     assert (found["ok"], found["holder"]) == (True, None)

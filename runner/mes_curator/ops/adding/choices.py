@@ -15,7 +15,7 @@ USUAL_CHANGE_COLUMN = "last_edit_at"
 # (up to this many rows, minutes between two comparisons of the whole table)
 FREQUENCIES = ((10_000, 5), (100_000, 15), (1_000_000, 60), (10_000_000, 360))
 LARGEST_FREQUENCY, UNKNOWN_SIZE_FREQUENCY = 1440, 60
-FOLDER_FREQUENCIES = {"reference": 5, "events": 0}
+FOLDERS = ("reference", "events")
 # Counting beyond this would change no choice.
 ENOUGH_ROWS = FREQUENCIES[-1][0] + 1
 
@@ -145,13 +145,11 @@ def choose_folder(table: Table, change: Column | None, overrides: Overrides) -> 
     return Choice("reference", f"{_size(table)}, and no time of an event")
 
 
-def choose_frequency(
-    table: Table, has_watermark: bool, folder: str, overrides: Overrides
-) -> Choice[int]:
+def choose_frequency(table: Table, has_watermark: bool, overrides: Overrides) -> Choice[int]:
     if overrides.frequency is not None:
         return Choice(overrides.frequency, "--frequency")
     if has_watermark:
-        return Choice(FOLDER_FREQUENCIES[folder], "as is usual in its folder")
+        return Choice(0, "it has a change column")
     if table.rows is None:
         return Choice(UNKNOWN_SIZE_FREQUENCY, _size(table))
     steps = (minutes for most, minutes in FREQUENCIES if table.rows <= most)

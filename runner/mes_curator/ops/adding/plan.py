@@ -101,7 +101,7 @@ class Additions:
             event = choices.time_column(table, overrides.event_column, "--event-column")
         folder = choices.choose_folder(table, change.value, overrides)
         has_watermark = bool(key.value and change.value)
-        frequency = choices.choose_frequency(table, has_watermark, folder.value, overrides)
+        frequency = choices.choose_frequency(table, has_watermark, overrides)
         declared = self._declared.get(table.name)
         source = declared or (SOURCE, next(x for x in numbered(name) if x not in self._entries))
         self._entries.add(source[1].lower())

@@ -11,7 +11,7 @@ from mes_curator.base.errors import SetupError
 from mes_curator.core.dbt.client import Dbt
 from mes_curator.core.project.location import ProjectOptions, find_project, packaged_project
 from mes_curator.ops.adding.catalog import read_catalog, with_counted_rows
-from mes_curator.ops.adding.choices import ENOUGH_ROWS, FOLDER_FREQUENCIES, Overrides
+from mes_curator.ops.adding.choices import ENOUGH_ROWS, FOLDERS, Overrides
 from mes_curator.ops.adding.files import new_files
 from mes_curator.ops.adding.inventory import take_inventory
 from mes_curator.ops.adding.lookup import where_to_look
@@ -35,7 +35,7 @@ def add_types(
         models_dir, inventory = _models_dir(dbt.project_dir), take_inventory(dbt.manifest)
         catalog = read_catalog(dbt, inventory.mes_source)
         # Files that dbt does not read count too, since none may be overwritten.
-        stems = [path.stem for name in FOLDER_FREQUENCIES for path in models_dir.glob(f"{name}/*")]
+        stems = [path.stem for name in FOLDERS for path in models_dir.glob(f"{name}/*")]
         additions = Additions(catalog, inventory, stems)
         tables = with_counted_rows(dbt, catalog, additions.select(typed), ENOUGH_ROWS)
 

@@ -10,6 +10,7 @@ models:
         indexes:
           - [ent_id, job_end_utc]
           - [job_start_utc]
+          - [job_end_utc]
           - [wo_key]
         input_indexes:
           job_history:

@@ -13,6 +13,7 @@ models:
         looks_up: [fct_run]
         indexes:
           - [log_id]
+          - [reas_cd]
         input_indexes:
           util_history:
             - [ent_id, event_time_utc]

@@ -10,6 +10,7 @@ models:
         replace_by: [ent_id, start_utc]
         indexes:
           - [log_id]
+          - [reas_cd]
           - [start_utc]
         input_indexes:
           util_history:

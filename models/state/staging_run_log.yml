@@ -1,6 +1,8 @@
 models:
   - name: staging_run_log
-    description: One row for each build that wrote rows or failed, kept for `run_log_days`.
+    description: >
+      One row for each build that wrote rows or failed, kept for `run_log_days`. With an `--interval` under 60, a step's
+      builds of one minute share a row if they end alike. It has their totals, and the time of the last.
     columns:
       - name: finished_at_utc
         data_type: timestamp

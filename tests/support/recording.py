@@ -81,6 +81,8 @@ class RecordingServer:
         self._note_new_objects(sql)
         if "OUTPUT inserted.staging_type_id" in sql:
             return ["staging_type_id"], [("job",)]
+        if "OUTPUT inserted.step" in sql:
+            return ["step", "finished_at_utc"], [("wo", self.mark), ("job", self.mark)]
         if "OUTPUT inserted." in sql:
             return ["holder_id"], [("taken",)]
         if "select * from curator_model where 1 = 0" in sql:

@@ -18,6 +18,14 @@ def has_passed(minutes: float, since: datetime | None, now: datetime) -> bool:
     return since is None or since > now or now - since + JITTER >= timedelta(minutes=minutes)
 
 
+def is_in_minute(seconds: float, interval: float) -> bool:
+    """Whether a cycle belongs to the same minute as one that was so many seconds earlier.
+
+    The logs and the clock go by the minute, so that a shorter interval adds nothing to them.
+    """
+    return interval < 60 and seconds + interval / 2 < 60
+
+
 def place(type_: TypeState) -> tuple[bool, int]:
     return not type_.is_reference, type_.order
 

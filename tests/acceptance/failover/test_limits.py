@@ -74,7 +74,11 @@ def test_a_service_curates_with_every_log_on_a_full_disk(fleet, tmp_path):
 @needs_a_full_disk
 def test_a_service_says_once_that_its_output_is_lost(fleet):
     runner = fleet.start("runner", *QUICK, stdout=FULL)
-    runner.logs("Active: ", times=3)
+    renewed = "select service_last_ran_utc from curated.staging_curator_status"
+    runner.logs("Active: ")
+    for _ in range(6):
+        before = fleet.sql(renewed)
+        runner.wait_for(lambda before=before: fleet.sql(renewed) != before, "a further cycle")
 
     assert runner.stop() == 0
     assert runner.log.count("Cannot write to standard output") == 1
@@ -95,7 +99,7 @@ def test_a_service_outlives_a_time_when_it_can_write_no_file_at_all(fleet):
     assert "set TMPDIR" in error
 
     resource.prlimit(runner.pid, resource.RLIMIT_FSIZE, limits)
-    runner.logs("Active: ", times=runner.log.count("Active: ") + 2)
+    runner.logs("Active: curated item_prod")
     runner.wait_for(lambda: has_row(fleet, 1), "the row")
     assert runner.stop() == 0
     assert not any("retry_at_utc" in each for cycle in runner.cycles for each in cycle["types"])

@@ -33,7 +33,7 @@ GATES = {
         "staging_write_status",
         "new.staging_type_id = 'item_prod'",
     ),
-    "after the commit": ("insert", "staging_run_log", "new.step = 'item_prod'"),
+    "after the commit": ("insert or update", "staging_run_log", "new.step = 'item_prod'"),
 }
 
 

@@ -48,7 +48,9 @@ class Curator:
         settings, sql = session.plan["settings"], session.plan["sql"]
         self.marts, self._comments = Marts(session), Comments(session)
         self.unbuilt: set[str] = set()
-        self._journal = Journal(session.state, options.host, settings["run_log_days"])
+        self._journal = Journal(
+            session.state, options.host, settings["run_log_days"], options.interval
+        )
         self._redo, self._rows_since_drain = redo, 0
         # The database ends an abandoned statement soon after the watchdog ends this process.
         request = Request(timeout_seconds=options.build_timeout + 5)
@@ -155,7 +157,9 @@ class Curator:
     def _build_marts(self, turn: Turn, result: CycleResult) -> None:
         if self.options.marts and not self.options.select and self.may_begin("the marts", "marts"):
             earlier = result.marts
-            result.marts = self.marts.build(self._tools.request, turn.put_off)
+            result.marts = self.marts.build(
+                self._tools.request, turn.put_off, self.options.interval
+            )
             if earlier and result.marts:
                 built = tuple(dict.fromkeys(earlier.built + result.marts.built))
                 latest = earlier if result.marts.status == "unchanged" else result.marts

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from mes_curator.core.schedule import has_passed
 from mes_curator.core.service.results import TypeResult
+from mes_curator.core.service.run_log import RunLog
 from mes_curator.core.store.state import State
 from mes_curator.core.store.type_state import TypeState
 
@@ -21,9 +22,9 @@ STEPS = ("marts", "redo")
 
 
 class Journal:
-    def __init__(self, state: State, host: str, keep_days: float) -> None:
-        self._state, self._host, self._keep_days = state, host, keep_days
-        self._run_log = state.tables["staging_run_log"]
+    def __init__(self, state: State, host: str, keep_days: float, interval: float = 60) -> None:
+        self._state, self._keep_days = state, keep_days
+        self._run_log = RunLog(state, host, interval)
         self._step_results = state.tables["staging_step_result"]
         self._trimmed_at: datetime | None = None
         self._stored_as_ok: set[str] = set()
@@ -71,7 +72,7 @@ class Journal:
             if result.status != "unchanged"
         ]
         if steps:
-            self._append(steps)
+            self._run_log.append(steps)
 
     def record_repairs(self, results: Sequence[TypeResult]) -> None:
         if steps := [
@@ -79,7 +80,7 @@ class Journal:
             for result in results
             if result.status == "curated"
         ]:
-            self._append(steps)
+            self._run_log.append(steps)
 
     def record_audits(self, results: Sequence[TypeResult]) -> None:
         """An audit that fails is tried again. Its type is not failing, but becomes overdue."""
@@ -98,7 +99,7 @@ class Journal:
             for each in results
             if each.status != "unchanged"
         ]:
-            self._append(steps)
+            self._run_log.append(steps)
 
     def record_step(self, step: str, error: str | None) -> None:
         """The outcome of `marts` or `redo`, which stands until the step's next one."""
@@ -112,14 +113,11 @@ class Journal:
 
     def record_failure(self, step: str, error: str) -> None:
         log.error("%s failed: %s", step, error)
-        self._append([{"step": step, "status": "failed", "error": error[:LONGEST_ERROR]}])
+        self._run_log.append([{"step": step, "status": "failed", "error": error[:LONGEST_ERROR]}])
 
     def trim(self, now: datetime) -> None:
         if has_passed(MINUTES_BETWEEN_TRIMS, self._trimmed_at, now):
-            oldest = now - timedelta(days=self._keep_days)
-            self._state.execute(
-                self._run_log.delete().where(self._run_log.c.finished_at_utc < oldest)
-            )
+            self._run_log.trim(now - timedelta(days=self._keep_days))
             self._trimmed_at = now
 
     def _end_retry(self, type_: TypeState) -> None:
@@ -161,10 +159,6 @@ class Journal:
             with suppress(sa.exc.IntegrityError):
                 self._state.execute(table.insert().values(step=step, **values))
         self._state.execute(table.update().where(table.c.step == step).values(values))
-
-    def _append(self, steps: list[dict[str, Any]]) -> None:
-        insert = self._run_log.insert().values(finished_at_utc=self._state.utc_now, host=self._host)
-        self._state.execute(insert, steps)
 
 
 def _outcome(result: TypeResult) -> dict[str, Any]:

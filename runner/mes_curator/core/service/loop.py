@@ -11,6 +11,7 @@ from mes_curator.base.messages import is_outage
 from mes_curator.base.watchdog import LEAST_SECONDS_AFTER_AN_ERROR, Watchdog
 from mes_curator.core.lease import Lease
 from mes_curator.core.project.location import ProjectOptions
+from mes_curator.core.service.news import News
 from mes_curator.core.service.results import CycleResult
 from mes_curator.core.service.run_options import RunOptions
 from mes_curator.core.store import session
@@ -75,13 +76,15 @@ def serve(runner: "Runner", on_cycle: Callable[[CycleResult], None]) -> int:
     """Return the exit code. A service outlives failures, so only --once reports one."""
     options, watchdog = runner.options, runner.watchdog
     watchdog.clean_ups.append(runner.leave)
+    news = News(options.interval)
     with on_duty(runner):
         while not watchdog.is_stopping:
             started = time.monotonic()
             result = runner.cycle()
             # A full pipe, or a selection in a Windows console, blocks whoever writes to it.
             watchdog.begin("writing to standard output and the log")
-            log.log(logging.ERROR if result.error else logging.INFO, "%s", result.sentence())
+            if news.is_in(result):
+                log.log(logging.ERROR if result.error else logging.INFO, "%s", result.sentence())
             on_cycle(result)
             if options.once and options.force and result.state == "holding" and not result.error:
                 log.warning("%s", NOT_FORCED)

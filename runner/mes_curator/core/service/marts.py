@@ -16,6 +16,7 @@ from mes_curator.base.messages import brief
 from mes_curator.core.dbt.connections import one_connection_a_thread
 from mes_curator.core.dbt.outcomes import mart_outcome
 from mes_curator.core.dbt.protocol import Request
+from mes_curator.core.schedule import is_in_minute
 from mes_curator.core.service.results import MartsResult
 from mes_curator.core.store.database import fetch
 from mes_curator.core.store.session import Session
@@ -57,11 +58,15 @@ class Marts:
         # The version of each type before the last good build. None until there is one.
         self._seen: Versions | None = None
         self._with_open_shifts: set[str] = set()
+        # The time.monotonic() up to which those are counted.
+        self._counted_at = 0.0
         self._waiting: set[str] = set()
         # For each mart, SQL that gives 1 while its table is as its last build left it.
         self._is_intact_sql: dict[str, str] = {}
 
-    def build(self, request: Request, put_off: Iterable[str] = ()) -> MartsResult | None:
+    def build(
+        self, request: Request, put_off: Iterable[str] = (), interval: float = 60
+    ) -> MartsResult | None:
         """None when the project has no marts. The types in `put_off` have yet to be loaded."""
         if not self._models:
             return None
@@ -83,7 +88,11 @@ class Marts:
         waiting |= self._waiting_for_backfills(rows)
         # What has waited is built as soon as it can be, even if its load changed no row.
         waited, self._waiting = self._waiting, waiting
-        stale = self._stale(seen, versions, damaged | waited | self._with_open_shifts)
+        due = damaged | waited
+        # The clock alone builds once a minute. New output has to meet the time that it took.
+        if due or versions != seen or not is_in_minute(started - self._counted_at, interval):
+            due, self._counted_at = due | self._with_open_shifts, started
+        stale = self._stale(seen, versions, due)
         ready = [id_ for id_ in self._models if id_ not in waiting]
         wanted = [id_ for id_ in ready if id_ in stale or id_ in waited]
         runs, failure = self._run(wanted, request)
@@ -109,7 +118,8 @@ class Marts:
         for outcome in outcomes.values():
             for warning in outcome.get("warnings", []):
                 log.warning("%s", warning)
-        self._with_open_shifts = {id_ for id_, each in outcomes.items() if each.get("is_open")}
+        self._with_open_shifts -= due | outcomes.keys()
+        self._with_open_shifts |= {id_ for id_, each in outcomes.items() if each.get("is_open")}
         self._is_intact_sql |= {
             id_: each["is_intact_sql"] for id_, each in outcomes.items() if "is_intact_sql" in each
         }

@@ -7,7 +7,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist lo
 # For example: make test ARGS="-k deletes"
 ARGS ?=
 
-PLAIN_BENCHMARKS := $(addprefix bench-,scaling audit patches verify marts plan redo versions large tables start fleet recall)
+PLAIN_BENCHMARKS := $(addprefix bench-,scaling audit patches verify marts plan redo versions large tables start fleet recall latency)
 
 .PHONY: demo docs test test-all test-slow test-trino lint soak bench bench-peers bench-publish $(PLAIN_BENCHMARKS) senzing-sdks
 

@@ -12,7 +12,7 @@ from werkzeug.wrappers import Request, Response
 
 from support.board import get, get_when, serving, words
 from support.browser import HOSTILE, visit
-from support.plant import build
+from support.plant import build, just_now
 from support.site import ago
 
 pytestmark = pytest.mark.on("postgres")
@@ -139,3 +139,20 @@ def test_it_tells_an_expired_sign_in_from_a_lost_server_and_an_outage(plant, pos
             "The server's log has the cause."
         )
         assert refused.status == 503 and "database. The server&#39;s log has" in refused.text
+
+
+def test_a_build_of_the_marts_reaches_an_open_board_before_the_next_regular_read(plant):
+    with serving(plant.session, every=3600) as url, visit(url) as seen:
+        with seen.page.expect_response(url) as asked:
+            pass
+        assert asked.value.status == 304 and not seen.page.is_visible("#gone")
+
+        event = {"log_id": 98, "ent_id": 1, "event_time_utc": just_now(seconds=5)}
+        plant.insert("util_reas", reas_cd=98, reas_desc="Brand new", runtime=False, downtime=True)
+        plant.insert("util_history", reas_cd=98, **event)
+        try:
+            plant.cycle(force=False, marts=True)
+            expect(seen.page.locator("#card-1")).to_contain_text("Down: Brand new", timeout=20_000)
+        finally:
+            plant.delete("util_history", 98)
+            build(plant)

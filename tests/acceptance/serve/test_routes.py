@@ -69,7 +69,8 @@ def test_the_pages_answer_and_a_wrong_request_gets_a_clear_4xx(plant):
 
 
 @pytest.mark.on("postgres")
-def test_fifty_boards_and_their_monitors_send_no_statement(plant):
+def test_fifty_boards_and_their_monitors_send_no_statement(plant, monkeypatch):
+    monkeypatch.setattr("mes_curator.apps.serve.watch.SECONDS_BETWEEN_GLANCES", 600)
     statements = []
 
     def note(_connection, _cursor, statement, *_):

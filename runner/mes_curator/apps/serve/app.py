@@ -61,9 +61,12 @@ class Pages:
         app.register_error_handler(HTTPException, self._refusal)
         return app
 
-    def board(self) -> str:
+    def board(self) -> str | Response:
         parameters.given()
         reading = self.boards.latest(wait=0)
+        # An open board asks each second whether there is a newer reading than its own.
+        if request.headers.get("If-None-Match") == (version := f'"{reading.began}"'):
+            return Response(status=304)
         board = reading.value
         if board and (problem := _area(board).problem):
             abort(404, problem)
@@ -71,6 +74,7 @@ class Pages:
         return _page(
             "board",
             board,
+            version=version,
             error=reading.error and for_readers(reading.error),
             age=board.age + reading.age if board and board.age is not None else None,
             stale_after=self.stale_after,

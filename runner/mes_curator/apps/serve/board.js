@@ -1,5 +1,6 @@
 // Keeps the board current, and says so when it cannot. The server draws everything.
-const EVERY = 5000, TIMEOUT = 8000;
+// It asks for news EVERY so often, and gets the page anyway after REDRAW, since the data ages.
+const EVERY = 1000, REDRAW = 5000, TIMEOUT = 8000;
 const GONE = "The server is gone: it does not answer. This page keeps trying.";
 const SIGNED_OUT = "Your sign-in seems to have expired. Reload this page to sign in again.";
 const gone = document.getElementById("gone"), live = document.getElementById("live");
@@ -7,16 +8,21 @@ let answeredAt = Date.now();
 
 async function refresh() {
   try {
-    const response = await fetch(live.dataset.source, { redirect: "manual", signal: AbortSignal.timeout(TIMEOUT) });
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    // A proxy whose sign-in has expired redirects, refuses, or answers with a page of its own.
-    const wantsSignIn = response.ok || response.type === "opaqueredirect" || [401, 403].includes(response.status);
-    if (response.ok && page.querySelector("#live[data-source]")) show(page);
-    else warn(page.getElementById("refusal")?.textContent ?? (wantsSignIn ? SIGNED_OUT : GONE));
+    const headers = gone.hidden && Date.now() - answeredAt < REDRAW ? { "If-None-Match": live.dataset.version } : {};
+    const response = await fetch(live.dataset.source, { headers, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT) });
+    if (response.status !== 304) await take(response);
   } catch {
     warn(GONE);
   }
-  setTimeout(refresh, EVERY);
+  setTimeout(refresh, gone.hidden ? EVERY : REDRAW);
+}
+
+async function take(response) {
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  // A proxy whose sign-in has expired redirects, refuses, or answers with a page of its own.
+  const wantsSignIn = response.ok || response.type === "opaqueredirect" || [401, 403].includes(response.status);
+  if (response.ok && page.querySelector("#live[data-source]")) show(page);
+  else warn(page.getElementById("refusal")?.textContent ?? (wantsSignIn ? SIGNED_OUT : GONE));
 }
 
 function show(page) {

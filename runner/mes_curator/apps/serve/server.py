@@ -75,7 +75,7 @@ def serving(listener: Listener, source: Source, stale_after: float) -> Iterator[
         return health.with_refusal(health.read_health(session), source.refusal)
 
     with (
-        Watch("the board", source, reader.board, BOARD_EVERY_SECONDS) as boards,
+        Watch("the board", source, reader.board, BOARD_EVERY_SECONDS, source.marts_built) as boards,
         Watch("the status", source, read_health, health.EVERY_SECONDS) as checks,
     ):
         # So that the first request gets an answer, unless the database is slow.

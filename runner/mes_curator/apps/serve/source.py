@@ -56,6 +56,17 @@ class Source:
             except sa.exc.SQLAlchemyError as error:
                 raise CuratorError(f"The database failed: {database_error(error)}") from error
 
+    def marts_built(self) -> set[tuple[object, ...]] | None:
+        """When each mart was last built, or None if that cannot be asked cheaply."""
+        session = self._session
+        # Each look at a DuckDB file would keep the runner out of it.
+        if session is None or session.engine.name == "duckdb":
+            return None
+        status = session.state.tables["staging_mart_status"].c
+        query = sa.select(status.mart_id, status.built_at_utc).distinct()
+        with self._counted(session):
+            return {tuple(row.values()) for row in session.state.read(query)}
+
     @contextmanager
     def _counted(self, session: Session) -> Iterator[Session]:
         with self._read_ended:

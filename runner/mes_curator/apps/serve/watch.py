@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from typing import Generic, Protocol, Self, TypeVar
 
@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 # A connection that the network has dropped in silence can keep a read waiting for hours.
 LONGEST_READ_SECONDS = 600
+SECONDS_BETWEEN_GLANCES = 0.5
 
 Value = TypeVar("Value")
 Opened = TypeVar("Opened", covariant=True)
@@ -49,7 +50,10 @@ class Watch(Generic[Value]):
         source: Readable[Opened],
         read: Callable[[Opened], Value],
         every_seconds: float,
+        glance: Callable[[], object] = lambda: None,
     ) -> None:
+        """It reads sooner when `glance`, which has to be cheap, gives something new."""
+        self._glance = glance
         self._name, self._source, self._read, self._every = name, source, read, every_seconds
         self._reading: Reading[Value] = Reading()
         self._changed, self._stopped = threading.Condition(), threading.Event()
@@ -83,11 +87,24 @@ class Watch(Generic[Value]):
     def _run(self) -> None:
         while not self._stopped.is_set():
             self._tried = time.monotonic()
+            # Before the read, so that a change during it calls for another.
+            seen = self._look()
             reading = self._try()
             with self._changed:
                 self._reading = reading
                 self._changed.notify_all()
-            self._stopped.wait(self._tried + self._every - time.monotonic())
+            self._rest(seen)
+
+    def _rest(self, seen: object) -> None:
+        while (left := self._tried + self._every - time.monotonic()) > 0:
+            if self._stopped.wait(min(left, SECONDS_BETWEEN_GLANCES)) or self._look() != seen:
+                return
+
+    def _look(self) -> object:
+        """It leaves faults for a read to report, and spares a database that is failing."""
+        with suppress(Exception):
+            return None if self._reading.error else self._glance()
+        return None
 
     def _try(self) -> Reading[Value]:
         before = self._reading

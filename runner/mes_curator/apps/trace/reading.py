@@ -27,7 +27,7 @@ ONLY_FOR_ACCOUNTS = {"item_transfer": "what was sent out", "job_history": "what 
 
 @contextmanager
 def _without_garbage_collection() -> Iterator[None]:
-    """A large trace makes a million objects and no cycle. To search them for one only costs time."""
+    """A large trace makes a million objects and no cycle. Searching for one wastes time."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -1,6 +1,5 @@
 """The `curator` command."""
 
-import gc
 import logging
 from collections import UserDict
 from importlib import import_module
@@ -9,6 +8,7 @@ from typing import Any
 import click
 
 from mes_curator.base.errors import CuratorError
+from mes_curator.base.importing import importing
 from mes_curator.base.streams import protect_streams
 
 log = logging.getLogger(__name__)
@@ -54,13 +54,8 @@ class LazyCommands(UserDict[str, Any]):
     def __getitem__(self, name: str) -> Any:
         if isinstance(self.data[name], str):
             module = name.replace("-", "_")
-            # Modules last as long as the process. Searching them for garbage only slows the start.
-            gc.disable()
-            try:
+            with importing():
                 self.data[name] = getattr(import_module(f"mes_curator.commands.{module}"), module)
-            finally:
-                gc.freeze()
-                gc.enable()
         return self.data[name]
 
 

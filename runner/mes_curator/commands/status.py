@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from mes_curator.base.errors import SetupError
+from mes_curator.base.importing import importing
 from mes_curator.base.printing import duration, printable, table
 from mes_curator.commands import options
 from mes_curator.core.project.location import ProjectOptions
@@ -42,7 +43,9 @@ def status(project: ProjectOptions, strict: bool, as_json: bool) -> None:
 
 def _read(project: ProjectOptions, strict: bool) -> dict[str, Any]:
     with ExitStack() as stack:
-        if site := stack.enter_context(open_site(project)):
+        with importing():
+            site = stack.enter_context(open_site(project))
+        if site:
             return read_site_status(stack.enter_context(site.as_found()), strict)
         try:
             session = stack.enter_context(open_session(project, create_state=False))

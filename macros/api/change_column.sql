@@ -4,10 +4,11 @@
 #}
 {% macro change_column(alias=none) %}
     {% if curator_settings is undefined %}{{ return(mes_curator.with_curator_macros('change_column', alias)) }}{% endif %}
-    {% if not execute %}
+    {% set build = this_build() %}
+    {% if not build %}
         {{ return('last_edit_at') }}
     {% endif %}
-    {% set type = this_build().type %}
+    {% set type = build.type %}
     {% if not type.change_column %}
         {% do refuse('The model ' ~ type.name ~ ' calls change_column(), and its meta.change_column is false. '
             ~ 'Take the `where` out of the model, or name the column.') %}

@@ -1,8 +1,9 @@
 {# The columns are read from the database, because sites differ. #}
 {% macro mes_columns(alias=none, except=[]) %}
     {% if curator_settings is undefined %}{{ return(mes_curator.with_curator_macros('mes_columns', alias, except)) }}{% endif %}
-    {% set type = this_build().type if execute else none %}
-    {% set columns = type.source_columns if execute else {} %}
+    {% set build = this_build() %}
+    {% set type = build.type if build else none %}
+    {% set columns = type.source_columns if build else {} %}
     {% if not columns %}
         {{ return(alias ~ '.*' if alias else '*') }}
     {% endif %}

@@ -3,8 +3,6 @@
     {% if curator_settings is undefined %}{{ return(mes_curator.with_curator_macros('mes_deletes')) }}{% endif %}
     {# describe_type() knows by this source that the type has opted in. #}
     {% do source('mes', 'staging_db_deleted_log') %}
-    {% if not execute %}
-        {{ return('nothing') }}
-    {% endif %}
-    {{ return(judged_deletes(this_build())) }}
+    {% set build = this_build() %}
+    {{ return(judged_deletes(build) if build else 'nothing') }}
 {% endmacro %}

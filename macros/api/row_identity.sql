@@ -1,7 +1,8 @@
 {# A null adds nothing to the hash, and the order of the columns does not count. So a row keeps its key when MES gains a column. #}
 {% macro row_identity(alias=none) %}
     {% if curator_settings is undefined %}{{ return(mes_curator.with_curator_macros('row_identity', alias)) }}{% endif %}
-    {% set columns = this_build().type.source_columns if execute else {} %}
+    {% set build = this_build() %}
+    {% set columns = build.type.source_columns if build else {} %}
     {% if not columns %}
         {{ return('null') }}
     {% endif %}

@@ -4,5 +4,6 @@
     {% if not execute and is_used_as_package() %}
         {% do config(materialized='curate', incremental_strategy='curate') %}
     {% endif %}
-    {{ return(window_start(this_build().window) if execute else 'null') }}
+    {% set build = this_build() %}
+    {{ return(window_start(build.window) if build else 'null') }}
 {% endmacro %}

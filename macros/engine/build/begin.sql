@@ -9,7 +9,9 @@
     {% else %}
         {% set build = open_build(type, lock_type(type), takes_step) %}
         {% if pre_hooks %}{% do run_hooks(pre_hooks) %}{% endif %}
-        {% set build = dict(build, model_sql=compile_model(build) if goes_on else model_for(build)) %}
+        {% set is_put_off = is_compiled_under_lock() %}
+        {% if is_put_off %}{% do refuse_any(source_problems(build.type)[:1]) %}{% endif %}
+        {% set build = dict(build, model_sql=compile_model(build) if goes_on or is_put_off else model_for(build)) %}
         {% set make_view = create_scratch_view(scratch('model'), build.model_sql) %}
     {% endif %}
     {% do log(type.name ~ ': reading ' ~ window_in_words(build.window) ~ '.', info=not runner_request().by_runner) %}
@@ -72,6 +74,20 @@
 {% endmacro %}
 
 
+{#
+    dbt compiles a model before its build begins, for which the type would be read twice. A cycle spares that where
+    nobody can tell: nobody sees the compiled file, and the model has no hook and no Jinja but plain calls of these macros.
+#}
+{% macro is_compiled_under_lock() %}
+    {% set request = runner_request() %}
+    {% set plain_call = '\\s*(mes_curator\\.)?(config|source|mes_columns|change_column|watermark|mes_deletes|row_identity)\\([^()]*\\)\\s*\\}\\}' %}
+    {{ return(
+        request.in_cycle and request.skip_scripts and model.config.get('incremental_strategy') == 'curate'
+        and not (pre_hooks or post_hooks or can_stage_scratch() or modules.re.search('\\{%|\\{\\{(?!' ~ plain_call ~ ')', model.raw_code))
+    ) }}
+{% endmacro %}
+
+
 {% macro compile_model(build) %}
     {% do store_result('this_build', response=build) %}
     {{ return(render(model.raw_code)) }}
@@ -80,12 +96,14 @@
 
 {#
     The build that the model is being compiled for. A model calls several helpers that need it, so it
-    is read once and stored among the model's results.
+    is read once and stored among the model's results. It is none where the compiled SQL will not be run.
 #}
 {% macro this_build() %}
-    {% set stored = load_result('this_build') %}
+    {% set stored = load_result('this_build') if execute else none %}
     {% if stored %}
         {% set build = stored.response %}
+    {% elif not execute or is_compiled_under_lock() %}
+        {{ return(none) }}
     {% else %}
         {% set type = describe_type(model, curator_settings()) %}
         {% set build = read_build(type, session_settings(type.settings)) %}

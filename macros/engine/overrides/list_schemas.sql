@@ -11,5 +11,15 @@
             {% do refuse_any(overwrite_problems(read_records()) + clone_problems()) %}
         {% endif %}
     {% endif %}
+    {% if execute and runner_request().in_cycle and database | replace('"', '') == target.database and builds_only_in(target.schema) %}
+        {# dbt asks only to learn which schemas it has to create, and would open a connection for it. #}
+        {{ return([[target.schema]]) }}
+    {% endif %}
     {{ return(adapter.dispatch('list_schemas', 'dbt')(database)) }}
+{% endmacro %}
+
+
+{% macro builds_only_in(schema) %}
+    {% for id in selected_resources if id in graph.nodes and graph.nodes[id].schema != schema %}{{ return(false) }}{% endfor %}
+    {{ return(selected_resources | length > 0) }}
 {% endmacro %}

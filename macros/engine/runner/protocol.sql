@@ -12,6 +12,7 @@
         'protocol': none,
         'by_runner': false,
         'skip_scripts': false,
+        'in_cycle': false,
         'verify': none,
         'before': none,
         'skip_compare': [],

@@ -79,14 +79,20 @@ def test_an_idle_cycle(plant, server, check):
     check("SET last_mes_polled_at_utc")
 
 
-def test_a_scan_that_has_to_judge_the_log(plant, server, check):
+def test_a_scan_that_has_to_compare_rows_and_judge_the_log(plant, server, check):
     plant.curate("item_prod")
-    server.answers += [(r"then 3 else 0 end as t0\b", [(3,)]), (r"as t0\b", [(0,)])]
+    server.answers += [
+        (r"as curator_status\b", [(4,)]),
+        (r"then 3 else 0 end as t0\b", [(3,)]),
+        (r"as t0\b", [(0,)]),
+    ]
 
     plant.cycle("item_prod")
 
-    assert sum(" as t0" in sql for sql in server.batches) == 2
-    check("entries = last_id - first_id + 1", "or curator_is_news = 0")
+    # Only the first is the same in each cycle, and so worth a place among the server's plans.
+    scans = [sql for sql in server.batches if " as t0" in sql]
+    assert [sql.endswith("option (recompile)") for sql in scans] == [False, True, True]
+    check("as curator_stamp", "entries = last_id - first_id + 1", "or curator_is_news = 0")
 
 
 def test_a_schema_change(plant, server, check, monkeypatch):

@@ -138,13 +138,6 @@ def test_the_marts_indexes_cover_what_they_read(story):
     assert [each for each in made if '"reas_cd"' not in each.partition(" include ")[2]] == []
 
 
-def test_the_scans_plan_is_not_kept(story):
-    # The marts ask a question of the same shape later.
-    scan = next(sql for sql in story["second"].batches if " as t0" in sql)
-
-    assert scan.endswith("option (recompile)")
-
-
 def test_a_repair_does_not_copy_the_table_into_tempdb(story):
     assert "into #curator_changes from" in story["repair"].text
     assert "into #curator_batch" not in story["repair"].text

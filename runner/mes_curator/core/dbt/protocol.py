@@ -23,6 +23,8 @@ class Request(TypedDict, total=False):
     by_runner: bool
     # Nobody will see target/run, so a build need not leave its script there.
     skip_scripts: bool
+    # A cycle asks, which has just found the state tables in the target's schema.
+    in_cycle: bool
     verify: Literal["report", "repair", "gate"]
     # For the gate: its DATE in ISO form, with an offset only if one was given.
     before: str

@@ -53,7 +53,7 @@ class Curator:
         )
         self._redo, self._rows_since_drain = redo, 0
         # The database ends an abandoned statement soon after the watchdog ends this process.
-        request = Request(timeout_seconds=options.build_timeout + 5)
+        request = Request(in_cycle=True, timeout_seconds=options.build_timeout + 5)
         scanner = Scanner(session.engine, session.dbt.ask, sql["see_all_rows"], sql["one_off"])
         self._tools = Tools(
             session.state,

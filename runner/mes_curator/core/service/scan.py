@@ -8,13 +8,13 @@ import sqlalchemy as sa
 
 from mes_curator.base.errors import CuratorError
 from mes_curator.base.messages import database_error
-from mes_curator.core.store.database import fetch
+from mes_curator.core.store.database import fetch, fetch_often
 from mes_curator.core.store.type_state import TypeState
 
 log = logging.getLogger(__name__)
 
 # What an expression of the macro runner_scans() gives.
-UNCHANGED, OUT_OF_DATE, ASK_THE_LOG = 0, 2, 3
+UNCHANGED, OUT_OF_DATE, ASK_THE_LOG, ASK_THE_ROWS = 0, 2, 3, 4
 PLACEHOLDERS = ("through", "polled", "judged_entry")
 # Below the number of any entry in the delete log.
 NO_ENTRY = 1 - 2**63
@@ -30,7 +30,7 @@ class Scanner:
         before: str = "",
         after: str = "",
     ) -> None:
-        """`before` and `after` are SQL to send around each scan."""
+        """`before` is SQL to send before each query, and `after` after one that is not reused."""
         self._engine, self._ask, self._before, self._after = engine, ask, before, after
         self._placeholders = {name: uuid.uuid4().hex for name in PLACEHOLDERS}
         self._conditions: dict[str, str] | None = None
@@ -55,13 +55,13 @@ class Scanner:
             answers: dict[str, int] = {}
             for first in range(0, len(chosen), TYPES_A_QUERY):
                 some = chosen[first : first + TYPES_A_QUERY]
-                answers |= self._scan(
-                    {t.name: self._filled(conditions[_label(t) + part], t) for t in some}
-                )
+                tests = {t.name: self._filled(conditions[_label(t) + part], t) for t in some}
+                answers |= self._scan(tests, is_reused=not part)
             return answers
 
         found = scan([type_ for type_ in types if _label(type_) in conditions])
-        found |= scan([type_ for type_ in types if found.get(type_.name) == ASK_THE_LOG], " log")
+        for answer, part in ((ASK_THE_ROWS, " rows"), (ASK_THE_LOG, " log")):
+            found |= scan([type_ for type_ in types if found.get(type_.name) == answer], part)
         return [name for name, answer in found.items() if answer == UNCHANGED]
 
     def _filled(self, condition: str, type_: TypeState) -> str:
@@ -74,10 +74,13 @@ class Scanner:
             condition = condition.replace(placeholder, str(value))
         return condition
 
-    def _scan(self, tests: dict[str, str]) -> dict[str, int]:
+    def _scan(self, tests: dict[str, str], is_reused: bool) -> dict[str, int]:
         columns = ",\n".join(f"{test} as t{n}" for n, test in enumerate(tests.values()))
         try:
-            (found,) = fetch(self._engine, f"{self._before}select {columns}{self._after}")
+            if is_reused:
+                (found,) = fetch_often(self._engine, f"select {columns}", self._before)
+            else:
+                (found,) = fetch(self._engine, f"{self._before}select {columns}{self._after}")
         except sa.exc.SQLAlchemyError as error:
             self._conditions = None
             log.warning("The scan failed, so every due type is built: %s", database_error(error))

@@ -5,6 +5,7 @@ statement commits by itself: a frozen runner never holds a lock through it.
 """
 
 import copy
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -23,8 +24,16 @@ DIALECTS = {
     ("sqlserver", "pyodbc"): "mssql+pyodbc://",
     ("sqlserver", "mssql-python"): "mssql+mssqlpython://",
 }
+ENGINE_OPTIONS: dict[str, dict[str, Any]] = {
+    # An update for each of many rows then takes one round trip and one commit.
+    "postgres": {"isolation_level": "AUTOCOMMIT", "executemany_mode": "values_plus_batch"},
+    "duckdb": {},
+    "sqlserver": {"isolation_level": "AUTOCOMMIT"},
+}
 # For a profile that sets none, which to a driver means no limit.
 CONNECT_TIMEOUT_SECONDS = 15
+# For each connection, since a plan takes the server's memory.
+MOST_PREPARED = 16
 
 
 class Unreachable(sa.exc.SQLAlchemyError):
@@ -50,7 +59,7 @@ def open_engine(credentials: Any) -> sa.Engine:
             creator=lambda: _connect(credentials),
             poolclass=sa.QueuePool,
             hide_parameters=True,
-            **({} if credentials.type == "duckdb" else {"isolation_level": "AUTOCOMMIT"}),
+            **ENGINE_OPTIONS[credentials.type],
         )
         duckdb_file.register(engine, credentials)
         engine.connect().close()
@@ -73,6 +82,24 @@ def fetch(engine: sa.Engine, sql: str) -> list[sa.Row[Any]]:
     """Run a query that a macro wrote, in which `%` and `:` are no placeholders."""
     with engine.connect() as connection:
         return list(connection.execution_options(no_parameters=True).exec_driver_sql(sql))
+
+
+def fetch_often(engine: sa.Engine, query: str, before: str = "") -> list[sa.Row[Any]]:
+    """As fetch(), for a query that is slow to plan. SQL Server keeps such a plan unasked."""
+    if engine.name != "postgresql":
+        return fetch(engine, before + query)
+    name = f"curator_{hashlib.sha256(query.encode()).hexdigest()[:32]}"
+    with engine.connect() as connection:
+        # After a failure nothing says what is prepared, so the names go back only at the end.
+        prepared: set[str] = connection.info.pop("prepared", set())
+        if name not in prepared:
+            if not 0 < len(prepared) < MOST_PREPARED:
+                prepared, before = set(), f"deallocate all; {before}"
+            before += f"prepare {name} as {query};"
+        sql = f"{before}execute {name}"
+        rows = list(connection.execution_options(no_parameters=True).exec_driver_sql(sql))
+        connection.info["prepared"] = prepared | {name}
+    return rows
 
 
 def _connect(credentials: Any) -> Any:

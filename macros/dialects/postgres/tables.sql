@@ -79,8 +79,9 @@
 
 
 {#
-    Makes and fills the table of a first load, a quarter quicker than an insert. Returns its number of `rows`, and the SQL
-    that completes it `after_indexes`. It would take over a collation that MES defines, so text is given the default one.
+    Makes and fills the table of a first load, and returns its number of `rows`. The SQL `completion` adds the curator's own columns,
+    which writes no row. So where the model gives a table's columns as they are, each row is copied without being taken apart.
+    It would take over a collation that MES defines, so text is given the default one.
     Returns none, with nothing done, for a table that has a column of any rarer type.
 #}
 {% macro create_filled_table(build) %}
@@ -95,16 +96,16 @@
         {% do values.append('cast(' ~ column.sql ~ ' as ' ~ column.type ~ ')' ~ (' collate "default"' if is_text else '') ~ ' as ' ~ column.sql) %}
     {% endfor %}
     {% for column in build.output.key %}{% do changes.append('alter column ' ~ column.sql ~ ' set not null') %}{% endfor %}
-    {% for name, definition in own_columns(build.type.deletes).items() if name != 'curated_at_utc' %}
-        {% do changes.append('add column ' ~ name ~ ' ' ~ definition) %}
+    {% for name, definition in own_columns(build.type.deletes).items() %}
+        {% do changes.append('add column ' ~ name ~ ' ' ~ definition ~ (' default ' ~ timestamp_literal(build.stamp) if name == 'curated_at_utc' else '')) %}
     {% endfor %}
     {# The planner then leaves out a model's join with its deletes, of which a first load has none. #}
     {% set has_key = '' if may_have_null_key(build) else ' where ' ~ build.output.key[0].sql ~ ' is not null' %}
     {% set count = adapter.execute(
-        'create table ' ~ table ~ ' as select ' ~ values | join(', ') ~ ', ' ~ timestamp_literal(build.stamp) ~ ' as curated_at_utc from '
-        ~ model_rows(build, scratch('model')) ~ ' as batch' ~ has_key
+        'create table ' ~ table ~ ' as select ' ~ values | join(', ') ~ ' from ' ~ model_rows(build, scratch('model')) ~ ' as batch' ~ has_key
     )[0].rows_affected %}
-    {{ return({'rows': count, 'after_indexes': 'alter table ' ~ table ~ ' ' ~ changes | join(', ') ~ ';'}) }}
+    {% set alter = 'alter table ' ~ table ~ ' ' %}
+    {{ return({'rows': count, 'completion': alter ~ changes | join(', ') ~ ';' ~ alter ~ 'alter column curated_at_utc drop default;'}) }}
 {% endmacro %}
 
 

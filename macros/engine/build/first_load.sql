@@ -7,7 +7,7 @@
     {% set load = ('' if build.load_table else create_type_table(build, table)) ~ fill %}
     {% set made = create_filled_table(build) %}
     {% if made %}
-        {% set load = '' %}
+        {% set load = made.completion %}
     {% elif is_read_under_locks(type.source.database) %}
         {% if query_rows(load ~ bad_keys_query(build, table))[0][0] %}
             {% do refuse_bad_keys(type, query_rows('truncate table ' ~ table ~ ';' ~ fill ~ bad_keys_query(build, table))[0][0] | int) %}
@@ -16,7 +16,7 @@
     {% endif %}
     {% set sql %}
         {{ load }}
-        {{ index_type(dict(build, type=filled) if build.load else build, table, made.after_indexes if made else '') }}
+        {{ index_type(dict(build, type=filled) if build.load and target.type == 'sqlserver' else build, table) }}
         {{ follow_table(build, filled.columns) | join('\n') }}
         {{ update_statistics(table, 'curated_at_utc') }}
         select {{ made.rows ~ ' as row_count' if made else 'count(*) as row_count from ' ~ table }}
@@ -71,11 +71,10 @@
 
 
 {# Creates whichever is missing: the key, the change feed's index, the replica identity, and the indexes that searches need. #}
-{% macro index_type(build, table, after_indexes='') %}
+{% macro index_type(build, table) %}
     {%- for name, columns in type_indexes(build).items() %}
     {{ create_index_if_missing(table, build.type.table.identifier ~ '__' ~ name, columns, is_unique=name == 'key') }}
     {%- endfor %}
-    {{ after_indexes }}
     {{ identify_rows(table) }}
 {% endmacro %}
 
@@ -84,7 +83,10 @@
 {% macro type_indexes(build) %}
     {% set type = build.type %}
     {% set indexes = {'key': build.output.key | map(attribute='sql') | list, 'curated_at': ['curated_at_utc']} %}
-    {# A first load has no columns yet, and leaves these to the first sweep. One in batches makes them while the table is small. #}
+    {#
+        A first load has no columns yet, and leaves these to the first sweep: one sort costs less than an entry for each row of each batch.
+        On SQL Server that sort could fill the log, so there a load in batches makes them while the table is small.
+    #}
     {% set stamp, event = stamp_column(type, type.columns), event_column(type, type.columns) %}
     {% if holds_times(stamp) and not type.is_whole %}{% do indexes.update({'changed_at': [stamp.sql]}) %}{% endif %}
     {% if event and may_have_successors(type) and not type.is_bag %}{% do indexes.update({'happened_at': [event.sql]}) %}{% endif %}

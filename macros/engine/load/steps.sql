@@ -86,10 +86,11 @@
 {% endmacro %}
 
 
-{# Returns the outcome. The key's index refuses a repeated key. #}
+{# Returns the outcome. The key's index refuses a repeated key. Only PostgreSQL's adapter always says how many rows were inserted. #}
 {% macro insert_batch(build) %}
     {% set stamp = timestamp_literal(build.stamp) %}
     {% set insert = insert_rows(build, stamp, model_rows(build, scratch('model')), '1 = 1') %}
-    {% set count = count_rows(build.type.table ~ ' where curated_at_utc = ' ~ stamp, before=insert) %}
+    {% set count = adapter.execute(insert)[0].rows_affected if target.type == 'postgres'
+        else count_rows(build.type.table ~ ' where curated_at_utc = ' ~ stamp, before=insert) %}
     {{ return({'upserted': count, 'deleted': 0, 'is_reshaped': build.is_reshaped}) }}
 {% endmacro %}

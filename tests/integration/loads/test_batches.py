@@ -32,6 +32,25 @@ def test_plain_dbt_finishes_a_first_load_in_batches(site):
     assert site.command("verify", "-s", "item_prod").exit_code == 0
 
 
+@pytest.mark.on("postgres")
+def test_batches_keep_only_two_indexes_and_the_first_sweep_makes_the_other(site):
+    def indexed():
+        of_table = "select indexrelid from pg_index where indrelid = 'curated.item_prod'::regclass"
+        found = site.sql(f"select attname from pg_attribute where attrelid in ({of_table})")
+        return sorted(name for (name,) in found)
+
+    assert site.curate("item_prod") == (10, 0)
+    assert indexed() == ["curated_at_utc", "row_id"]
+    # The first batch got its time from a default, which no later row may take.
+    with_default = "attrelid = 'curated.item_prod'::regclass and atthasdef"
+    assert site.sql(f"select attname from pg_attribute where {with_default}") == [("is_deleted",)]
+
+    site.last_ran("item_prod", hours=2)
+    site.curate("item_prod")
+    assert indexed() == ["curated_at_utc", "last_edit_at", "row_id"]
+    assert rows_a_batch(site, "item_prod") == [4, 4, 2]
+
+
 @pytest.mark.every_database
 def test_a_load_goes_on_where_it_was_and_takes_what_happened_meanwhile(site):
     assert begin(site, "item_prod").loading == {"rows": 4, "total": 10}

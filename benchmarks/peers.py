@@ -1,4 +1,4 @@
-"""Times a first load, a busy cycle and an idle cycle, against SQLMesh, dlt and dbt under cron.
+"""Times a first load, a busy cycle and an idle cycle, against SQLMesh, dlt, Sling and dbt.
 
     python benchmarks/peers.py --peers-python .tools/bench/bin/python
 
@@ -24,13 +24,14 @@ CONTENDERS = {
     "MES Curator --force": ("copy_forced", "mes_curator_run.py", "--force"),
     "SQLMesh": ("copy_sqlmesh", "sqlmesh_by_key.py"),
     "dlt": ("copy_dlt", "dlt_merge.py"),
+    "Sling": ("copy_sling", "sling_incremental.py"),
     "dbt under cron": ("copy_dbt", "textbook_dbt.py"),
 }
 OURS = ("MES Curator", "MES Curator --force")
-PEERS = ("SQLMesh", "dlt", "dbt under cron")
-IN_PEERS_ENVIRONMENT = ("SQLMesh", "dlt")
-# How many times as fast as the fastest peer.
-TARGETS = {"First load": 0.85, "Busy": 2.5, "Idle": 20}
+PEERS = ("SQLMesh", "dlt", "Sling", "dbt under cron")
+IN_PEERS_ENVIRONMENT = ("SQLMesh", "dlt", "Sling")
+# How many times as fast as the fastest peer. The curator has its defaults, so its audit is on.
+TARGETS = {"First load": 1.3, "Busy": 4, "Idle": 50}
 
 Samples = dict[str, dict[str, list[float]]]
 

@@ -26,6 +26,15 @@
     create index on {{ table }} ({{ columns | join(', ') }});
 {% endmacro %}
 
+{#
+    A query's CTEs, and its last select as a subquery. The planner merges no subquery that has CTEs into the query around it, and so
+    builds each row anew to leave out a column. Returns none unless that select is plainly in no brackets, text or comment.
+#}
+{% macro split_at_last_select(query) %}
+    {% set parts = modules.re.fullmatch("(?s)(.*\\n\\)\\s*\\n(?:--[^\\n]*\\n)*)(select\\s[^)'$/;]*)", query) %}
+    {{ return((parts[1], '(' ~ parts[2] ~ '\n)') if parts else none) }}
+{% endmacro %}
+
 {# Gives this transaction the memory to sort and join whole tables. #}
 {% macro make_room_for_all_rows() %}
     {%- if target.type != 'postgres' %}{{ return('') }}{% endif %}

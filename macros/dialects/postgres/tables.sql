@@ -101,8 +101,9 @@
     {% endfor %}
     {# The planner then leaves out a model's join with its deletes, of which a first load has none. #}
     {% set has_key = '' if may_have_null_key(build) else ' where ' ~ build.output.key[0].sql ~ ' is not null' %}
+    {% set ctes, rows = split_at_last_select(build.model_sql) or ('', scratch('model')) %}
     {% set count = adapter.execute(
-        'create table ' ~ table ~ ' as select ' ~ values | join(', ') ~ ' from ' ~ model_rows(build, scratch('model')) ~ ' as batch' ~ has_key
+        'create table ' ~ table ~ ' as ' ~ ctes ~ 'select ' ~ values | join(', ') ~ ' from ' ~ model_rows(build, rows) ~ ' as batch' ~ has_key
     )[0].rows_affected %}
     {% set alter = 'alter table ' ~ table ~ ' ' %}
     {{ return({'rows': count, 'completion': alter ~ changes | join(', ') ~ ';' ~ alter ~ 'alter column curated_at_utc drop default;'}) }}

@@ -153,6 +153,14 @@ def test_no_batch_reads_the_rows_of_the_batches_before_it(logs):
     assert max(map(int, passed_over), default=0) <= LARGE_ROWS // 5
 
 
+def test_a_first_load_copies_rows_straight_from_the_scan_of_mes(logs):
+    plans = logs["Batches"].split("LOG:  ")
+    filling = re.compile(r'Query Text: .*\n\s*create table \S+"item_prod" as').search
+    (plan,) = filter(filling, plans)
+
+    assert "Subquery Scan" not in plan and "Join" not in plan
+
+
 @pytest.mark.parametrize("command", ["verify", "doctor"])
 def test_the_delete_log_is_not_read_again_for_each_row_that_mes_lost(logs, command):
     steps = re.findall(r"actual rows=([\d.]+) loops=(\d+)", logs[command])

@@ -13,7 +13,7 @@
                 min(noted.delete_context) as delete_context, min({{ age }}) as youngest,
                 row_number() over (order by max(noted.recorded_at_utc) desc, count(*) desc) as place
             from {{ departure_records(type) }} as noted
-            where {{ is_standing('noted') }} and noted.shape in ('purge', 'accident') and noted.evidence <> 'sweep' and {{ condition }}
+            where {{ may_set_precedent('noted') }} and {{ condition }}
             group by lower({{ cohort_of('noted.delete_context') }})
             having max({{ age }}) > {{ purge_ages().least }}
         ) as cohorts
@@ -21,28 +21,50 @@
         order by place
     {% endset %}
     {% for text, youngest in (query_rows(sql) if type.purge_by_age and type.deletes else []) %}
-        {% do precedents.append({'context': text, 'days': [0.9 * youngest | float, 0] | max | round(1)}) %}
+        {% do precedents.append({'context': text, 'days': precedent_days(youngest)}) %}
     {% endfor %}
     {{ return(precedents) }}
 {% endmacro %}
 
 
+{% macro may_set_precedent(record) -%}
+    {{ is_standing(record) }} and {{ record }}.shape in ('purge', 'accident') and {{ record }}.evidence <> 'sweep'
+{%- endmacro %}
+
+
+{% macro precedent_days(youngest) %}
+    {{ return([0.9 * youngest | float, 0] | max | round(1)) }}
+{% endmacro %}
+
+
 {#
-    Those of the decisions that stand. A record from a lake has no context, so it cannot give its precedent again.
-    One of the `stored` that came from a lake stands while the record does whose age it has.
+    Those of the decisions that stand. A record from a lake has no context, so it cannot give its precedent again. So each
+    precedent lists the days of its `decisions`. In one of the `stored` that came from a lake, each stands while the record does whose age it has.
 #}
 {% macro standing_precedents(type, stored) %}
-    {% set is_decided, restored = "noted.departure = 'purged' and noted.decided_by = 'operator'", [] %}
-    {% for precedent in stored if precedent.get('hashes') and count_rows(
-        type.departures ~ ' as noted where ' ~ is_standing('noted') ~ ' and ' ~ is_decided ~ ' and noted.delete_context is null and '
-        ~ ('0.9 * ' ~ age_in_days('noted') ~ ' <= ' ~ (precedent.days + 0.06))
-        ~ (' and 0.9 * ' ~ age_in_days('noted') ~ ' >= ' ~ (precedent.days - 0.06) if precedent.days else '')
-    ) %}
-        {% do restored.append(precedent) %}
+    {% set is_decided, age, restored = "noted.departure = 'purged' and noted.decided_by = 'operator'", age_in_days('noted'), [] %}
+    {% for precedent in stored if precedent.get('hashes') %}
+        {% set standing = [] %}
+        {% for days in precedent.get('decisions') or [precedent.days] if count_rows(
+            type.departures ~ ' as noted where ' ~ is_standing('noted') ~ ' and ' ~ is_decided ~ ' and noted.delete_context is null and '
+            ~ ('0.9 * ' ~ age ~ ' <= ' ~ (days + 0.06)) ~ (' and 0.9 * ' ~ age ~ ' >= ' ~ (days - 0.06) if days else '')
+        ) %}
+            {% do standing.append(days) %}
+        {% endfor %}
+        {% if standing %}{% do restored.append(dict(precedent, days=standing | min, decisions=standing)) %}{% endif %}
     {% endfor %}
     {% set own = [] %}
     {% for precedent in precedents_of(type, is_decided) if precedent.context is not none or precedent.days not in restored | map(attribute='days') | list %}
-        {% do own.append(precedent) %}
+        {% set decisions = [] %}
+        {% set sql %}
+            select min({{ age }}) as youngest
+            from {{ departure_records(type) }} as noted
+            where {{ may_set_precedent('noted') }} and {{ is_decided }} and {{ has_context_of(precedent, 'noted') }}
+            group by noted.recorded_at_utc
+            having min({{ age }}) is not null
+        {% endset %}
+        {% for row in query_rows(sql) %}{% do decisions.append(precedent_days(row[0])) %}{% endfor %}
+        {% do own.append(dict(precedent, decisions=decisions | unique | sort)) %}
     {% endfor %}
     {{ return(own + restored) }}
 {% endmacro %}

@@ -243,7 +243,7 @@ def test_a_missing_file_loses_only_its_rows(site, small):
 @pytest.mark.on("postgres")
 def test_a_precedent_holds_without_its_login_in_the_lake(site, lake):
     use_only(site, "item_prod")
-    for key, days in enumerate((900, 900, 600, 600, 590, 580, 570, 850), 1):
+    for key, days in enumerate((900, 900, 600, 600, 590, 580, 570, 850, 700, 700), 1):
         old = ago(days=days)
         site.insert("item_prod", row_id=key, created_at_utc=old, last_edit_at=old)
     cycle(site)
@@ -255,6 +255,7 @@ def test_a_precedent_holds_without_its_login_in_the_lake(site, lake):
         assert site.command("deletes", "item_prod", "--as", "purge", "-y").exit_code == 0
 
     decide("Job 7; login=Ann", 1, 2)
+    decide("Job 9; login=Ann", 9, 10)
     lake.publish()
     assert "login" not in lake.rows("_curator")[0]["state"]
     lose_the_copy(site)
@@ -262,11 +263,13 @@ def test_a_precedent_holds_without_its_login_in_the_lake(site, lake):
 
     def precedents():
         stored = site.value("select max(purge_precedents) from curated.staging_write_status")
-        return [each["context"] for each in json.loads(stored or "[]")]
+        return [(each["context"], each["days"]) for each in json.loads(stored or "[]")]
 
     decide("Another job", 3, 4)
-    assert site.command("deletes", "item_prod", "--undo", "-y").exit_code == 0
-    assert precedents() == ["(not in the lake)"]
+    # The second undo leaves the older of the two decisions that have one context.
+    for days in (630, 810):
+        assert site.command("deletes", "item_prod", "--undo", "-y").exit_code == 0
+        assert precedents() == [("(not in the lake)", days)]
     site.delete("item_prod", 8, "Job 8; login=ann")
     cycle(site)
     rule = "select decided_by from curated.item_prod_departures where row_id = 8"

@@ -136,7 +136,10 @@ def test_an_operator_lists_decides_and_undoes_and_a_build_follows(loaded, server
         assert run.exit_code == 0, run.output
     loaded.curate("item_prod")
 
-    check("fetch next 10", "purge_precedents = N'[", "'precedent' and noted.", "shape = 'known'")
+    check(
+        *("fetch next 10", "purge_precedents = N'[", "'precedent' and noted.", "shape = 'known'"),
+        "group by noted.recorded_at_utc",
+    )
 
 
 @pytest.mark.parametrize(

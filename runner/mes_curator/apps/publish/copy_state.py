@@ -65,4 +65,4 @@ def _hidden(precedent: Row, session: Session, plant: PlantRow) -> dict[str, Any]
     cohort = re.sub("[0-9]", "", precedent["context"] or "")
     found = salted_hashes(salt, [cohort], session.engine.name)
     hashes = [{"salt": salt, "hash": each} for each in sorted(found)]
-    return {"context": "(not in the lake)", "days": precedent["days"], "hashes": hashes}
+    return precedent | {"context": "(not in the lake)", "hashes": hashes}

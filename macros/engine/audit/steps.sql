@@ -61,16 +61,3 @@
 {% macro has_missing_rows(build) %}
     {{ return(audits_departures(build) and build.type.deletes != 'compare' and count_rows('(' ~ missing_in_range(build) ~ ') as missing') > 0) }}
 {% endmacro %}
-
-
-{#
-    The rows of the scratch table `missing` that the delete log does tell of. The next build judges those of its window,
-    together. An entry that came too late for any window is judged here, unless the model has a rule of its own.
-#}
-{% macro take_late_entries(build, stamp) %}
-    {%- set type, missing, recent = build.type, scratch('missing'), timestamp_literal(build.window.lookback) %}
-    delete from {{ missing }} where {{ key_list(type) }} in (select key_value from ({{ log_entries(type, recent) }}) as entry);
-    {%- if not has_own_delete_rule() %}
-    {{ add_logged_to_left(type, stamp, joined='inner join ' ~ missing ~ ' as missing on ' ~ same_key(type, 'missing', 'curated')) }}
-    {%- endif %}
-{% endmacro %}

@@ -5,7 +5,7 @@
 {% macro write_changes(build, counts) %}
     {% set type, stamp, has_records = build.type, timestamp_literal(build.stamp), total_of(counts, ['recorded']) %}
     {% if total_of(counts, ['update', 'revive']) and type.can_reuse_keys and (has_records or has_counted_key(build) or type.event_column) %}
-        {% set counts = query_rows(mark_reused_keys(build) ~ count_actions()) %}
+        {% set counts = find_reused_keys(build) %}
     {% endif %}
     {% set statements = merge_statements(build, counts) %}
     {% set outcome = {'upserted': total_of(counts, ['insert', 'update', 'fill', 'reuse', 'revive']), 'deleted': 0, 'is_reshaped': build.is_reshaped} %}

@@ -11,6 +11,33 @@
 {% endmacro %}
 
 
+{# Returns the rows of count_actions(). The whole delete log is read only for a row whose event has moved on by over a week. #}
+{% macro find_reused_keys(build) %}
+    {% set type, mark = build.type, mark_reused_keys(build) ~ count_actions() %}
+    {% set event = output_column(build, type.event_column or '') %}
+    {% if type.deletes != 'log' or not holds_times(event) %}{{ return(query_rows(mark)) }}{% endif %}
+    {% set changes = quote_name(scratch('changes')) %}
+    {% set has_moved_on %}
+        {{ changes }}.curator_action = 'update' and {{ changes }}.curator_departure is null and {{ is_row_of_model(build, changes) }}
+            and {{ is_older_than(first_time(type, 'curated', [event]), purge_ages().usual, first_time(type, changes, [event])) }}
+    {% endset %}
+    {% set counts = query_rows(
+        mark ~ " union all select 'moved on', 0, count(*) from " ~ scratch('changes') ~ ' inner join ' ~ type.table ~ ' as curated on ' ~ has_moved_on
+    ) %}
+    {{ return(query_rows(note_unread_entries(type, has_moved_on) ~ mark) if total_of(counts, ['moved on']) else counts) }}
+{% endmacro %}
+
+
+{# If the clock has stepped, the entry of an old row can be dated before the window, or before the row's curated_at_utc. #}
+{% macro note_unread_entries(type, condition) %}
+    update {{ scratch('changes') }}
+    set curator_departure = 'logged', deleted_at_utc = logged.departed_at_utc, delete_context = logged.delete_context
+    from {{ type.table }} as curated
+    inner join ({{ logged_keys(type, timestamp_literal(modules.datetime.datetime.min)) }}) as logged on {{ same_key(type, 'logged', 'curated') }}
+    where {{ condition }} and {{ is_older_than('logged.happened_at_utc', purge_ages().usual, 'logged.departed_at_utc') }};
+{% endmacro %}
+
+
 {% macro mark_reused_keys(build) %}
     {%- set type, changes = build.type, quote_name(scratch('changes')) %}
     {%- set stamp = output_column(build, type.change_column) %}

@@ -78,7 +78,13 @@
     {%- call(joined) successor_keys(type, with_twins=not type.deletes) %}
         from ({{ new_rows }}) as newer
         inner join {{ type.table }} as curated on {{ joined }}
-        where {{ is_in_left(type, 'curated') if type.is_bag else has_no_record(type) ~ ' and not ' ~ is_in_mes(type) }}
+        {%- if type.is_bag %}
+        where {{ is_in_left(type, 'curated') }}
+        {%- else %}
+        {#- A sweep can find a row missing before its new key has been read. #}
+        {{ join_record(type, 'curated') }}
+        where coalesce(noted.departure, 'missing') = 'missing' and not {{ is_in_mes(type) }}
+        {%- endif %}
     {%- endcall %}
 {% endmacro %}
 

@@ -7,7 +7,6 @@
     {% set is_audit = audits_departures(build) %}
     {% set search = create_scratch_table(missing, missing_in_range(build) if is_audit else missing_candidates(type, missing_since(build))) %}
     {% if count_rows(missing, before=search if is_audit else end_records_of_returned_rows(type, stamp) ~ search) %}
-        {% if is_audit and type.deletes %}{% do adapter.execute(take_late_entries(build, stamp)) %}{% endif %}
         {# A model may have made a key from another, so the keys that it still gives are put in again, as given. #}
         {% set given = 'select ' ~ key_list(type) ~ ', 1 as curator_is_given from ' ~ missing
             ~ ' as curated where exists (select 1 from curator_model as again where ' ~ is_row_of_model(build, 'again') ~ ')' %}
@@ -16,10 +15,25 @@
                 on {{ same_key(type, 'missing', 'curated') }}
             where not {{ is_in_left(type, 'curated') }}{{ ' and not ' ~ is_in_mes(type) if type.deletes or has_plain_key(type) }}
         {% endset %}
-        {% do adapter.execute(('' if type.deletes else insert_query(missing, with_model(model_over_all_of_mes(build), given)))
+        {% do adapter.execute((take_late_entries(build, stamp) if type.deletes else insert_query(missing, with_model(model_over_all_of_mes(build), given)))
             ~ add_to_left(type, stamp, departure_facts(type, 'sweep', stamp), joined)) %}
     {% endif %}
     {% do drop_scratch_tables(['missing']) %}
+{% endmacro %}
+
+
+{#
+    The rows of the scratch table `missing` that the delete log does tell of. An audit leaves those of the next build's window
+    to it, which judges them together. An entry that no window had is judged here, unless the model has a rule of its own.
+#}
+{% macro take_late_entries(build, stamp) %}
+    {%- set type, missing, recent = build.type, scratch('missing'), timestamp_literal(build.window.lookback) %}
+    {%- if audits_departures(build) %}
+    delete from {{ missing }} where {{ key_list(type) }} in (select key_value from ({{ log_entries(type, recent) }}) as entry);
+    {%- endif %}
+    {%- if not has_own_delete_rule() %}
+    {{ add_logged_to_left(type, stamp, joined='inner join ' ~ missing ~ ' as missing on ' ~ same_key(type, 'missing', 'curated')) }}
+    {%- endif %}
 {% endmacro %}
 
 

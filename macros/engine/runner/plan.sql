@@ -34,7 +34,7 @@
         'format_version': state_format_version(),
         'sql': {
             'utc_now': utc_now(),
-            'lease_age': seconds_between('service_last_ran_utc', utc_now()),
+            'lease_age': 'abs(' ~ seconds_between('service_last_ran_utc', utc_now()) ~ ')',
             'session': session_settings(settings),
             'see_all_rows': see_all_rows(described | selectattr('scan') | sum(attribute='reads', start=[])),
             'one_off': one_off_hint(),

@@ -3,7 +3,8 @@
 Taking and renewing it is one conditional UPDATE on the database's clock, so two runners cannot both
 win and their own clocks do not matter. It does not fence: a holder that freezes past the timeout
 can finish the build that it was in. That is harmless, since a build locks its type and commits rows
-and mark together. The lease only saves the second runner's work.
+and mark together. The lease only saves the second runner's work. A renewal that is ahead of the
+clock is as old as it is far ahead: a standby must not wait for a clock that has gone back.
 """
 
 import logging

@@ -13,16 +13,19 @@ import sqlalchemy as sa
 from mes_curator.core.store.clock import utc_now
 from mes_curator.redo.own_table import OwnTable, batches
 from mes_curator.redo.queue import KEY, Row
-from mes_curator.redo.verdict import Kind, Verdict, back_off
+from mes_curator.redo.verdict import LONGEST_BACK_OFF, Kind, Verdict, back_off
 
 
 class FailureLog(OwnTable):
     purpose = "The record of failed redo rows"
 
     def is_waiting(self, now: datetime) -> sa.ColumnElement[bool]:
-        """Whether a failed row is set aside, or backing off."""
-        c = self.table.c
-        return sa.or_(c.is_set_aside == sa.true(), c.next_attempt_at_utc > now)
+        """Whether a failed row is set aside, or backing off. `now` is the start of a drain.
+
+        A next attempt that no back-off can explain was set by a clock that has since gone back.
+        """
+        due, latest = self.table.c.next_attempt_at_utc, utc_now() + 2 * LONGEST_BACK_OFF
+        return sa.or_(self.table.c.is_set_aside == sa.true(), sa.and_(due > now, due < latest))
 
     def find(self, rows: Sequence[Row], now: datetime) -> dict[str, int]:
         """By redo id, those of the rows that have failed before: 1 if it waits, 0 if it is due."""

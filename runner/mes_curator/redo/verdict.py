@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from enum import Enum
 
+LONGEST_BACK_OFF = timedelta(hours=1)
+
 
 class Kind(Enum):
     BAD_INPUT = "bad input"
@@ -66,5 +68,5 @@ def back_off(kind: Kind, attempts: int) -> timedelta:
 
     A request that hung gets the hour at once, since each try of it stops all work.
     """
-    seconds = 3600 if kind is Kind.HUNG else 5 * 4 ** min(attempts - 1, 5)
-    return timedelta(seconds=min(seconds, 3600))
+    growing = timedelta(seconds=5 * 4 ** min(attempts - 1, 5))
+    return LONGEST_BACK_OFF if kind is Kind.HUNG else min(growing, LONGEST_BACK_OFF)

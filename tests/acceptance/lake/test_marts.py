@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from deltalake import DeltaTable
 
+from mes_curator.apps.publish import publisher
 from mes_curator.apps.trace import records
 from mes_curator.ops.project.copy import copy_project
 from support.lake import Published
@@ -144,7 +145,7 @@ def test_a_lake_that_has_missed_a_build_gets_the_mart_by_a_compare(site, lake):
 
 
 @pytest.mark.on("postgres")
-def test_marts_that_are_behind_hold_the_lakes_time_back(site, lake):
+def test_marts_that_are_behind_hold_the_lakes_time_back(site, lake, monkeypatch):
     plant = open_line(site, "fct_production")
     before_the_edit = ago()
     plant.made(1, 5)
@@ -153,6 +154,12 @@ def test_marts_that_are_behind_hold_the_lakes_time_back(site, lake):
     assert lake.attempt().current_through_utc <= before_the_edit
     build(site)
     assert lake.attempt().current_through_utc > before_the_edit
+
+    # A time that was published while the clock was ahead does not stand.
+    with monkeypatch.context() as patch:
+        patch.setattr(publisher, "marts_through", lambda *_: ago(days=-400))
+        lake.attempt()
+    assert before_the_edit < lake.attempt().current_through_utc <= ago()
 
 
 @pytest.mark.on("postgres")

@@ -67,6 +67,14 @@ def test_a_version_is_kept_before_its_row_changes_in_the_same_batch(plant, serve
     )
 
 
+def test_the_whole_log_is_read_for_a_row_whose_event_has_moved_on(loaded, server, check):
+    server.answers += [("select 'moved on'", [("update", 0, 1), ("moved on", 0, 1)])]
+
+    loaded.curate("item_prod")
+
+    check("select 'moved on'", "set curator_departure = 'logged'")
+
+
 @pytest.mark.parametrize("source", ["log", "compare"])
 def test_keys_are_used_again(plant, server, check, source):
     plant.configure(delete_source=source)

@@ -23,6 +23,9 @@ def test_who_takes_the_lease(site):
         (None, 0, "active"),
         ("other", 310, "active"),
         ("other", None, "active"),
+        # The clock has gone back since the holder was last heard.
+        ("other", -10, "holding"),
+        ("other", -3600, "active"),
     ]:
         runner.lease.release()
         give_lease_to(site, host, None if seconds is None else ago(seconds=seconds))

@@ -104,6 +104,42 @@ def test_keys_that_are_used_again_leave_the_old_shift_as_it_was(site, plant):
     assert_a_rebuild_agrees(site)
 
 
+@pytest.mark.every_database
+def test_a_run_keeps_its_own_jobs_rate_though_the_clock_steps_back(site, plant):
+    """It steps back after A was found missing, and after the old run of B was curated."""
+    for line, wo_id in ((1, "A"), (2, "B")):
+        work(plant, 400, wo_id, line=line)
+    stamp_long_ago(site)
+    site.update("job_history", "1 = 1", last_edit_at=just_now(days=400))
+    build(site)
+    site.sql("delete from mes.job")
+    build_with_sweeps(site, "job")
+    for wo_id, time in (("A", just_now(hours=-3)), ("B", just_now(hours=3))):
+        records = "update curated.job_departures set departed_at_utc = :at where wo_id = :wo_id"
+        site.sql(records, at=time, wo_id=wo_id)
+
+    for line, wo_id in ((1, "A"), (2, "B")):
+        work(plant, 1, wo_id, rate=400, line=line)
+    build(site)
+
+    assert [oee(site, 1), oee(site, 2)] == [[0.5, 0.125]] * 2
+
+
+def test_a_shift_is_whole_again_after_another_runner_built_it_on_a_slow_clock(site, plant):
+    start = work(plant, 1, "A")
+    build(site)
+    site.sql("update curated_marts.fct_utilization set duration_seconds = 3600")
+    site.sql("update curated.staging_mart_status set built_at_utc = :at", at=start + HOUR)
+    lease = "update curated.staging_curator_status set mes_curator_service_host = :host"
+    site.sql(lease, host="other")
+    assert site.cycle(marts=True)["state"] == "holding"
+    site.sql(lease, host=None)
+
+    build(site)
+
+    assert site.value("select duration_seconds from curated_marts.fct_utilization") == 8 * 3600
+
+
 def test_a_corrected_run_stays_with_its_old_job_and_a_corrected_job_reaches_its_old_runs(
     site, plant
 ):

@@ -222,6 +222,17 @@ def test_a_retryable_row_backs_off_and_its_record_goes_when_it_succeeds(start, q
 
 
 @one_sdk
+def test_a_row_that_failed_while_the_clock_was_ahead_does_not_wait_for_it(start, queue, native):
+    queue.add(["FAIL:1007E|Connection lost"])
+    redo = start(queue.configuration())
+    redo.drain()
+    native.set("healed")
+    redo.execute(sql="update staging_redo_failure set next_attempt_at_utc = '2200-01-01'")
+
+    assert redo.drain() == result(processed=1)
+
+
+@one_sdk
 def test_bad_input_waits_for_an_operator_across_a_restart(start, queue, native):
     queue.add(["FAIL:0033E|Unknown record"], ENT_SRC_KEY="K1")
     assert start(queue.configuration()).drain() == result(failed=1, remaining=1)

@@ -107,11 +107,14 @@ class Publisher:
             self.on_table(table.name)
             result.tables.append(self._try_table(table, plant.copy_id))
 
+        # A time that is ahead of the clock would have the lake pass for current until then.
+        now = state.now()
         times = [plant.current_through_utc, None if result.has_failed else through]
-        result.current_through_utc = through = max(filter(None, times), default=None)
+        through = max((each for each in times if each and each <= now), default=None)
+        result.current_through_utc = through
         problem = result.failure or result.note
         zone = self.session.plan["settings"]["mes_time_zone"]
-        row = replace(plant, time_zone=zone, published_at_utc=state.now(), problem=problem)
+        row = replace(plant, time_zone=zone, published_at_utc=now, problem=problem)
         failed = {
             t.described["model"] for t, r in zip(tables, result.tables, strict=True) if r.error
         }

@@ -92,6 +92,8 @@ class Curator:
                     self._write_comments(result)
                     self._drain(result, max_blocks=None, deadline=started + self.options.interval)
                 self._journal.trim(now)
+            else:
+                self.marts.stand_by()
             result.state = "active" if self.lease.is_held else "holding"
             result.holder = self.lease.host if self.lease.is_held else self.lease.holder().host
             self._warn_of_deletes_left(result)

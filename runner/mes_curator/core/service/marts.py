@@ -134,6 +134,12 @@ class Marts:
             restated=restated,
         )
 
+    def stand_by(self) -> None:
+        """The runner that builds meanwhile may find a shift open, if the clock steps back."""
+        self._with_open_shifts |= {
+            id_ for id_, node in self._models.items() if node.config.meta.get("follows_clock")
+        }
+
     def _waiting_for_backfills(self, rows: dict[str, Any]) -> set[str]:
         """A mart that names a half-filled column would restate history with its nulls."""
         macros, naming = self._session.dbt.manifest.macros, set()

@@ -45,7 +45,7 @@ def plan_for(dialect: str, schema: str, variables: Mapping[str, Any]) -> Plan:
         "state": tables.declared(),
         "format_version": FORMAT_VERSION,
         "settings": {"run_log_days": _run_log_days(variables.get("run_log_days"))},
-        "sql": {"utc_now": now, "lease_age": age.format(now=now), "session": session},
+        "sql": {"utc_now": now, "lease_age": f"abs({age.format(now=now)})", "session": session},
     }
     return cast(Plan, plan)
 

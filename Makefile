@@ -9,7 +9,7 @@ ARGS ?=
 
 PLAIN_BENCHMARKS := $(addprefix bench-,scaling audit patches verify marts plan redo versions large tables start fleet recall latency)
 
-.PHONY: demo docs test test-all test-slow test-trino lint soak bench bench-peers bench-publish $(PLAIN_BENCHMARKS) senzing-sdks
+.PHONY: demo docs test test-all test-slow test-trino lint soak endurance bench bench-peers bench-publish $(PLAIN_BENCHMARKS) senzing-sdks
 
 demo: .venv/.run
 	$(BIN)/curator demo $(ARGS)
@@ -43,8 +43,11 @@ lint: .venv/.dev
 docs: .venv/.dev
 	$(BIN)/python -P tests/support/command_reference.py
 
-soak: .venv/.dev .tools/seaweedfs
-	PYTHONPATH=tests $(BIN)/python -m support.failover.soak $(ARGS)
+soak: .venv/.dev .tools/seaweedfs senzing-sdks
+	PYTHONPATH=tests $(BIN)/python -m support.soak.parts $(ARGS)
+
+endurance: .venv/.dev
+	PYTHONPATH=tests $(BIN)/python -m support.failover.endurance $(ARGS)
 
 # One at a time, and a missed target does not stop the others.
 bench:

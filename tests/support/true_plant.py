@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import count
 
-from support.plant import JAM, RUN, just_now
+from support.plant import JAM, RUN
 from support.site import ago
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
@@ -52,8 +52,9 @@ class Row:
 
 
 class TruePlant:
-    def __init__(self, site, seed, purge_age_days=None):
-        self.site, self.random, self.now = site, random.Random(seed), just_now()
+    def __init__(self, site, seed, purge_age_days=None, clock=ago):
+        self._clock = clock
+        self.site, self.random, self.now = site, random.Random(seed), self._now()
         self.rows, self._unsent, self._ids = defaultdict(list), [], count(1)
         # By that var's own rule, an older row that leaves is purged, whoever deleted it.
         self._oldest_delete = self.now - (purge_age_days or 9999) * DAY + HOUR
@@ -78,7 +79,7 @@ class TruePlant:
     def work_a_shift(self):
         """Often under the keys of rows that MES has purged."""
         start = self._free_hours.pop()
-        self._shift(self.random.choice(LINES), start, HOUR, stamp=just_now(), reuses=True)
+        self._shift(self.random.choice(LINES), start, HOUR, stamp=self._now(), reuses=True)
 
     def correct_a_quantity(self):
         if row := self._pick("item_prod"):
@@ -92,7 +93,7 @@ class TruePlant:
         if row := self._pick("item_prod", self._oldest_delete):
             self._remove([row], "MES Client", is_true=False)
             values = row.values | {"row_id": next(self._ids), "good_prod": not row["good_prod"]}
-            self._add("item_prod", row.time, **values | {"last_edit_at": just_now()})
+            self._add("item_prod", row.time, **values | {"last_edit_at": self._now()})
 
     def merge_events(self):
         if row := self._pick("util_history", self._oldest_delete):
@@ -189,6 +190,9 @@ class TruePlant:
                 self._insert(table, rows)
         self._unsent = []
 
+    def _now(self):
+        return self._clock().replace(microsecond=0)
+
     def _shift(self, ent_id, start, length, stamp=None, reuses=False):
         line, end = {"ent_id": ent_id, "last_edit_at": stamp or start}, start + length
         self._add("shift_history", start, **line, shift_start_utc=start, shift_end_utc=end)
@@ -234,7 +238,7 @@ class TruePlant:
         return self.random.choice(rows) if rows else None
 
     def _update(self, row, **values):
-        values["last_edit_at"] = just_now()
+        values.setdefault("last_edit_at", self._now())
         assignments = ", ".join(f"{name} = :{name}" for name in values)
         where, key = _where([row])
         self.site.sql(f"update mes.{row.table} set {assignments} where {where}", **values, **key)
@@ -250,7 +254,7 @@ class TruePlant:
         for row in rows:
             row.is_in_mes, row.is_true = False, is_true
         if table in LOGGED:
-            entry = {"table_name": table, "context": context, "deleted_time_utc": ago()}
+            entry = {"table_name": table, "context": context, "deleted_time_utc": self._clock()}
             entries = [
                 entry | {"row_id": next(self._ids), "key_value": str(r.key[0])} for r in rows
             ]

@@ -1,23 +1,25 @@
-"""A short round of the soak's faults and cycles."""
+"""Short forms of `make soak` and `make endurance`."""
 
 import pytest
 
-from support.failover.endurance import SIZE_BOUNDS, out_of_bounds, run_cycles
-from support.failover.faults import run_faults
-from support.failover.stream import TYPES, Stream
+from support.failover.endurance import SIZE_BOUNDS, TYPES, out_of_bounds, run_cycles
+from support.postgres import find_programs
+from support.s3 import find_weed
+from support.senzing.native import what_is_missing
+from support.soak.parts import run_part
 
 pytestmark = pytest.mark.slow
 
 
-def test_the_tables_end_right_after_one_fault_of_each_kind(fleet):
-    report = run_faults(fleet, times=6, seed=1)
-    assert len(report["faults"]) == 6
-    assert all(report["writes"][action] for action in ("insert", "edit", "delete", "purge"))
-    assert report["versions"]
-
-    # The comparison can fail: a new stream knows nothing of the purged rows, or of the versions.
-    faults = " ".join(Stream(fleet, 1).differences())
-    assert "wrongly live" in faults and "version doubled" in faults
+@pytest.mark.parametrize("seed", [pytest.param(1, id="folder"), pytest.param(30, id="s3")])
+def test_a_short_part_of_the_soak_passes(seed, tmp_path):
+    if missing := what_is_missing():
+        pytest.skip(missing)
+    if not find_programs() or not find_weed():
+        pytest.skip("The soak needs PostgreSQL's server programs, and SeaweedFS (weed).")
+    entry = run_part(seed, 48, tmp_path)
+    assert sum(entry["kinds"].values()) == 48
+    assert entry["moments"]["a type's build"] and entry["moments"]["a publisher's pass"]
 
 
 def test_dbt_calls_leave_nothing_behind(fleet):

@@ -1,13 +1,21 @@
 """Runs one process through many cycles, and compares what it uses early and late."""
 
+import random
+import tempfile
+import time
 from contextlib import closing
+from pathlib import Path
 from statistics import median
 
+import click
 import psutil
 
-from support.failover.fleet import wait_for
-from support.failover.stream import Stream
+from support.failover.fleet import NOW, Fleet, wait_for
+from support.failover.launcher import ColdLauncher
+from support.postgres import PostgresServer
 
+CYCLES_A_BUILD = 20
+TYPES = ("item_prod", "item_inv", "job_event")
 # Measure: the most that it may be late, as (times its early value, plus).
 SIZE_BOUNDS = {
     "memory, MB": (1.1, 0),
@@ -28,23 +36,23 @@ def has_built(cycle):
 
 def run_cycles(fleet, builds, cycles_a_build, seed, *options):
     """Return the totals, and {measure: (early, late)} for the second tenth and the last one."""
-    stream, runner = Stream(fleet, seed), fleet.start("enduring", "--interval", 0, *options)
+    choices, runner = random.Random(seed), fleet.start("enduring", "--interval", 0, *options)
     runner.reaches("active")
-    stream.watch_versions()
     samples = [_sample(fleet, runner)]
-    with closing(fleet.connect()) as mes:
-        while len(samples) <= builds:
-            first = len(runner.cycles)
-            stream.write(mes.cursor())
-            runner.reaches("active", after=first + 1)
-            if any(map(has_built, runner.cycles[first:])):
-                goal = samples[-1]["cycles"] + cycles_a_build
-                wait_for(lambda goal=goal: len(runner.cycles) >= goal, "more cycles", 0.02)
-                samples.append(_sample(fleet, runner))
+    while len(samples) <= builds:
+        first = len(runner.cycles)
+        _write(fleet, choices.choice(TYPES), choices.randrange(builds // 3), len(samples))
+        runner.reaches("active", after=first + 1)
+        if any(map(has_built, runner.cycles[first:])):
+            goal = samples[-1]["cycles"] + cycles_a_build
+            wait_for(lambda goal=goal: len(runner.cycles) >= goal, "more cycles", 0.02)
+            samples.append(_sample(fleet, runner))
     runner.next_cycle("active")
     assert runner.stop() == 0
     assert "error:" not in runner.log
-    assert stream.differences() == {}
+    for name in TYPES:
+        rows = f"select row_id, last_edit_at from {{}}.{name}".format
+        assert fleet.sql(f"{rows('dbo')} except {rows('curated')}") == []
 
     tenth = max(builds // 10, 3)
     early, late = (
@@ -60,6 +68,18 @@ def out_of_bounds(measures, bounds):
         for name, (times, plus) in bounds.items()
         if measures[name][1] > measures[name][0] * times + plus
     }
+
+
+def _write(fleet, name, key, number):
+    """An insert or an edit, or one time in five a delete."""
+    if number % 5 == 0 and fleet.sql(f"delete from dbo.{name} where row_id = {key} returning 1"):
+        entry = f"{number}, {NOW}, '{name}', {key}, 'MES Client'"
+        fleet.sql(f"insert into dbo.staging_db_deleted_log values ({entry}) on conflict do nothing")
+    else:
+        fleet.sql(
+            f"insert into dbo.{name} (row_id, last_edit_at) values ({key}, {NOW})"
+            " on conflict (row_id) do update set last_edit_at = excluded.last_edit_at"
+        )
 
 
 def _sample(fleet, runner):
@@ -87,3 +107,23 @@ def _measure(runner, samples):
         **{name: median(each[name] for each in samples) for name in SIZE_BOUNDS if name in first},
         "log bytes a cycle": (last["log"] - first["log"]) / len(cycles),
     }
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--cycles", type=click.IntRange(10 * CYCLES_A_BUILD), default=10_000)
+@click.option("--seed", default=1)
+def main(cycles, seed):
+    """Exit 1 unless the runner's use of the machine is bounded."""
+    folder, started = Path(tempfile.mkdtemp(prefix="curator-endurance-")), time.monotonic()
+    click.echo(f"The runner's log is kept in {folder}.")
+    with PostgresServer() as server, closing(Fleet(server, ColdLauncher(), folder)) as fleet:
+        totals, measures = run_cycles(fleet, -(-cycles // CYCLES_A_BUILD), CYCLES_A_BUILD, seed)
+    click.echo(f"{totals} in {time.monotonic() - started:.0f} s.\n{'early':>32}{'late':>10}")
+    for name, (early, late) in measures.items():
+        click.echo(f"  {name:<20}{early:>10.1f}{late:>10.1f}")
+    if grown := out_of_bounds(measures, SIZE_BOUNDS | TIME_BOUNDS):
+        raise click.ClickException(f"These grew past their bounds: {', '.join(grown)}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -46,10 +46,10 @@ def wait_for(condition, what, every=0.1):
 
 
 class Runner:
-    def __init__(self, launcher, host, arguments, folder, parse):
+    def __init__(self, launcher, host, arguments, folder, parse, environment=None):
         self.host, self.folder, self._launcher, self._code = host, folder, launcher, None
         self._cycles, self._bytes_read = [], 0
-        self.pid = launcher.start(arguments, folder, parse)
+        self.pid = launcher.start(arguments, folder, parse, environment)
 
     @property
     def exit_code(self):

@@ -12,14 +12,19 @@ import subprocess
 import sys
 import traceback
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
+
+from mes_curator.core.project.location import ProjectOptions, packaged_project
 
 
 class Launcher:
-    def __init__(self, profiles_dir):
+    def __init__(self, profiles_dir, project_dir=None, modules=()):
+        """The parent also imports `modules`."""
+        arguments = [project_dir or packaged_project(), profiles_dir, *modules]
         self._parent = subprocess.Popen(
             # A killed child leaves dbt's semaphores, and Python warns as it removes them.
-            [sys.executable, "-P", "-W", "ignore:resource_tracker", __file__, profiles_dir],
+            [sys.executable, "-P", "-W", "ignore:resource_tracker", __file__, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -27,9 +32,9 @@ class Launcher:
             start_new_session=True,
         )
 
-    def start(self, arguments, folder, parse=False):
+    def start(self, arguments, folder, parse=False, environment=None):
         """The process id. The child writes `stdout`, `stderr` and `temp` in `folder`."""
-        arguments, environment = [str(each) for each in arguments], _lake_variables()
+        arguments, environment = [str(each) for each in arguments], environment or {}
         return self._ask(
             arguments=arguments, folder=str(folder), parse=parse, environment=environment
         )
@@ -52,9 +57,9 @@ class ColdLauncher:
     def __init__(self):
         self._children = {}
 
-    def start(self, arguments, folder, parse=True):
+    def start(self, arguments, folder, parse=True, environment=None):
         command = [Path(sys.executable).with_name("curator"), *map(str, arguments)]
-        environment = os.environ | {"TMPDIR": str(folder / "temp")}
+        environment = os.environ | {"TMPDIR": str(folder / "temp")} | (environment or {})
         with (folder / "stdout").open("ab") as output, (folder / "stderr").open("ab") as log:
             child = subprocess.Popen(
                 command, cwd=folder, env=environment, stdout=output, stderr=log
@@ -66,11 +71,7 @@ class ColdLauncher:
         return self._children[pid].poll()
 
 
-def _lake_variables():
-    return {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
-
-
-def _parse(profiles_dir):
+def _parse(project_dir, profiles_dir):
     import dbt.task.build
     import dbt.task.run_operation  # noqa: F401
     import sqlalchemy.dialects.postgresql.psycopg2  # noqa: F401
@@ -80,9 +81,8 @@ def _parse(profiles_dir):
     import mes_curator.core.service.cycle
     import mes_curator.core.service.loop  # noqa: F401
     from mes_curator.core.dbt.client import Dbt
-    from mes_curator.core.project.location import ProjectOptions, packaged_project
 
-    with closing(Dbt(ProjectOptions(packaged_project(), profiles_dir))) as parsed:
+    with closing(Dbt(ProjectOptions(project_dir, profiles_dir))) as parsed:
         for macro in parsed.manifest.macros.values():
             if macro.package_name == "mes_curator":
                 template_cache.get_node_template(macro)
@@ -113,8 +113,8 @@ def _run_child(manifest, arguments, folder, parse, environment):
     os._exit(70)
 
 
-def _serve(profiles_dir):
-    manifest, children = _parse(profiles_dir), set()
+def _serve(project_dir, profiles_dir):
+    manifest, children = _parse(project_dir, profiles_dir), set()
     # A collection in a child would otherwise copy every page of the parent.
     gc.freeze()
     try:
@@ -134,4 +134,6 @@ def _serve(profiles_dir):
 
 
 if __name__ == "__main__":
-    _serve(Path(sys.argv[1]))
+    for module in sys.argv[3:]:
+        import_module(module)
+    _serve(*map(Path, sys.argv[1:3]))

@@ -6,8 +6,7 @@ with totals as (
         shift_day,
         reas_cd,
         sum(duration_seconds) as downtime_seconds
-    from {{ source('lake', 'fct_utilization') }}
-    where is_downtime and duration_seconds > 0
+    from {{ source('lake_sums', 'downtime_sums') }}
     group by plant_id, ent_id, shift_day, reas_cd
 
 ),

@@ -3,7 +3,7 @@ with production as (
     select
         made.*,
         coalesce(shifts.shift_day, cast(made.shift_start_utc as date)) as shift_day
-    from {{ source('lake', 'fct_production') }} as made
+    from {{ source('lake_sums', 'production_sums') }} as made
     left join {{ source('lake', 'fct_oee_shift') }} as shifts
         on
             made.plant_id = shifts.plant_id

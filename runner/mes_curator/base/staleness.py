@@ -1,4 +1,6 @@
-"""The age from which the board and a trace call the copy stale, unless told another."""
+"""The ages from which a runner and its copy count as stale, unless a command is told another."""
 
-# Five cycles, and as long as a standby waits to take over.
-STALE_AFTER_SECONDS = 300
+# Five cycles. A standby then takes over.
+LEASE_TIMEOUT_SECONDS = 300
+# For the board and a trace.
+STALE_AFTER_SECONDS = LEASE_TIMEOUT_SECONDS

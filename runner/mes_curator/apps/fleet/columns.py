@@ -23,12 +23,27 @@ class Column(NamedTuple):
     is_optional: bool
 
 
+class Sums(NamedTuple):
+    """A table of lake_sums.yml."""
+
+    name: str
+    # In lower case.
+    columns: tuple[str, ...]
+    where: str
+
+
 class Source(NamedTuple):
     database: str
     schema: str
     table: str
     columns: tuple[Column, ...]
     is_optional: bool
+    sums: Sums | None = None
+
+    @property
+    def name(self) -> str:
+        """That of the view which models read."""
+        return self.sums.name if self.sums else self.table
 
 
 def quoted(*names: str) -> str:
@@ -67,6 +82,23 @@ def declared_source(node: Any) -> Source:
     return Source(node.database, node.schema, node.identifier, columns, _is_optional(node))
 
 
+def summed_source(node: Any, listed: Mapping[str, Source]) -> Source:
+    """`listed` has the tables of lake.yml, by their names."""
+    meta = _meta(node)
+    if (source := listed.get(str(meta.get("sums_of")))) is None:
+        raise SetupError(f"In lake_sums.yml, give {node.name} a table of lake.yml as its sums_of.")
+    given = meta.get("sum")
+    names = tuple(str(x).strip().lower() for x in (given if isinstance(given, list) else [given]))
+    numbers = {x.name.lower() for x in source.columns if x.data_type in ("bigint", "double")}
+    if not names or not numbers.issuperset(names):
+        raise SetupError(
+            f"In lake_sums.yml, the sum of {node.name} has to list columns of {source.table} that "
+            "lake.yml gives as bigint or double."
+        )
+    sums = Sums(node.identifier, names, str(meta.get("where") or "true"))
+    return source._replace(database=node.database, schema=node.schema, sums=sums)
+
+
 def published_fields(
     source: Source, schema: pa.Schema, may_lack: bool = False
 ) -> dict[str, pa.Field]:
@@ -101,6 +133,20 @@ def kept_columns(plant_id: str, source: Source, fields: Mapping[str, pa.Field]) 
     return ", ".join(f"{value} as {name}" for value, name in zip(values, names, strict=True))
 
 
+def part_query(plant_id: str, source: Source, fields: Mapping[str, pa.Field]) -> str:
+    """DuckDB's SQL for the rows of a part, from those of a file that is named `published`."""
+    rows = f"select {kept_columns(plant_id, source, fields)} from published"
+    if not (sums := source.sums):
+        return rows
+    columns = (
+        f"cast(sum({quoted(name)}) as {kind}) as {quoted(name)}"
+        if name in sums.columns
+        else quoted(name)
+        for name, kind in kept_types(source).items()
+    )
+    return f"select {', '.join(columns)} from ({rows}) where (\n{sums.where}\n) group by all"
+
+
 def text_ids_query(source: Source, rows: str) -> str:
     """For each column of ids, it counts those that are no whole numbers. Empty if it has none."""
     ids = [column.name for column in source.columns if column.data_type == "id"]
@@ -119,13 +165,17 @@ def fleet_view(source: Source, rows: str, text_ids: Collection[str]) -> str:
     )
     rows = rows or f"(select {kept_columns('', source, {})} where false)"
     return (
-        f"create or replace view {quoted(source.database, source.schema, source.table)} as "
+        f"create or replace view {quoted(source.database, source.schema, source.name)} as "
         f"select plant_id, {', '.join(columns)} from {rows} as plants"
     )
 
 
+def _meta(node: Any) -> dict[str, Any]:
+    return {**node.meta, **node.config.meta}
+
+
 def _is_optional(node: Any) -> bool:
-    return (node.meta | node.config.meta).get("optional") is True
+    return _meta(node).get("optional") is True
 
 
 def _id(column: Column, field: pa.Field | None) -> list[str]:

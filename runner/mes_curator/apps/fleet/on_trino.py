@@ -136,5 +136,5 @@ class Trino(Engine):
 
 def _kept_name(source: Source) -> str:
     """Other columns in lake.yml make it another table."""
-    digest = hashlib.sha256(ascii((source.table, kept_types(source))).encode()).hexdigest()
+    digest = hashlib.sha256(ascii((source.name, kept_types(source))).encode()).hexdigest()
     return quoted(source.database, source.schema.lower(), f"_kept_{digest[:12]}")

@@ -2,8 +2,15 @@
 
 from typing import Any, TypedDict
 
-from mes_curator.apps.fleet.columns import Column, Source, declared_source, source_nodes
-from mes_curator.apps.fleet.seeds import typed_seeds
+from mes_curator.apps.fleet.columns import (
+    Column,
+    Source,
+    Sums,
+    declared_source,
+    source_nodes,
+    summed_source,
+)
+from mes_curator.apps.fleet.seeds import unknown_plants_queries
 from mes_curator.core.dbt.client import Dbt
 
 
@@ -14,24 +21,42 @@ class Outline(TypedDict):
     listing: tuple[str, str, str]
     # Each model's table, by the model's name.
     relations: dict[str, str]
-    # The table of each map that has a plant_id, by the name of its file.
-    maps: dict[str, str]
+    # By the name of each map's file, a query for its misspelt plants.
+    unknown_plants: dict[str, str]
 
 
 def outline_of(dbt: Dbt) -> Outline:
-    sources = [declared_source(node) for node in source_nodes(dbt, "lake")]
     listing = source_nodes(dbt, "fleet_run")[0]
     models = [x for x in dbt.manifest.nodes.values() if x.resource_type == "model"]
     return Outline(
-        sources=sources,
+        sources=_needed_sources(dbt),
         listing=(listing.database, listing.schema, listing.identifier),
         relations={model.name: model.relation_name for model in models},
-        maps={
-            x.path: x.relation_name for x in typed_seeds(dbt) if "plant_id" in x.config.column_types
-        },
+        unknown_plants=unknown_plants_queries(dbt, listing.relation_name),
     )
 
 
 def sources_of(outline: Outline) -> list[Source]:
-    sources = map(Source._make, outline["sources"])
-    return [x._replace(columns=tuple(map(Column._make, x.columns))) for x in sources]
+    return [
+        x._replace(
+            columns=tuple(map(Column._make, x.columns)),
+            sums=x.sums and Sums(x.sums[0], tuple(x.sums[1]), x.sums[2]),
+        )
+        for x in (Source(*fields) for fields in outline["sources"])
+    ]
+
+
+def _needed_sources(dbt: Dbt) -> list[Source]:
+    """Of a table that has sums, the rows are kept too only if something can read them."""
+    manifest, nodes = dbt.manifest, source_nodes(dbt, "lake")
+    used = {name for node in manifest.nodes.values() for name in node.depends_on_nodes}
+    listed = {node.name: declared_source(node) for node in nodes}
+    sums = [
+        summed_source(node, listed)
+        for node in manifest.sources.values()
+        if node.source_name == "lake_sums" and node.unique_id in used
+    ]
+    # On Trino the views outlast the run, and anybody may query them.
+    summed = {x.table for x in sums} if dbt.credentials.type == "duckdb" else set()
+    rows = [listed[x.name] for x in nodes if x.unique_id in used or x.identifier not in summed]
+    return rows + sums

@@ -14,13 +14,11 @@ from typing import Any, NamedTuple
 
 import duckdb
 import pyarrow as pa
-import pyarrow.parquet as pq
-from deltalake.fs import DeltaStorageHandler
-from pyarrow.fs import FileSystem, FileType, LocalFileSystem, PyFileSystem
+from pyarrow.fs import FileType
 
-from mes_curator.apps.fleet.columns import Source, kept_columns, literal, published_fields
+from mes_curator.apps.fleet.columns import Source, literal, part_query, published_fields
 from mes_curator.apps.fleet.tables import Table
-from mes_curator.apps.lake.location import STORAGE_OPTIONS, Lake, LakeError
+from mes_curator.apps.lake.location import Lake, LakeError
 from mes_curator.base.errors import SetupError
 from mes_curator.base.messages import scratch_problem
 
@@ -41,10 +39,9 @@ def parts_of(lake: Lake, plant_id: str, source: Source, table: Table) -> Iterato
     recipe = (
         lake.table_uri(plant_id, source.table),
         table.table_id,
-        kept_columns(plant_id, source, fields),
+        part_query(plant_id, source, fields),
     )
-    storage, folder = _storage(lake, plant_id, source.table)
-    files = storage.get_file_info([folder + path for path in table.paths])
+    files = table.storage.get_file_info(table.paths)
     if lost := [file.base_name for file in files if file.type != FileType.File]:
         raise LakeError(f"its file {lost[0]} is missing")
     stamps = [(file.path, file.size, file.mtime_ns) for file in files]
@@ -53,7 +50,7 @@ def parts_of(lake: Lake, plant_id: str, source: Source, table: Table) -> Iterato
         yield Part(_name(recipe, delta.version(), stamps), lambda: delta.scan(columns or None))
         return
     for file, stamp in zip(files, stamps, strict=True):
-        yield Part(_name(recipe, stamp), partial(_read_file, storage, file.path, columns))
+        yield Part(_name(recipe, stamp), partial(table.read_file, file.path, columns))
 
 
 class Converter:
@@ -68,7 +65,7 @@ class Converter:
         rows, file = part.read(), self._folder / part.name
         # A file that is older than a column does not have it.
         fields = published_fields(source, pa.schema(rows.schema), may_lack=True)
-        query = f"select {kept_columns(plant_id, source, fields)} from published"
+        query = part_query(plant_id, source, fields)
         with closing(self._database.cursor()) as cursor:
             cursor.register("published", rows)
             try:
@@ -83,20 +80,6 @@ class Converter:
 
     def close(self) -> None:
         self._database.close()
-
-
-def _storage(lake: Lake, plant_id: str, table: str) -> tuple[FileSystem, str]:
-    """With what comes before the name of a file there."""
-    if lake.is_folder:
-        return LocalFileSystem(), f"{Path(lake.uri, plant_id, table).as_posix()}/"
-    return PyFileSystem(DeltaStorageHandler(lake.table_uri(plant_id, table), STORAGE_OPTIONS)), ""
-
-
-def _read_file(storage: FileSystem, path: str, columns: list[str]) -> pa.Table:
-    with storage.open_input_file(path) as opened:
-        file = pq.ParquetFile(opened, coerce_int96_timestamp_unit="us", pre_buffer=False)
-        found = [name for name in file.schema_arrow.names if name in columns]
-        return file.read(found or None, use_threads=False)
 
 
 def _name(*inputs: object) -> str:

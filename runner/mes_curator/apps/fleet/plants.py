@@ -11,7 +11,7 @@ from mes_curator.apps.fleet.engine import Engine
 from mes_curator.apps.fleet.parts import Converter, parts_of
 from mes_curator.apps.fleet.tables import open_table
 from mes_curator.apps.lake.location import BACKTRACE, PLAIN_NAME, Lake, LakeError
-from mes_curator.apps.lake.plant import TABLE, PlantRow, read_plant
+from mes_curator.apps.lake.plant import SCHEMA, TABLE, PlantRow, plant_row
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import brief
 from mes_curator.base.printing import printable
@@ -20,7 +20,6 @@ from mes_curator.core.store.clock import utc_now
 # Most of the time of a small table on S3 goes on waiting.
 AT_ONCE = 4
 LONGEST_ERROR = 700
-NO_LOG = "it has no Delta log"
 
 
 @dataclass
@@ -57,8 +56,6 @@ def read_plants(
 
     def read_table(plant_id: str, source: Source) -> list[str]:
         table = open_table(engine.lake, plant_id, source.table)
-        if table is None:
-            raise LakeError(NO_LOG)
         parts = list(parts_of(engine.lake, plant_id, source, table))
         for part in parts:
             if part.name not in kept:
@@ -92,12 +89,10 @@ def _read_plant(
         tables = engine.lake.folders(plant_id)
         # First, so that the tables are at least as new as it says.
         step = TABLE
-        plant.row = read_plant(engine.lake, plant_id)
-        if plant.row is None and TABLE in tables:
-            raise LakeError(NO_LOG)
+        plant.row = _read_row(engine.lake, plant_id) if TABLE in tables else None
         step = "its folder"
         tables = [name for name in tables if not plant.row or plant.row.keeps_current(name)]
-        if lacking := [x.table for x in sources if x.table not in tables and not x.is_optional]:
+        if lacking := sorted({x.table for x in sources if not x.is_optional} - set(tables)):
             raise LakeError(
                 f"it does not publish {', '.join(lacking)}. The plant has to build its marts, and "
                 "publish them"
@@ -116,6 +111,12 @@ def _read_plant(
         plant.error = f"In {step}: {printable(cause)[:LONGEST_ERROR].rstrip('.')}."
         plant.parts = {}
     return plant
+
+
+def _read_row(lake: Lake, plant_id: str) -> PlantRow:
+    table = open_table(lake, plant_id, TABLE)
+    files = (table.read_file(path, SCHEMA.names) for path in table.paths)
+    return plant_row(lake, plant_id, [row for file in files for row in file.to_pylist()])
 
 
 def _refuse_an_outage(lake: Lake) -> None:

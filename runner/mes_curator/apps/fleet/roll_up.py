@@ -82,7 +82,7 @@ def roll_up(lake: Lake, options: ProjectOptions, page: Path, afresh: bool = Fals
             replay.keep_script(engine, outline, [*built, *tests])
         cautions, has_passed = _judge(tests)
         fleet = read_fleet(engine, outline["relations"])
-        warn_of_unknown_plants(engine, outline["maps"], (x["plant_id"] for x in fleet.plants))
+        warn_of_unknown_plants(engine, outline["unknown_plants"])
         write_page(page, render(fleet, cautions))
         return RollUp(fleet, engine.place, page.resolve(), cautions, not (is_whole and has_passed))
 

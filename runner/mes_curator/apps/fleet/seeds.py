@@ -3,7 +3,7 @@
 import csv
 import io
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +31,21 @@ def tidy_seeds(dbt: Dbt) -> None:
         node.original_file_path = str(tidy)
 
 
-def warn_of_unknown_plants(engine: Engine, maps: Mapping[str, str], plants: Iterable[str]) -> None:
-    """A row for a misspelt plant maps nothing. An empty plant_id means every plant."""
-    known = {"", *map(_folded, plants)}
-    for file, table in maps.items():
-        typed = {str(row["plant_id"] or "") for row in engine.sql(f"select plant_id from {table}")}
-        if unknown := ", ".join(sorted(x for x in typed if _folded(x) not in known)):
+def unknown_plants_queries(dbt: Dbt, listing: str) -> dict[str, str]:
+    """For each map's file, the plants that it names and the table `listing` lacks."""
+    maps = [node for node in typed_seeds(dbt) if "plant_id" in node.config.column_types]
+    plant = dbt.render("folded", text="plant_id") if maps else ""
+    # An empty plant_id means every plant.
+    is_unknown = f"{plant} <> '' and {plant} not in (select {plant} from {listing})"
+    return {
+        x.path: f"select distinct plant_id from {x.relation_name} where {is_unknown}" for x in maps
+    }
+
+
+def warn_of_unknown_plants(engine: Engine, queries: Mapping[str, str]) -> None:
+    """A row for a misspelt plant maps nothing."""
+    for file, query in queries.items():
+        if unknown := ", ".join(sorted(str(row["plant_id"]) for row in engine.sql(query))):
             log.warning("%s names plants that are not in the lake: %s.", file, printable(unknown))
 
 
@@ -66,8 +75,3 @@ def read_rows(path: Path, columns: Sequence[str]) -> list[list[str]]:
             raise SetupError(f"{path} has a double quote that is not closed, by line {number}.")
         rows.append([" ".join(value.split()) for value in values])
     return [row for row in rows if any(row)]
-
-
-def _folded(text: str) -> str:
-    """As the macro folded() has it."""
-    return "".join(text.lower().split())

@@ -3,7 +3,7 @@
 import socket
 from dataclasses import dataclass, field
 
-from mes_curator.core import lease
+from mes_curator.base.staleness import LEASE_TIMEOUT_SECONDS
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class RunOptions:
     select: tuple[str, ...] = ()
     marts: bool = True
     interval: float = 60
-    lease_timeout: float = lease.TIMEOUT_SECONDS
+    lease_timeout: float = LEASE_TIMEOUT_SECONDS
     build_timeout: float = 1800
     # The types that --accept-deletes names. They are built whatever their frequency and back-off.
     accept_deletes: tuple[str, ...] = ()

@@ -9,8 +9,10 @@
 {% endmacro %}
 
 
+{# SQL Server refuses to add minutes to a `date`. #}
 {% macro add_days(time, days) %}
     {% if curator_settings is undefined %}{{ return(mes_curator.with_curator_macros('add_days', time, days)) }}{% endif %}
+    {% if target.type == 'sqlserver' %}{{ return('dateadd(day, ' ~ days ~ ', ' ~ time ~ ')') }}{% endif %}
     {{ return(add_minutes(time, '1440 * (' ~ days ~ ')')) }}
 {% endmacro %}
 

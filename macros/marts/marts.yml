@@ -83,7 +83,7 @@ macros:
       - {name: days, type: str, description: "A whole number, or SQL that gives one."}
 
   - name: add_minutes
-    description: A time that many minutes later.
+    description: A time that many minutes later. SQL Server refuses a `date`.
     arguments:
       - {name: time, type: str, description: The column that has the time.}
       - {name: minutes, type: str, description: "A whole number, or SQL that gives one."}

@@ -33,7 +33,7 @@
 
     {# The time itself may have been edited. No entity has one shift, or runs one job, twice at once. #}
     {% set end, is_same = type.columns.get(event.name | lower | replace('start', 'end')), same | join(' and ') %}
-    {% set day_before, day_after = add_minutes(real_time(new_start), -1440), add_minutes(real_time(new_start), 1440) %}
+    {% set day_before, day_after = add_days(real_time(new_start), -1), add_days(real_time(new_start), 1) %}
     {% set is_near = same[0] ~ ' and ' ~ start ~ ' between ' ~ day_before ~ ' and ' ~ day_after %}
     {% if end == event or not holds_times(end) %}
         {{ return(ways + [(is_near, is_same ~ ' and ' ~ is_alike)]) }}

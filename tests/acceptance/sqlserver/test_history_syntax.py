@@ -153,7 +153,7 @@ def test_an_operator_lists_decides_and_undoes_and_a_build_follows(loaded, server
 @pytest.mark.parametrize(
     ("name", "ways"),
     [
-        ("job_history", ["else 1 end = 1", "between dateadd(minute, -1440,"]),
+        ("job_history", ["else 1 end = 1", "between dateadd(day, -1,"]),
         ("item_prod", ["and not exists (select newer."]),
     ],
 )

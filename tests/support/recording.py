@@ -70,6 +70,8 @@ class RecordingServer:
         self.unset = set()
         # Or that have these values.
         self.status = {}
+        # The columns of the marts that the driver describes as text, with their sizes.
+        self.text_sizes = {}
         self._model, self._checksums, self._signatures, self._judged = {}, {}, {}, {}
 
     def connect(self, *_, **__):
@@ -247,7 +249,8 @@ class Cursor:
             sql, _ = detect_and_convert_parameters(sql, parameters)
         names, rows = self._server.run(sql)
         self._rows = list(rows)
-        self.description = names and [(name, str, *[None] * 5) for name in names]
+        size = self._server.text_sizes.get
+        self.description = names and [(name, str, None, size(name), *[None] * 3) for name in names]
 
     def executemany(self, sql, rows):
         self.execute(sql, rows[0])

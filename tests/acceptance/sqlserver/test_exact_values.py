@@ -6,9 +6,12 @@ import re
 import duckdb
 import pytest
 
+from mes_curator.apps.pages.marts import DIMENSIONS, Marts
 from mes_curator.apps.publish import changes
 from mes_curator.apps.publish.spool import spooled
 from mes_curator.apps.publish.tables import describe
+from mes_curator.apps.trace.content import Question
+from mes_curator.apps.trace.reading import read_trace
 from mes_curator.base.errors import CuratorError
 from support import scriptdom
 from support.site import ago
@@ -107,3 +110,44 @@ def test_text_is_read_as_bytes_and_is_never_changed(plant, server, check):
     assert found["versions"][0]["lot_no"] == HALF
     assert "cut ?" in plant.command("history", "item_prod", "1").stdout
     check('cast(cast("lot_no" as nvarchar(40)) as', "cast(cast(delete_context as nvarchar(max)) as")
+
+
+def test_a_page_shows_broken_text_and_a_trace_does_not_pass_over_it(
+    plant, server, check, monkeypatch
+):
+    monkeypatch.setattr(server, "text_sizes", {"ent_name": 80, "ent_path": 0, "lot_no": 40})
+    server.answers.append((r"CAST\(dim_entity", [(1, utf16(HALF), None, None, None)]))
+    (entity,) = Marts(plant.session, DIMENSIONS, "A page").entities().values()
+    assert (entity.ent_name, entity.ent_path) == ("cut \ufffd", None)
+
+    server.answers[:] = [
+        (r"DISTINCT .*fct_production.lot_no", [(utf16("L1"),)]),
+        (
+            r"(?s)FROM .*fct_production.*n.lot_key IN.*GROUP BY",
+            [("W1", "10", "0", "Bread", utf16("L1"), 0, 1, 0)],
+        ),
+        (
+            r"(?s)SELECT fct_consumption.wo_id.*fg_lot_key IN",
+            [("W1", "10", "0", "L1", 1, "Salt|cut \ufffd")],
+        ),
+        ("AS is_behind", []),
+    ]
+    with pytest.raises(CuratorError, match="cannot look up 'cut \ufffd'"):
+        read_trace(plant.session, Question("L1", True))
+    check(
+        "CAST(CAST(dim_entity.ent_name AS NVARCHAR(4000)) AS VARBINARY(8000))",
+        "CAST(CAST(dim_entity.ent_path AS NVARCHAR(max)) AS VARBINARY(max))",
+    )
+
+
+def test_days_and_not_minutes_are_added_to_a_date(plant, server, check, monkeypatch):
+    """The server refuses minutes, with its error 9810. The adapter's date_trunc gives a date."""
+    (compiled,) = plant.plain_dbt("compile", "--select", "dim_date").result.results
+    assert "dateadd(day, numbers.n, years.first_day)" in compiled.node.compiled_code
+    assert "dateadd(minute" not in compiled.node.compiled_code
+
+    monkeypatch.setitem(server.mes["job_history"], "job_start_utc", "date")
+    plant.curate("job_history")
+    server.answers += [(r"'recorded', 0", [("insert", 0, 1)]), (r"\) as followed$", [(900,)])]
+    plant.curate("job_history")
+    check('between dateadd(day, -1, case when newer."job_start_utc"')

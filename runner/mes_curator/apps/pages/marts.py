@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from mes_curator.apps.pages.clock import Clock, Pair, shift_pairs
 from mes_curator.apps.pages.entities import Entity
+from mes_curator.apps.pages.exact_text import typed_columns
 from mes_curator.base.errors import SetupError
 from mes_curator.base.messages import database_error
 from mes_curator.core.store.session import Session
@@ -46,14 +47,15 @@ class Marts(dict[str, sa.FromClause]):
             schema = sa.quoted_name(node.schema, True)
             if session.engine.name == "duckdb":
                 schema = sa.quoted_name(f'"{node.database}"."{node.schema}"', None)
-            self[name] = sa.table(node.alias, *map(sa.column, needed), schema=schema).alias(name)
+            table = sa.table(node.alias, *map(sa.column, needed), schema=schema).alias(name)
             try:
-                self.read(sa.select(self[name]).where(sa.false()))
+                typed = typed_columns(session.engine, table)
             except sa.exc.DBAPIError as error:
                 raise SetupError(
                     f"Cannot read the mart {name}. If the marts are not built yet, run "
                     f"`curator run --once`. The database said: {database_error(error)}"
                 ) from error
+            self[name] = sa.table(node.alias, *typed, schema=schema).alias(name)
 
     def measures(
         self, *names: str, is_grouped: bool = False, given: tuple[str, ...] = ()

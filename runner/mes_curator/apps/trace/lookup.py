@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from mes_curator.apps.pages.exact_text import UNREADABLE
 from mes_curator.apps.pages.marts import Query
 from mes_curator.apps.trace.names import Lowered, key, spaced
 from mes_curator.base.errors import CuratorError
@@ -92,6 +93,11 @@ class Lookup:
 
 
 def _batches(engine: str, names: frozenset[str]) -> list[list[str]]:
+    if engine == "mssql" and (broken := [name for name in names if UNREADABLE in name]):
+        raise CuratorError(
+            f"A trace cannot look up {min(broken)!r}, so it could miss links. That name is not "
+            "valid text. Correct it in MES."
+        )
     keys = sorted(set(map(spaced if engine == "mssql" else key, names)))
     size = NAMES_A_QUERY[engine]
     return [keys[start : start + size] for start in range(0, len(keys), size)]

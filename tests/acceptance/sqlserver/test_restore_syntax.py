@@ -22,12 +22,14 @@ def test_the_statements_of_a_restore(plant, server, check):
             writing.run(connection, [load["make_stage"], *load["indexes"], *load["merge"]])
         writing.run(connection, plan["figures"]["fct_oee_shift"]["merge"][:1])
         load = own["loads"]["type"]
-        rows = pa.table({each["name"]: pa.nulls(1, pa.string()) for each in load["columns"]})
+        rows = {each["name"]: ["1", None] for each in load["columns"]}
+        rows = pa.table(rows | {"ent_id": pa.nulls(2, pa.string())})
         writing.insert(connection, load["stage"], load["columns"], rows)
 
     check(
         "into #curator_restore",
         "cast(? as datetime2(7))",
+        "values (?, null, ?",
         "as taken",
         "curator_place = 1",
         "hashbytes(",

@@ -1,6 +1,7 @@
 """Writes rows to the copy a batch at a time, in each driver's quickest way."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Any, TypeAlias
 
 import pyarrow as pa
@@ -58,11 +59,19 @@ def insert(
 
 
 def _insert_many(cursor: Any, into: str, columns: Sequence[Column], rows: pa.Table) -> None:
+    # For a parameter that is always null, the driver would ask the server for its type. That
+    # fails for a temporary table, and an error can end the transaction.
+    is_sent = [array.null_count < len(array) for array in rows.columns]
+    values = ", ".join(
+        _parameter(column) if sent else "null"
+        for column, sent in zip(columns, is_sent, strict=True)
+    )
+    columns = list(compress(columns, is_sent))
+    rows = rows.select(list(compress(range(len(is_sent)), is_sent)))
     if hasattr(cursor, "fast_executemany"):
         # pyodbc cannot ask the server for the types of a temporary table's parameters.
         cursor.fast_executemany = True
         cursor.setinputsizes(list(_sizes(columns, rows)))
-    values = ", ".join(map(_parameter, columns))
     by_row = zip(*(array.to_pylist() for array in rows.columns), strict=True)
     cursor.executemany(f"insert into {into} values ({values})", list(by_row))
 

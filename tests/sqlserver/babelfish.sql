@@ -1,5 +1,5 @@
 {#
-    Makes a project work on Babelfish for PostgreSQL 4.4: copy this file into its macros folder.
+    For Babelfish for PostgreSQL 4.4. ../support/babelfish.py copies this file into a project's macros folder.
     It is for tests. Each macro here replaces a statement that Babelfish lacks, and so hides it from them.
 #}
 
@@ -7,6 +7,7 @@
 {% macro get_query_options(parse_options=false) %};{% endmacro %}
 
 {% macro sqlserver__create_view_as(relation, sql) %}
+    {{ drop_views_on(model) }}
     drop view if exists {{ relation.include(database=false) }};
     {{ create_scratch_view(relation.include(database=false), sql) }}
 {% endmacro %}
@@ -23,25 +24,25 @@
     (select count(*) from pg_catalog.pg_attribute where attrelid = object_id({{ text_literal(relation | string) }}) and attnum > 0 and attisdropped = 'f')
 {%- endmacro %}
 
-{# A table cannot be dropped under a view. The runner builds the marts' views again. #}
-{% macro sqlserver__drop_mart_table(table) %}
-    {%- for node in mart_nodes() if is_view(node) and model.unique_id in node.depends_on.nodes %}
+{# Nothing can be dropped under a view. The runner builds the marts' views again. #}
+{% macro drop_views_on(parent) %}
+    {%- for node in mart_nodes() if is_view(node) and parent.unique_id in node.depends_on.nodes %}
+    {{- drop_views_on(node) }}
     drop view if exists {{ node_relation(node).include(database=false) }};
     {%- endfor %}
+{%- endmacro %}
+
+{% macro sqlserver__drop_mart_table(table) %}
+    {{ drop_views_on(model) }}
     drop table {{ table }};
 {% endmacro %}
 
 {# No N before the text of INSERT ... EXEC. #}
 {% macro sqlserver__query_literal(sql) %}{{ text_literal(sql)[1:] }}{% endmacro %}
 
-{# No SELECT ... INTO that names another database. Such a table is read through a view. #}
+{# No SELECT ... INTO in a batch that names another database, except in brackets. #}
 {% macro sqlserver__select_into(name, sql) %}
-    {% set other = modules.re.search('"(?!' ~ modules.re.escape(target.database) ~ '")[^"]+"[.]"[^"]+"[.]"([^"]+)"', sql) %}
-    {% if not other %}{{ return(default__select_into(name, sql)) }}{% endif %}
-    {% set view = quote_name(this.schema) ~ '.' ~ quote_name(other.group(1) ~ '__via_' ~ invocation_id[:8]) %}
-    {{ create_scratch_view(view, 'select * from ' ~ other.group()) }}
-    {{ sqlserver__select_into(name, sql | replace(other.group(), view)) }}
-    drop view {{ view }};
+    (select * into {{ name }} from ({{ sql }}) as scratch);
 {% endmacro %}
 
 {# No WITH VALUES, and no COLLATE or NULL in ALTER COLUMN. Its indexes have other names than they were given, and can stay. #}

@@ -6,11 +6,9 @@ login has to be able to create databases: a run makes two, under random names, a
 
 import os
 import re
-import shutil
 import time
 import uuid
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 import yaml
@@ -18,9 +16,9 @@ from dbt.adapters.contracts.connection import Connection
 from dbt.adapters.sqlserver import SQLServerConnectionManager, SQLServerCredentials
 
 from mes_curator.ops.project.copy import copy_project
+from support import babelfish
 from support.backend import MES_SCHEMA, Backend
 
-OVERLAY = Path(__file__).parents[1] / "sqlserver" / "babelfish.sql"
 # Different on purpose: a comparison that mixes the two fails.
 MES_COLLATION, CURATED_COLLATION = "Latin1_General_CI_AS", "SQL_Latin1_General_CP1_CI_AS"
 
@@ -80,7 +78,7 @@ class SqlServerBackend(Backend):
         if self.is_babelfish:
             if project_dir is None:
                 copy_project(project_dir := folder / "project")
-            shutil.copy(OVERLAY, project_dir / "macros")
+            babelfish.adapt(project_dir)
         super().__init__(output, folder, project_dir, vars)
         self.mes_database = self.vars["mes_database"]
         self.mes = f"{self.mes_database}.dbo"

@@ -7,12 +7,15 @@ import pytest
 from support.history import departures, strict_reasons
 from support.site import ago
 
-OLD = ago(days=40)
+OLD = ago(days=40).replace(microsecond=0)
 
 
 def add_rows(site, keys):
-    values = ", ".join(f"({key}, {key}, :old)" for key in keys)
-    site.sql(f"insert into mes.item_prod (row_id, qty_prod, last_edit_at) values {values}", old=OLD)
+    rows = [f"({key}, {key}, '{OLD.isoformat()}')" for key in keys]
+    # SQL Server takes 1,000 rows at a time.
+    for start in range(0, len(rows), 1000):
+        values = ", ".join(rows[start : start + 1000])
+        site.sql(f"insert into mes.item_prod (row_id, qty_prod, last_edit_at) values {values}")
 
 
 def quantities(site, schema="curated"):

@@ -1,0 +1,41 @@
+"""What the suite changes for Babelfish. Each change hides the real statement from the tests."""
+
+import re
+import shutil
+from pathlib import Path
+
+from mes_curator.apps.pages import exact_text
+
+OVERLAY = Path(__file__).parents[1] / "sqlserver" / "babelfish.sql"
+# For the macros that the overlay cannot replace: (file in macros/dialects, pattern, replacement).
+EDITS = (
+    # CONVERT ignores the styles that write bytes as digits.
+    (
+        "values.sql",
+        r"'convert\(varchar\(max\), cast\(' ~ value ~ ' as varbinary\(max\)\), 1\)'",
+        '''"('0x' + encode(cast(cast(" ~ value ~ " as varbinary(max)) as bytea), 'hex'))"''',
+    ),
+    (
+        "erasure.sql",
+        r"""lower\(convert\(varchar\(64\), (hashbytes.*) ~ '\), 2\)\)'""",
+        r'''encode(cast(\1 ~ ") as bytea), 'hex')"''',
+    ),
+    # OBJECT_DEFINITION fails for over 4,000 characters.
+    (
+        "sqlserver/lake.sql",
+        r"select object_definition\(",
+        "select (select definition from sys.sql_modules where object_id = ",
+    ),
+    # See the overlay's select_into.
+    ("plan.sql", r"'(select given\.\* into .*\n.*where 1 = 0);'", r"'(\1);'"),
+    ("plan.sql", r"' (select \* into ' ~ table ~ ' from pairs);'", r"' (\1);'"),
+)
+
+
+def adapt(project_dir):
+    shutil.copy(OVERLAY, project_dir / "macros")
+    for name, pattern, replacement in EDITS:
+        path = project_dir / "macros" / "dialects" / name
+        path.write_text(re.sub(pattern, replacement, path.read_text("utf-8")), "utf-8")
+    # Its bytes of a text are UTF-8.
+    exact_text.ENCODING = "utf-8"

@@ -66,5 +66,5 @@
 
 {% macro sqlserver__delete_as_stranger() %}exec (N'delete from ' + @scratch);{% endmacro %}
 
-{# Its bytes of a text are UTF-8, and it has no text that the driver would empty. #}
+{# Its bytes of a text are not UTF-16, and it has no text that the driver would empty. #}
 {% macro sqlserver__text_as_bytes(value, length) %}{{ return('cast(' ~ value ~ ' as nvarchar(max))') }}{% endmacro %}

@@ -4,6 +4,8 @@ import re
 import shutil
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from mes_curator.apps.pages import exact_text
 
 OVERLAY = Path(__file__).parents[1] / "sqlserver" / "babelfish.sql"
@@ -37,5 +39,11 @@ def adapt(project_dir):
     for name, pattern, replacement in EDITS:
         path = project_dir / "macros" / "dialects" / name
         path.write_text(re.sub(pattern, replacement, path.read_text("utf-8")), "utf-8")
-    # Its bytes of a text are UTF-8.
+    # It cannot give a text's bytes in UTF-16.
     exact_text.ENCODING = "utf-8"
+    exact_text.ExactText.column_expression = _in_utf_8
+
+
+def _in_utf_8(kind, text):
+    as_bytes = sa.func.convert_to(sa.cast(text, sa.NVARCHAR()), sa.literal_column("'UTF8'"))
+    return sa.type_coerce(sa.cast(as_bytes, sa.VARBINARY()), kind)

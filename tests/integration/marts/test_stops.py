@@ -16,7 +16,7 @@ def stops_in_mes(site):
     events = site.sql(
         "select ent_id, event_time_utc, reas_cd from mes.util_history order by 1, 2, log_id"
     )
-    down = {code for (code,) in site.sql("select reas_cd from mes.util_reas where downtime")}
+    down = {code for (code,) in site.sql("select reas_cd from mes.util_reas where downtime = true")}
     for line, own in groupby(events, lambda event: event[0]):
         reasons = {time: reason for _, time, reason in own}
         whole = [(start, end, reasons[start]) for start, end in pairwise([*reasons, None])]

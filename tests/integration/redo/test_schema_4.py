@@ -20,6 +20,7 @@ from mes_curator.redo.queue import Row
 from mes_curator.redo.settings import RedoSettings
 from mes_curator.redo.verdict import Kind, Verdict
 from support.senzing.tables import Queue, failure_table
+from support.site import ago
 
 BAD = "FAIL:SENZ2207|No such source"
 
@@ -152,13 +153,18 @@ def test_a_kill_loses_neither_the_block_nor_a_request_made_since(start, make_que
     assert sorted(native.received[-4:]) == ["PAUSE", "newer", "one", "two"]
 
 
+def due_in(minutes):
+    """A time further ahead than any back-off would be taken for a wrong clock's."""
+    return f"update staging_redo_failure set next_attempt_at_utc = '{ago(minutes=-minutes)}'"
+
+
 @pytest.mark.parametrize("failing", [BAD, "FAIL:SENZ1008|Deadlock"])
 def test_a_failed_request_hides_no_later_one(make_queue, curated, engine, failing):
     queue = make_queue("4")
     queue.request("7", failing)
     redo = curated.runner(queue)
     assert drain(redo).failed == redo.backlog() == 1
-    curated.execute("update staging_redo_failure set next_attempt_at_utc = '2999-01-01'")
+    curated.execute(due_in(minutes=30))
     queue.request("7", "newer")
     assert drain(redo) == DrainResult(processed=1, remaining=1)
     assert curated.failed() == [("7", 1, failing == BAD)]
@@ -194,8 +200,8 @@ def test_a_retryable_copy_waits_for_the_end_of_its_back_off(queue, curated, engi
     redo = curated.runner(queue)
     assert "Every redo row of this drain failed" in drain(redo).error
     engine.is_healed = True
-    for year, processed in [(2999, 0), (2000, 1)]:
-        curated.execute(f"update staging_redo_failure set next_attempt_at_utc = '{year}-01-01'")
+    for minutes, processed in [(30, 0), (-30, 1)]:
+        curated.execute(due_in(minutes))
         assert drain(redo) == DrainResult(processed, remaining=1 - processed)
 
 

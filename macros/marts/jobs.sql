@@ -32,7 +32,7 @@
         where {{ same_key(job, 'former', run) }} and case
             when former.curator_left_at is not null then case
                 when {{ run }}.job_start_utc < former.curator_idle_from and former.curator_idle_from < former.curator_left_at then 1
-                when {{ first_edited(runs, run) }} >= {{ next_edited(type, jobs, 'former') }} then 0
+                when /* live */ {{ first_edited(runs, run) }} >= {{ next_edited(type, jobs, 'former') }} /* end of live */ then 0
                 when {{ run }}.job_start_utc < former.curator_left_at and {{ first_curated(runs, run) }} < former.curator_left_at then 1
             end
             when {{ run }}.job_start_utc < former.curator_idle_from and former.curator_idle_from < former.curator_replaced_at then (

@@ -52,14 +52,22 @@
 {% endmacro %}
 
 
-{# The planner does not know `since`. But max() of one column reads only that column's index, however many rows it expects. #}
+{#
+    The planner does not know `since`. But max() of one column reads only that column's index, however many rows it expects.
+    The other columns are only named, so that the scan fails if MES has renamed one, and the type is built.
+#}
 {% macro first_look(type, since, is_unseen) -%}
     {%- set stamp, and_unseen = type.source_columns[type.change_column | lower], ' and ' ~ is_unseen if is_unseen else '' -%}
     (
         select case
             when {{ column_count(type.source) }} <> {{ type.source_columns | length }} then 2
             when {{ is_as_last_built(type) }} then case
-                when (select max({{ stamp.sql }}) from {{ type.source }} where {{ stamp.sql }} >= {{ since }}{{ and_unseen }}) is not null then 4
+                when (
+                    select max({{ stamp.sql }}) from (
+                        select {{ type.source_columns.values() | join(', ', attribute='sql') }}
+                        from {{ type.source }} where {{ stamp.sql }} >= {{ since }}{{ and_unseen }}
+                    ) as mes
+                ) is not null then 4
                 {%- if stamp.is_nullable %}
                 when (select count(*) from {{ type.source }} where {{ stamp.sql }} is null{{ and_unseen }}) > 0 then 4
                 {%- endif %}

@@ -25,8 +25,9 @@ SIGNED_OUT = (
 
 
 def next_poll(page, selector, text):
+    """The browser's requests wait while the test is busy, so one may have to time out first."""
     page.clock.fast_forward(5000)
-    expect(page.locator(selector)).to_contain_text(text)
+    expect(page.locator(selector)).to_contain_text(text, timeout=30_000)
 
 
 def is_grey(page):

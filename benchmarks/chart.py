@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 def draw(samples: dict[str, dict[str, list[float]]]) -> Figure:
     figure = Figure(figsize=(9, 2.6), layout="constrained")
     names = list(samples)
-    colours = ["#0072b2" if name.startswith("MES Curator") else "#aab2bd" for name in names]
+    colours = ["#0072b2" if name == "MES Curator" else "#aab2bd" for name in names]
     for axes, kind in zip(figure.subplots(1, 3, sharey=True), samples[names[0]], strict=True):
         bars = axes.barh(names, [median(samples[name][kind]) for name in names], color=colours)
         axes.bar_label(bars, fmt="{:#.3g} s", padding=3)

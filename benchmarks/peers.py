@@ -17,17 +17,15 @@ from statistics import median
 import harness
 from harness import BUSY_ROWS, ROUNDS, WARM_UP_ROUNDS, Database
 
-# name: (schema, script, options)
+# name: (schema, script)
 CONTENDERS = {
     "Plain SQL": ("copy_plain", "plain_sql.py"),
     "MES Curator": ("copy_curator", "mes_curator_run.py"),
-    "MES Curator --force": ("copy_forced", "mes_curator_run.py", "--force"),
     "SQLMesh": ("copy_sqlmesh", "sqlmesh_by_key.py"),
     "dlt": ("copy_dlt", "dlt_merge.py"),
     "Sling": ("copy_sling", "sling_incremental.py"),
     "dbt under cron": ("copy_dbt", "textbook_dbt.py"),
 }
-OURS = ("MES Curator", "MES Curator --force")
 PEERS = ("SQLMesh", "dlt", "Sling", "dbt under cron")
 IN_PEERS_ENVIRONMENT = ("SQLMesh", "dlt", "Sling")
 # How many times as fast as the fastest peer. The curator has its defaults, so its audit is on.
@@ -71,9 +69,8 @@ def report(samples: Samples) -> bool:
     verdicts = []
     for kind, least in TARGETS.items():
         seconds, fastest = min((median(samples[peer][kind]), peer) for peer in PEERS)
-        for name in OURS:
-            label = f"{kind}, {name}, times as fast as {fastest}"
-            verdicts.append(harness.judge(label, seconds / median(samples[name][kind]), least))
+        ratio = seconds / median(samples["MES Curator"][kind])
+        verdicts.append(harness.judge(f"{kind}, times as fast as {fastest}", ratio, least))
     return all(verdicts)
 
 

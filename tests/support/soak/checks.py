@@ -44,14 +44,14 @@ def check_watermarks(site):
 def check_rows(site, plant):
     """Each true row counts once, no other does, and each that has left has the right verdict."""
     for table, key in KEYS.items():
-        names = list(plant.rows[table][0].values)
+        names = sorted({name for row in plant.rows[table] for name in row.values})
         found, wanted = Counter(), Counter()
         for row, verdict in _lives(site, table, key):
             if verdict not in ("deleted", "replaced"):
                 found[tuple(row[name] for name in names), verdict if table in LOGGED else None] += 1
         for row in plant.rows[table]:
             verdict = "purged" if table in LOGGED and not row.is_in_mes else None
-            wanted[tuple(row[name] for name in names), verdict] += row.is_true
+            wanted[tuple(map(row.values.get, names)), verdict] += row.is_true
         lost = wanted - found
         if table == "job":
             # With no log and no event, a job that takes the key of another can pass for its edit.

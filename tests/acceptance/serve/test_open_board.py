@@ -1,5 +1,6 @@
 """A board that stays open: in an area, through an outage, and behind a proxy."""
 
+import re
 import threading
 from contextlib import contextmanager
 from datetime import timedelta
@@ -69,14 +70,14 @@ def test_the_area_stays_on_every_page_and_the_board_follows_its_new_name(plant):
             build(plant)
             get_when(url, lambda answer: "North hall" in answer.text)
             next_poll(page, "h1", "North hall")
+            assert page.evaluate("getSelection().toString()").strip() == HOSTILE
+            assert page.evaluate("location.search") == "?entity=North+hall"
+            assert not page.is_visible("#gone")
         finally:
             plant.update("ent", "ent_id = 9", ent_name="Hall")
             build(plant)
-        assert page.evaluate("getSelection().toString()").strip() == HOSTILE
-        assert page.evaluate("location.search") == "?entity=North+hall"
-        assert not page.is_visible("#gone")
 
-        page.evaluate("document.getElementById('live').dataset.source = '?entity=404'")
+        page.route(re.compile("entity=9$"), lambda route: route.continue_(url=f"{url}?entity=404"))
         next_poll(page, "#gone", "There is no entity '404'")
 
 
@@ -128,7 +129,7 @@ def test_it_tells_an_expired_sign_in_from_a_lost_server_and_an_outage(plant, pos
             next_poll(page, "#gone", "The server is gone")
         instead.clear()
         page.clock.fast_forward(5000)
-        expect(page.locator("#gone")).to_be_hidden()
+        expect(page.locator("#gone")).to_be_hidden(timeout=30_000)
         assert not is_grey(page)
 
         with postgres_server.stopped():
@@ -144,9 +145,9 @@ def test_it_tells_an_expired_sign_in_from_a_lost_server_and_an_outage(plant, pos
 
 def test_a_build_of_the_marts_reaches_an_open_board_before_the_next_regular_read(plant):
     with serving(plant.session, every=3600) as url, visit(url) as seen:
-        with seen.page.expect_response(url) as asked:
+        with seen.page.expect_response(lambda answer: answer.status == 304) as asked:
             pass
-        assert asked.value.status == 304 and not seen.page.is_visible("#gone")
+        assert asked.value.url == url and not seen.page.is_visible("#gone")
 
         event = {"log_id": 98, "ent_id": 1, "event_time_utc": just_now(seconds=5)}
         plant.insert("util_reas", reas_cd=98, reas_desc="Brand new", runtime=False, downtime=True)

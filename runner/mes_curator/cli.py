@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from mes_curator.base.errors import CuratorError
-from mes_curator.base.importing import importing
+from mes_curator.base.garbage import importing
 from mes_curator.base.streams import protect_streams
 
 log = logging.getLogger(__name__)

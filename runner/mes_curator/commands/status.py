@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mes_curator.base.errors import SetupError
-from mes_curator.base.importing import importing
+from mes_curator.base.garbage import importing
 from mes_curator.base.printing import duration, printable, table
 from mes_curator.commands import options
 from mes_curator.core.project.location import ProjectOptions

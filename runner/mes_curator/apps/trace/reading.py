@@ -1,9 +1,7 @@
 """Reads a trace from the marts. It writes nothing."""
 
-import gc
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from mes_curator.apps.pages.entities import labels
 from mes_curator.apps.pages.marts import FOR_SHIFT_DAYS, Marts
@@ -14,6 +12,7 @@ from mes_curator.apps.trace.records import COLUMNS, FACTS, Records
 from mes_curator.apps.trace.rows import Lot
 from mes_curator.apps.trace.search import search
 from mes_curator.apps.trace.totals import finished_goods
+from mes_curator.base.garbage import without_garbage_collection
 from mes_curator.base.printing import duration
 from mes_curator.base.staleness import STALE_AFTER_SECONDS
 from mes_curator.core.store.session import Session
@@ -25,19 +24,8 @@ MOST_WAIT_SECONDS, LOOK_EVERY_SECONDS = 15.0, 0.25
 ONLY_FOR_ACCOUNTS = {"item_transfer": "what was sent out", "job_history": "what is in production"}
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """A large trace makes a million objects and no cycle. Searching for one wastes time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_garbage_collection()
+# A large trace makes a million objects.
+@without_garbage_collection()
 def read_trace(
     session: Session, question: Question, stale_after: float = STALE_AFTER_SECONDS
 ) -> Trace:

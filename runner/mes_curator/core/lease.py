@@ -18,13 +18,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from mes_curator.base.messages import database_error
-from mes_curator.base.staleness import LEASE_TIMEOUT_SECONDS
 from mes_curator.core.dbt.protocol import Sql
 from mes_curator.core.store import duckdb_file
 
 log = logging.getLogger(__name__)
 
-TIMEOUT_SECONDS = LEASE_TIMEOUT_SECONDS
 # Begins the holder_id of `curator restore`. Its lease never lapses, since the copy is not whole.
 RESTORE = "restore "
 

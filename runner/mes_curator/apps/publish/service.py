@@ -13,10 +13,11 @@ from mes_curator.apps.publish.publisher import Memory, Publisher
 from mes_curator.apps.publish.results import PassResult
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import is_outage
+from mes_curator.base.staleness import LEASE_TIMEOUT_SECONDS
 from mes_curator.base.watchdog import LEAST_SECONDS_AFTER_AN_ERROR, Watchdog
 from mes_curator.core.dbt import client
 from mes_curator.core.following import Follower
-from mes_curator.core.lease import TIMEOUT_SECONDS, read_holder
+from mes_curator.core.lease import read_holder
 from mes_curator.core.project.location import ProjectOptions
 from mes_curator.core.store import duckdb_file, session
 
@@ -127,7 +128,7 @@ def _upgrade_state(connected: session.Session) -> None:
         version = state.now_with()["version"] or 0
         lease = state.tables["staging_curator_status"]
         holder = read_holder(connected.engine, lease, plan["sql"]["lease_age"])
-        is_held = holder.age_seconds is not None and holder.age_seconds < TIMEOUT_SECONDS
+        is_held = holder.age_seconds is not None and holder.age_seconds < LEASE_TIMEOUT_SECONDS
         if is_held and version < plan["format_version"]:
             raise SetupError(
                 f"The runner on {holder.host} is of an older release. Upgrade both runners first."

@@ -17,7 +17,8 @@ from mes_curator.apps.restore.plan import Load, RestorePlan, TypePlan
 from mes_curator.apps.restore.source import SourceTable, find_plant, source_table, type_tables
 from mes_curator.apps.restore.writing import Batch, batches, insert, run
 from mes_curator.base.errors import CuratorError, SetupError
-from mes_curator.core.lease import RESTORE, TIMEOUT_SECONDS, is_restoring, read_holder
+from mes_curator.base.staleness import LEASE_TIMEOUT_SECONDS
+from mes_curator.core.lease import RESTORE, is_restoring, read_holder
 from mes_curator.core.store.database import fetch, transaction
 from mes_curator.core.store.session import Session
 from mes_curator.ops.control.record import record
@@ -153,7 +154,7 @@ class Restorer:
             lease.mes_curator_service_host.is_(None),
             lease.service_last_ran_utc.is_(None),
             lease.holder_id.startswith(RESTORE),
-            sa.literal_column(sql["lease_age"]) > TIMEOUT_SECONDS,
+            sa.literal_column(sql["lease_age"]) > LEASE_TIMEOUT_SECONDS,
         )
         statements = list(marks.first_statements(state, self.plant))
         with self._transaction(is_free) as connection:

@@ -14,6 +14,7 @@ import sqlalchemy as sa
 
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import database_error
+from mes_curator.base.staleness import LEASE_TIMEOUT_SECONDS
 from mes_curator.core import lease
 from mes_curator.core.store.state import State
 from mes_curator.redo.copies import Copies
@@ -127,7 +128,7 @@ def _count(old: State) -> int:
 def _is_drained(old: State) -> bool:
     age_sql = plan_for(old.engine.name, "", {})["sql"]["lease_age"]
     age = lease.read_holder(old.engine, old.tables[tables.LEASE], age_sql).age_seconds
-    return age is not None and age <= lease.TIMEOUT_SECONDS
+    return age is not None and age <= LEASE_TIMEOUT_SECONDS
 
 
 def _move(old: State, new: State) -> None:

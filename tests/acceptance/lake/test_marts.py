@@ -86,8 +86,7 @@ def test_the_marts_follow_edits_and_deletes_by_their_keys(site, lake):
         for _ in range(builds):
             edit_at_random(site, plant, chance)
             build(site)
-        if builds == 2:
-            assert lake.verify("--allow-pending")[0] == 0
+        assert lake.verify("--allow-pending")[0] == 0
         sent = lake.publish()
 
         assert sent.keys() >= VIEWS | {"fct_production", "fct_utilization", "fct_oee_shift"}

@@ -81,9 +81,13 @@
         {%- if type.is_bag %}
         where {{ is_in_left(type, 'curated') }}
         {%- else %}
-        {#- A sweep can find a row missing before its new key has been read. #}
+        {#- A row can be missed before its new key is read. It is then missing or a twin, or the last build took it for purged. #}
         {{ join_record(type, 'curated') }}
-        where coalesce(noted.departure, 'missing') = 'missing' and not {{ is_in_mes(type) }}
+        where (coalesce(noted.departure, 'missing') = 'missing' or (noted.departure = 'held' and noted.shape = 'twin') or (
+            noted.decided_by in ('old_end', 'age', 'precedent', 'shape') and noted.recorded_at_utc >= (
+                select curated_through_utc from {{ state_table('staging_write_status') }} where staging_type_id = {{ text_literal(type.name) }}
+            )
+        )) and not {{ is_in_mes(type) }}
         {%- endif %}
     {%- endcall %}
 {% endmacro %}

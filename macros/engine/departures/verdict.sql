@@ -3,7 +3,7 @@
 
     It gives the name of the first rule that fits the row `facts`, whose columns ../history/departures.sql explains.
     shape.sql and precedents.sql set `shape`. Builds, mes_deletes(), `verify`, `doctor` and `deletes` all ask this rule.
-    Only `curator deletes --undo` asks again for a verdict that is_final().
+    Only `curator deletes --undo` asks again for a verdict that is_final(), and the next build if it reads the row under a new key.
 #}
 {% macro deciding_rule(type) -%}
     case

@@ -77,6 +77,24 @@ def test_an_old_run_whose_start_is_corrected_counts_once_in_the_next_cycle(site)
     assert departures(site, "job_history", "job_start_utc") == replaced
 
 
+def test_the_oldest_run_counts_once_though_a_sweep_misses_it_before_its_new_key_is_read(site):
+    """As when MES commits between a sweep's two reads. Only the next build may undo a purge."""
+    edited, purged, _ = run_shifts(site, 200, 100, 45, marts=["fct_job_run"]).values()
+    unread = {"job_start_utc": edited + HOUR, "last_edit_at": just_now(days=3)}
+    site.update("job_history", "ent_id = 1", **unread)
+    site.sql("delete from mes.job_history where ent_id = 2")
+    sweep(site, "job_history")
+    site.update("job_history", "ent_id = 1")
+    build(site)
+    run = {"wo_id": "A2", "oper_id": "10", "seq_no": 0, "job_start_utc": purged}
+    site.insert("job_history", ent_id=4, **run)
+    build(site)
+
+    assert departures(site, "job_history", "ent_id") == {1: "replaced", 2: "purged"}
+    runs = pick(site.rows("curated_marts.fct_job_run"), "ent_id job_start_utc")
+    assert runs[:2] == [(1, edited + HOUR), (2, purged)]
+
+
 def test_a_run_that_is_only_like_one_that_left_is_a_twin_and_both_count(site):
     start = run_shifts(site, 45, marts=["fct_job_run"])[1]
     site.update("job_history", "1 = 1", job_end_utc=start + HOUR)
@@ -92,6 +110,24 @@ def test_a_run_that_is_only_like_one_that_left_is_a_twin_and_both_count(site):
     site.command("verify", "--repair", "--accept-deletes", "job_history", "-s", "job_history")
     build(site)
     assert pick(site.rows("curated_marts.fct_job_run"), "job_start_utc") == [(start + 2 * HOUR,)]
+
+
+def test_a_twin_is_settled_when_the_edited_run_itself_comes_late(site):
+    start = run_shifts(site, 45, marts=["fct_job_run"])[1]
+    unread = {"job_start_utc": start + HOUR, "last_edit_at": just_now(days=3)}
+    site.update("job_history", "1 = 1", **unread)
+    for hours in (9, 10):
+        run = {"wo_id": f"B{hours}", "oper_id": "10", "seq_no": 0}
+        site.insert("job_history", ent_id=1, job_start_utc=start + hours * HOUR, **run)
+        build(site)
+        build(site)
+    records = site.rows("curated.job_history_departures")
+    assert pick(records, "departure shape") == [("held", "twin")]
+
+    site.update("job_history", "wo_id = 'A1'")
+    build(site)
+
+    assert departures(site, "job_history", "job_start_utc") == {start: "replaced"}
 
 
 def test_a_purge_that_spares_an_older_run_changes_nothing(site):

@@ -1,6 +1,8 @@
 """After a restore, each row that has had a key counts as it would have in the lost copy."""
 
 import shutil
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +36,17 @@ def begin(site):
 def reuse(site, *keys):
     for key in keys:
         site.insert("item_prod", row_id=key, qty_prod=10 * key, shift_start_utc=ago())
+
+
+@contextmanager
+def refusing(lake, table):
+    """A file is where the table's log was."""
+    log = Path(lake.place(table), "_delta_log")
+    kept = log.rename(Path(lake.uri).with_name("kept"))
+    log.touch()
+    yield
+    log.unlink()
+    kept.rename(log)
 
 
 def lose_the_copy(site):
@@ -114,6 +127,26 @@ def test_a_reuse_in_the_middle_of_the_last_pass(site, lake, tmp_path, behind):
 
     assert outcome(site) == running_on
     lake.publish()
+
+
+@pytest.mark.on("postgres")
+@pytest.mark.parametrize("refused", TABLES)
+def test_a_pass_that_cannot_write_one_table_loses_no_purged_row(site, lake, refused):
+    begin(site)
+    site.delete("item_prod", 2, "Purge")
+    site.curate("item_prod")
+    lake.publish()
+    reuse(site, 2)
+    site.curate("item_prod")
+    running_on = outcome(site)
+    with refusing(lake, refused):
+        assert lake.attempt().has_failed
+
+    lose_the_copy(site)
+    restore(site, lake)
+    site.curate("item_prod")
+
+    assert outcome(site) == running_on
 
 
 @pytest.mark.on("postgres")

@@ -53,6 +53,7 @@ class Publisher:
     interval: float | None = None
     accept_loss: bool = False
     _counts: dict[str, RowCount] = field(default_factory=dict, init=False)
+    _results: dict[str, TableResult] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self._claim = Claim(self.session, self.lake)
@@ -104,8 +105,9 @@ class Publisher:
         self._counts = {name: count for name, count in self._counts.items() if name in models}
         through, result.note = through and marts_through(state, models, through), note
         for table in tables:
-            self.on_table(table.name)
-            result.tables.append(self._try_table(table, plant.copy_id))
+            if table.name not in self._results:
+                self._try_table(table, plant.copy_id, _history(table, tables))
+            result.tables.append(self._results[table.name])
 
         # A time that is ahead of the clock would have the lake pass for current until then.
         now = state.now()
@@ -137,18 +139,27 @@ class Publisher:
             values["interval_seconds"] = self.interval
         note_try(self.session.state, self.lake.uri, has_failed=result.has_failed, **values)
 
-    def _try_table(self, table: CopyTable, copy_id: str) -> TableResult:
-        """A table's own fault stops no other table."""
+    def _try_table(self, table: CopyTable, copy_id: str, history: list[CopyTable]) -> None:
+        """A table's own fault stops no other type or mart."""
+        self.on_table(table.name)
         try:
-            return retried_if_overtaken(lambda: self._send(table, copy_id))
+            result = retried_if_overtaken(lambda: self._send(table, copy_id, history))
         except TABLE_FAULTS as error:
             self.memory.pop(table.name, None)
             if isinstance(error, LakeDown) or getattr(error, "connection_invalidated", False):
                 raise
             log.error("%s was not published: %s", table.name, cause_of(error))
-            return TableResult(table.name, "failed", error=cause_of(error))
+            result = TableResult(table.name, "failed", error=cause_of(error))
+        self._results[table.name] = result
 
-    def _send(self, table: CopyTable, copy_id: str) -> TableResult:
+    def _send_history(self, history: list[CopyTable], copy_id: str) -> None:
+        """Read after a type's rows and committed before them, it has all that they replace."""
+        for table in history:
+            self._try_table(table, copy_id, [])
+            if error := self._results[table.name].error:
+                raise CuratorError(f"It waits for {table.name}, which failed: {error}")
+
+    def _send(self, table: CopyTable, copy_id: str, history: list[CopyTable]) -> TableResult:
         if table.described["kind"] in ("mart", "view") and (short := self._short()):
             raise CuratorError(
                 f"It would lose history: the lake has more rows of {', '.join(short)} than the "
@@ -167,7 +178,7 @@ class Publisher:
         if withhold(table, in_lake, transfer.is_same_shape):
             in_lake = LakeTable(self.lake, self._claim.plant_id, table.name)
             transfer = Transfer(table, in_lake, copy_id)
-        result = transfer.send(self.is_repair)
+        result = transfer.send(self.is_repair, lambda: self._send_history(history, copy_id))
         if table.described["kind"] == "type":
             name, is_whole = table.described["model"], result.read == "whole"
             count = counted(transfer, in_lake.rows(), is_whole, self._counts.get(name))
@@ -176,6 +187,14 @@ class Publisher:
                 count["accepted"] = count["more"]
         self.memory[table.name] = (period, transfer.now)
         return result
+
+
+def _history(table: CopyTable, tables: list[CopyTable]) -> list[CopyTable]:
+    """A type's versions and departures. Any other table has none."""
+    if table.described["kind"] != "type":
+        return []
+    model = table.described["model"]
+    return [each for each in tables if each is not table and each.described["model"] == model]
 
 
 def _listed(before: PlantRow, result: PassResult) -> str:

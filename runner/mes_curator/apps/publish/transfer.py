@@ -1,6 +1,7 @@
 """Brings one table of the lake up to date, in one commit."""
 
 import logging
+from collections.abc import Callable
 from functools import partial
 from typing import cast
 
@@ -47,14 +48,15 @@ class Transfer:
         since = cast(dict[str, int], self.since)
         return changes.changes_since(self.table, since, self.now, self.schema)
 
-    def send(self, is_repair: bool) -> TableResult:
+    def send(self, is_repair: bool, once_read: Callable[[], None]) -> TableResult:
+        """`once_read` is called before the rows replace any in the lake. It may raise."""
         try:
-            return self._send(is_repair)
+            return self._send(is_repair, once_read)
         except Misfit:
             self._needs_exact = True
-            return self._send(is_repair)
+            return self._send(is_repair, once_read)
 
-    def _send(self, is_repair: bool) -> TableResult:
+    def _send(self, is_repair: bool, once_read: Callable[[], None]) -> TableResult:
         table, in_lake, schema = self.table, self.in_lake, self.schema
         found = None if is_repair else self.changes()
         if found and self.since == self.now:
@@ -67,6 +69,7 @@ class Transfer:
         else:
             statements = [send_stages(table, in_lake, self.now, partial(self._send_stage, rules))]
         with spooled(table, statements, schema, in_lake.plant_id) as spool:
+            once_read()
             marks, merge, is_sent = dict(self.now), Merge(in_lake, spool, rules), False
             if not table.key:
                 marks[DIGEST] = spool.digest

@@ -4,10 +4,12 @@ import csv
 import io
 import os
 import random
+import threading
 from collections import Counter, defaultdict
 from itertools import pairwise
 
 import pytest
+import sqlalchemy as sa
 
 from mes_curator.apps.trace import formats, records
 from mes_curator.apps.trace.content import Question
@@ -244,6 +246,23 @@ def test_a_name_may_have_any_character(plant):
 
     assert [x.lot_no for x in traced(plant, chain[0]).lots] == chain
     assert [x.lot_no for x in traced(plant, chain[-1], True).lots] == chain[::-1]
+
+
+def test_a_query_that_fails_in_its_thread_fails_the_trace_and_leaves_nothing_open(plant):
+    engine = plant.session.engine
+    before = set(threading.enumerate()), engine.pool.checkedout()
+
+    def fail(_connection, _cursor, statement, parameters, *_):
+        if "string_agg" in statement and "a~b" in str(parameters).lower():
+            raise TimeoutError
+
+    sa.event.listen(engine, "before_cursor_execute", fail)
+    try:
+        with pytest.raises(TimeoutError):
+            traced(plant, "Unbroken")
+    finally:
+        sa.event.remove(engine, "before_cursor_execute", fail)
+    assert set(threading.enumerate()) <= before[0] and engine.pool.checkedout() == before[1]
 
 
 def test_a_lot_whose_use_was_wholly_reversed_is_finished_and_stays_linked(plant):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 from mes_curator.apps.pages.exact_text import UNREADABLE
 from mes_curator.apps.pages.marts import Query
 from mes_curator.apps.trace.names import Lowered, key, spaced
+from mes_curator.apps.trace.readers import Readers
 from mes_curator.base.errors import CuratorError
 
 Row = Sequence[Any]
@@ -28,22 +30,21 @@ SEPARATORS = (Separators("~", "|"), Separators("<row 7f3a9c1e>", "<value 7f3a9c1
 
 
 class Lookup:
-    def __init__(self, connection: sa.Connection, hint: str) -> None:
-        self.engine = connection.engine.name
-        self._connection, self._hint = connection, hint
+    def __init__(self, readers: Readers, hint: str) -> None:
+        self.engine, self._readers, self._hint = readers.engine, readers, hint
         # Several facts are asked for the same names.
         self._batches = lru_cache(1)(partial(_batches, self.engine))
 
     def read(self, query: Query) -> Sequence[Row]:
-        return self._connection.execute(query.suffix_with(self._hint)).all()
+        with self._readers.connection() as connection:
+            return connection.execute(query.suffix_with(self._hint)).all()
 
     def rows(
         self, mart: sa.FromClause, query: Query, by: str, names: frozenset[str]
     ) -> Iterator[Row]:
         """The rows with those names, and with any others that have the same keys."""
-        query = self._with_keys(mart, query, by)
-        for keys in self._batches(names):
-            yield from self._connection.execute(query, {"keys": keys}).all()
+        read = partial(_rows, self._with_keys(mart, query, by))
+        return chain.from_iterable(self._readers.each(read, self._batches(names)))
 
     def packed_rows(
         self,
@@ -71,18 +72,21 @@ class Lookup:
             )
             for separators in SEPARATORS
         ]
-        for keys in self._batches(names):
+
+        def read(connection: sa.Connection, keys: list[str]) -> tuple[Sequence[Row], str, Any]:
             for separators, query, member in ways:
-                rows: Sequence[Row] = self._connection.execute(query, {"keys": keys}).all()
+                rows = _rows(query, connection, keys)
                 if _come_apart(rows, separators, len(packed)):
-                    for row in rows:
-                        yield *row[:-2], list(set(map(member, row[-1].split(separators.of_rows))))
-                    break
-            else:
-                raise CuratorError(
-                    f"A trace cannot read a name in {', '.join(packed)} of consumption, so it "
-                    "could miss links. Look for one that is not valid text, and correct it in MES."
-                )
+                    return rows, separators.of_rows, member
+            raise CuratorError(
+                f"A trace cannot read a name in {', '.join(packed)} of consumption, so it "
+                "could miss links. Look for one that is not valid text, and correct it in MES."
+            )
+
+        # `unpack` stays in this thread, since it notes the first spelling of each name.
+        for rows, separator, member in self._readers.each(read, self._batches(names)):
+            for row in rows:
+                yield *row[:-2], list(set(map(member, row[-1].split(separator))))
 
     def _with_keys(self, mart: sa.FromClause, query: Query, by: str) -> Query:
         column = mart.c[KEYS[by]]
@@ -90,6 +94,10 @@ class Lookup:
             is_wanted = column.in_(sa.bindparam("keys", expanding=True, type_=Lowered()))
             return query.where(is_wanted).suffix_with(self._hint)
         return query.where(column == sa.any_(sa.bindparam("keys")))
+
+
+def _rows(query: Query, connection: sa.Connection, keys: list[str]) -> Sequence[Row]:
+    return connection.execute(query, {"keys": keys}).all()
 
 
 def _batches(engine: str, names: frozenset[str]) -> list[list[str]]:

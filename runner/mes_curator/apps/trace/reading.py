@@ -8,6 +8,7 @@ from mes_curator.apps.pages.marts import FOR_SHIFT_DAYS, Marts
 from mes_curator.apps.trace.accounts import Accounts
 from mes_curator.apps.trace.content import Question, Trace, UnknownLot
 from mes_curator.apps.trace.links import some_of
+from mes_curator.apps.trace.readers import open_readers
 from mes_curator.apps.trace.records import COLUMNS, FACTS, Records
 from mes_curator.apps.trace.rows import Lot
 from mes_curator.apps.trace.search import search
@@ -34,8 +35,8 @@ def read_trace(
     currency = _caught_up(session.with_state_as_found(may_create=False), stale_after)
     cautions = list(_doubts(currency, stale_after))
     places = labels(list(marts.entities().values()))
-    with session.engine.connect() as connection:
-        records = Records(connection, marts, session.plan["sql"]["one_off"])
+    with open_readers(session.engine) as readers:
+        records = Records(readers, marts, session.plan["sql"]["one_off"])
         start = _lots_asked_about(records, question, cautions)
         found = search(records, start, question.is_back, question.most_lots)
         traced = Accounts(records, found, places).lots()

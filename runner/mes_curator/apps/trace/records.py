@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from mes_curator.apps.pages.marts import DIMENSIONS, Marts, Query
 from mes_curator.apps.trace.lookup import KEYS, Lookup, Row
 from mes_curator.apps.trace.names import SPACES, Spellings, plain, spaced
+from mes_curator.apps.trace.readers import Readers
 from mes_curator.apps.trace.rows import (
     Book,
     Books,
@@ -50,8 +51,8 @@ COLUMNS = FACTS | {
 class Records:
     """MES's rows, for one trace. It reads each once, and gives each name in one spelling."""
 
-    def __init__(self, connection: sa.Connection, marts: Marts, hint: str) -> None:
-        self._lookup = Lookup(connection, hint)
+    def __init__(self, readers: Readers, marts: Marts, hint: str) -> None:
+        self._lookup = Lookup(readers, hint)
         self._used, self._made, self._stock, self._moved, self._running = (marts[x] for x in FACTS)
         self._items = marts["dim_item"]
         self._lot_no, self._item, self._order, self._operation = (Spellings() for _ in range(4))

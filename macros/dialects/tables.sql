@@ -37,7 +37,11 @@
     {%- if target.type == 'sqlserver' -%}
         case when object_id({{ name }}) is not null and has_perms_by_name({{ name }}, 'OBJECT', 'SELECT') = 1 then 1 else 0 end
     {%- elif target.type == 'postgres' -%}
-        case when has_any_column_privilege(to_regclass({{ name }}), 'select') then 1 else 0 end
+        {#- to_regclass() fails in a schema that the login may not use. -#}
+        case
+            when not has_schema_privilege(to_regnamespace({{ text_literal(relation.include(database=false, identifier=false) | string) }}), 'usage') then 0
+            when has_any_column_privilege(to_regclass({{ name }}), 'select') then 1 else 0
+        end
     {%- else -%}
         (
             select count(*) from information_schema.tables

@@ -3,6 +3,9 @@ models:
     description: >
       One row for each build that wrote rows or failed, kept for `run_log_days`. With an `--interval` under 60, a step's
       builds of one minute share a row if they end alike. It has their totals, and the time of the last.
+    config:
+      meta:
+        indexed: [finished_at_utc]
     columns:
       - name: finished_at_utc
         data_type: timestamp

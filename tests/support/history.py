@@ -26,8 +26,6 @@ def history(site, *arguments):
 def compiled(site, text):
     """The SQL of a model that has this text."""
     call = site.plain_dbt("compile", "--inline", text, "--no-populate-cache")
-    # dbt leaves a query that has failed in the manifest, which the tests share.
-    site.dbt.manifest.nodes.pop("sql_operation.mes_curator.inline_query", None)
     if not call.success:
         raise ValueError(call.exception)
     return call.result.results[0].node.compiled_code
@@ -58,14 +56,19 @@ def strict_reasons(site, *types):
     return reasons
 
 
+def listed(keys):
+    """A table of `n`. SQL Server's `insert ... values` takes 1,000 rows and 2,100 parameters."""
+    return f"(values {', '.join(f'({key})' for key in keys)}) as listed (n)"
+
+
 def fill(site, keys, table="item_prod", **age):
-    values = ", ".join(f"({key}, :at)" for key in keys)
-    site.sql(f"insert into mes.{table} (row_id, last_edit_at) values {values}", at=ago(**age))
+    rows = f"select n, :at from {listed(keys)}"
+    site.sql(f"insert into mes.{table} (row_id, last_edit_at) {rows}", at=ago(**age))
 
 
 def delete(site, keys, context, table="item_prod"):
     """Many rows at once, logged as the trigger does."""
     first = site.value("select coalesce(max(row_id), 0) from mes.staging_db_deleted_log") + 10**6
-    entries = ", ".join(f"({first + key}, :at, '{table}', '{key}', :context)" for key in keys)
-    site.sql(f"insert into mes.staging_db_deleted_log values {entries}", at=ago(), context=context)
+    entries = f"select {first} + n, :at, '{table}', concat(n, ''), :context from {listed(keys)}"
+    site.sql(f"insert into mes.staging_db_deleted_log {entries}", at=ago(), context=context)
     site.sql(f"delete from mes.{table} where row_id in ({', '.join(map(str, keys))})")

@@ -158,7 +158,10 @@ class Site:
 
     def plain_dbt(self, *arguments):
         """dbt as a person runs it, with no request from the runner."""
-        return self.dbt.invoke([*arguments], by_runner=False)
+        call = self.dbt.invoke([*arguments], by_runner=False)
+        # dbt leaves an inline query that has failed in the manifest, which the tests share.
+        self.dbt.manifest.nodes.pop("sql_operation.mes_curator.inline_query", None)
+        return call
 
     def marks(self, name):
         query = f"select {', '.join(MARKS)} from curated.staging_write_status"

@@ -4,12 +4,12 @@ import shutil
 from contextlib import closing, contextmanager
 
 from mes_curator.core.project.location import packaged_project
-from support.backend import Backend
 from support.site import Site
 
 SOURCES = """
 sources:
   - name: mes
+    database: "{{ var('mes_database', target.database) }}"
     schema: "{{ var('mes_schema', 'dbo') }}"
     tables:
       - name: uom
@@ -56,9 +56,9 @@ def configure(folder, name, arguments):
 @contextmanager
 def site_of(backend, folder, output=None, **variables):
     """The database of `backend`, under the project in `folder` as it is now."""
-    profile = backend.output | (output or {})
+    profile, variables = backend.output | (output or {}), backend.vars | variables
     with (
-        closing(Backend(profile, folder / "profile", folder, backend.vars | variables)) as edited,
+        closing(type(backend)(profile, folder / "profile", folder, variables)) as edited,
         closing(Site(edited)) as site,
     ):
         yield site

@@ -85,3 +85,12 @@ def test_the_back_off_starts_at_the_third_failure_and_ends_at_15_intervals():
 def test_what_has_a_type_built_whatever_a_scan_says(fields):
     assert schedule.may_be_scanned(polled(), NOW, SETTINGS, force=False)
     assert not schedule.may_be_scanned(polled(**fields), NOW, SETTINGS, force=False)
+
+
+def test_types_whose_keys_were_compared_together_come_due_apart_and_none_late():
+    def due_after(seconds):
+        fields = {"delete_source": "compare", "compared_at": ago(seconds=seconds)}
+        types = [polled(f"table_{n}", **fields) for n in range(20)]
+        return sum(schedule.is_compare_due(each, NOW, SETTINGS, force=False) for each in types)
+
+    assert due_after(880) == 0 < due_after(893) < due_after(900) == 20

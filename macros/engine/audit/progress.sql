@@ -10,10 +10,10 @@
 #}
 
 {# In SQL, of a row of staging_write_status: 1 if an audit has to begin. It is a little early, so that it ends within the period. #}
-{% macro audit_is_due(settings, now) -%}
+{% macro audit_is_due(type, now) -%}
     case
-        when audit_progress is not null or {{ settings.audit_hours }} = 0 then 0
-        when last_audited_at_utc <= {{ now }} and {{ seconds_between('last_audited_at_utc', now) }} < {{ settings.audit_hours * 3450 }} then 0
+        when audit_progress is not null or {{ type.settings.audit_hours }} = 0 then 0
+        when {{ is_in_period('last_audited_at_utc', type.settings.audit_hours * 3450, type, now) }} then 0
         else 1
     end
 {%- endmacro %}

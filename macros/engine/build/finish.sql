@@ -41,7 +41,7 @@
     set {{ 'last_mes_polled_at_utc = ' ~ now ~ ',' if is_whole }} curated_through_utc = {{ now }},
         model_checksum = {{ text_literal(model_checksum(model)) }}
         {%- if build.window.kind != 'lookback' %}, last_swept_at_utc = {{ now }}{% endif %}
-        {%- if is_comparing(build.type) %}, last_compared_at_utc = {{ now }}{% endif %}
+        {%- if is_comparing(build.type) and not begins_batches(build) %}, last_compared_at_utc = {{ now }}{% endif %}
     where staging_type_id = {{ text_literal(build.type.name) }};
 {% endmacro %}
 

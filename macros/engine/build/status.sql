@@ -46,8 +46,8 @@
     {% set has_records = 'key_columns' in state_columns %}
     {% set sql %}
         select
-            clock.now_utc, {{ sweep_is_due(type.settings, 'clock.now_utc') }} as is_sweep_due
-            {%- if 'audit_progress' in state_columns %}, {{ audit_is_due(type.settings, 'clock.now_utc') }} as is_audit_due{% endif %}
+            clock.now_utc, {{ sweep_is_due(type, 'clock.now_utc') }} as is_sweep_due
+            {%- if 'audit_progress' in state_columns %}, {{ audit_is_due(type, 'clock.now_utc') }} as is_audit_due{% endif %}
             {%- if 'curated_at_utc' in type.columns %}, {{ newest_write(type.table) }} as newest_write_utc{% endif %}
             {%- for time in ('recorded_at_utc', 'ended_at_utc') if time in (type.departure_columns or []) %}
             , (select max({{ time }}) from {{ type.departures }}) as newest_{{ time }}

@@ -18,7 +18,7 @@
     {% if build.window.kind == 'audit' %}
         {# ../audit/steps.sql #}
         {{ return(audit_step(build)) }}
-    {% elif build.window.is_load and build.load %}
+    {% elif begins_batches(build) %}
         {{ return(finish_build(build, {'upserted': 0, 'deleted': 0, 'is_reshaped': build.is_reshaped})) }}
     {% elif is_batch_new(build) %}
         {{ return(finish_build(build, insert_batch(build))) }}

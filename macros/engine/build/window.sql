@@ -84,14 +84,24 @@
 
 
 {# In SQL, of a row of staging_write_status: 1 if a sweep is due, else 0. Builds and the runner's scan both ask it. #}
-{% macro sweep_is_due(settings, now) -%}
-    case when last_swept_at_utc <= {{ now }} and {{ seconds_between('last_swept_at_utc', now) }} < {{ settings.sweep_minutes * 60 }} then 0 else 1 end
+{% macro sweep_is_due(type, now) -%}
+    case when {{ is_in_period('last_swept_at_utc', type.settings.sweep_minutes * 60, type, now) }} then 0 else 1 end
+{%- endmacro %}
+
+
+{#
+    In SQL: whether so many `seconds` have yet to pass since `last`. Each type's hour is up to 49 s short, by its name.
+    Otherwise types that were swept together would stay together, and hold up one cycle of a short interval in every hour.
+#}
+{% macro is_in_period(last, seconds, type, now) -%}
+    {%- set early = local_md5(type.name)[:6] | int(base=16) % 50 * ([seconds, 3600] | min) // 3600 -%}
+    {{ last }} <= {{ now }} and {{ seconds_between(last, now) }} < {{ seconds - early }}
 {%- endmacro %}
 
 
 {# In SQL, of that row: whether the next window is a lookback from curated_through_utc. The scan answers for no other. #}
-{% macro is_lookback_next(settings) -%}
-    curated_through_utc <= last_mes_polled_at_utc and last_mes_polled_at_utc <= {{ utc_now() }} and {{ sweep_is_due(settings, utc_now()) }} = 0
+{% macro is_lookback_next(type) -%}
+    curated_through_utc <= last_mes_polled_at_utc and last_mes_polled_at_utc <= {{ utc_now() }} and {{ sweep_is_due(type, utc_now()) }} = 0
 {%- endmacro %}
 
 

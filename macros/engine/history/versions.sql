@@ -18,7 +18,9 @@
 #}
 {% macro trim_versions(build) %}
     {% set type = build.type %}
-    {% set oldest_kept = build.window.now - modules.datetime.timedelta(days=type.settings.versions_days) %}
+    {# Either clock may have jumped ahead. #}
+    {% set now = [build.window.now, modules.datetime.datetime.utcnow()] | min %}
+    {% set oldest_kept = now - modules.datetime.timedelta(days=type.settings.versions_days) %}
     {% set keeps = input_rules(type.name).keeps %}
     {% set may_go = 'curator_departure is null'
         ~ (' and case when ' ~ keeps(type, quote_name(type.versions.identifier)) ~ ' then 1 else 0 end = 0' if keeps else '') %}

@@ -30,6 +30,12 @@
 {% endmacro %}
 
 
+{# Whether this step begins a load in batches. It compares no rows and no keys. #}
+{% macro begins_batches(build) %}
+    {{ return(build.window.is_load and build.load) }}
+{% endmacro %}
+
+
 {# The load as this step leaves it, or none when the table is whole. `unfilled` is what unfilled_columns() gives. #}
 {% macro load_after(build, unfilled) %}
     {% set load, window = build.load, build.window %}

@@ -27,7 +27,7 @@
 
 
 {% macro is_mart_model() %}
-    {{ return(model.unique_id in mart_nodes() | map(attribute='unique_id')) }}
+    {{ return(not is_type(model) and model.unique_id in mart_nodes() | map(attribute='unique_id')) }}
 {% endmacro %}
 
 

@@ -92,7 +92,7 @@
 {% macro is_as_last_built(type) -%}
     {%- set never = timestamp_literal(modules.datetime.datetime.min) -%}
     source_checksum = {{ source_checksum(type) }}
-        and {{ is_lookback_next(type.settings) }} and {{ audit_is_due(type.settings, utc_now()) }} = 0
+        and {{ is_lookback_next(type) }} and {{ audit_is_due(type, utc_now()) }} = 0
         and versions_from_utc is not null and judged_under = '{{ rule_settings(type) }}'
         and coalesce(last_written_at_utc, {{ never }}) = coalesce({{ newest_write(type.table) }}, {{ never }})
         and {{ any_other_source() }} is null

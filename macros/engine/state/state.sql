@@ -53,6 +53,9 @@
         {% if not node.config.get('unique_key') and identify_rows(state_table(node.name)) | trim %}
             {% do definitions.append(identify_rows(state_table(node.name))) %}
         {% endif %}
+        {% for column in node.config.meta.get('indexed', []) if target.type != 'duckdb' %}
+            {% do definitions.append(create_index_if_missing(state_table(node.name), node.name ~ '__' ~ column, [column])) %}
+        {% endfor %}
         {% if node.config.meta.get('first_columns') %}
             {% do rows.append(insert_missing_rows(node)) %}
         {% endif %}

@@ -19,7 +19,7 @@ from mes_curator.redo.settings import RedoSettings
     "--interval",
     type=options.Seconds(0),
     default=options.DEFAULTS.interval,
-    help="From the start of one cycle to the start of the next.",
+    help="From the start of one cycle to the start of the next. With 0 there is no rest.",
 )
 @options.host_option
 @options.lease_timeout_option

@@ -102,6 +102,14 @@ class Lease:
     def holder(self) -> Holder:
         return read_holder(self._engine, self._table, self._age_sql)
 
+    def standing(self) -> tuple[str | None, float | None]:
+        """Who has it. If that is another, also the seconds until it lapses."""
+        if self.is_held:
+            return self.host, None
+        holder = self.holder()
+        age = holder.age_seconds
+        return holder.host, None if age is None else max(self._timeout - age, 0)
+
     @contextmanager
     def kept(self) -> Iterator[None]:
         """Renew from a thread whenever the lease is held, and release it at the end."""

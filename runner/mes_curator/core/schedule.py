@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 from typing import Any
+from zlib import crc32
 
 from mes_curator.core.store.type_state import TypeState
 
@@ -90,8 +91,10 @@ def is_being_repaired(type_: TypeState, now: datetime) -> bool:
 def is_compare_due(
     type_: TypeState, now: datetime, settings: Mapping[str, Any], force: bool
 ) -> bool:
+    """A little early, by the type's name, so that types drift apart as their sweeps do."""
+    minutes = settings["compare_minutes"] * (1 - crc32(type_.name.encode()) % 50 / 3600)
     return type_.delete_source == "compare" and (
-        force or has_passed(settings["compare_minutes"], type_.compared_at, now)
+        force or has_passed(minutes, type_.compared_at, now)
     )
 
 

@@ -10,13 +10,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
 from mes_curator.base.errors import CuratorError
-from mes_curator.core.store.clock import utc_now
+from mes_curator.core.store.clock import DATABASE_NOW, Retention, utc_now
 from mes_curator.redo.own_table import OwnTable, batches
 
 log = logging.getLogger(__name__)
@@ -34,7 +33,7 @@ class Answers(OwnTable):
 
     def __init__(self, table: sa.Table, database: sa.Engine, keep_days: int) -> None:
         super().__init__(table, database)
-        self._keep = timedelta(days=keep_days)
+        self._retention = Retention(keep_days)
         # Outlasts a drain that could not write, since the engine may not give these answers again.
         self._unsaved: list[dict[str, Any]] = []
         self._writing = threading.Lock()
@@ -97,20 +96,27 @@ class Answers(OwnTable):
     def is_in_use(self) -> bool:
         """Whether a drain has added a row within the time for which rows are kept."""
         newest = sa.select(self.table.c.processed_at_utc).order_by(self.table.c.change_id.desc())
-        return any(at > utc_now() - self._keep for (at,) in self.read(newest.limit(1)))
+        return any(at > utc_now() - self._retention.period for (at,) in self.read(newest.limit(1)))
 
     def trim(self) -> None:
-        """Delete old rows for a second at most. The newest stays, so that ids never start again."""
-        started, oldest_kept = time.monotonic(), utc_now() - self._keep
-        change_id, processed_at = self.table.c.change_id, self.table.c.processed_at_utc
-        first_two = sa.select(change_id, processed_at).order_by(change_id).limit(2)
+        """Delete old rows for a second at most. The newest stays, so that ids never start again.
+
+        A row that follows a young one is young, whatever a slow clock has dated it.
+        """
+        started, change_id = time.monotonic(), self.table.c.change_id
+        processed_at = self.table.c.processed_at_utc
         while self._next_trim <= time.monotonic() < started + TRIM_SECONDS:
-            first = self.read(first_two)
-            if len(first) < 2 or first[0].processed_at_utc >= oldest_kept:
-                self._next_trim = started + SECONDS_BETWEEN_TRIMS
-            else:
-                end = min(first[0].change_id + TRIM_ROWS, self._newest_id())
+            now = sa.literal_column(DATABASE_NOW[self.database.name], sa.DateTime).label("now")
+            first = sa.select(change_id, processed_at, now).order_by(change_id).limit(TRIM_ROWS)
+            # A row that is dated in the future holds up no other.
+            rows = self.read(first.where(processed_at <= utc_now()))
+            oldest_kept = self._retention.oldest_kept(rows[0].now if rows else utc_now())
+            young = (n for n, row in enumerate(rows) if row.processed_at_utc >= oldest_kept)
+            if old := rows[: next(young, None)]:
+                end = min(old[-1].change_id + 1, self._newest_id())
                 self.run(self.table.delete().where(change_id < end, processed_at < oldest_kept))
+            if len(old) < TRIM_ROWS:
+                self._next_trim = started + SECONDS_BETWEEN_TRIMS
 
     def _append(self, rows: list[dict[str, Any]]) -> None:
         """Each id follows one that is committed, so a reader never finds a lower one later.

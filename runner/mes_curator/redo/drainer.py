@@ -43,7 +43,8 @@ class Drainer:
         self.options, self.lease = options, session_lease(session, options)
         self.watchdog = watchdog or Watchdog(options.build_timeout)
         days = session.plan["settings"]["run_log_days"]
-        self._journal, self._redo = Journal(session.state, options.host, days), redo
+        self._journal = Journal(session.state, options.host, days, options.interval)
+        self._redo = redo
         self._site = session if isinstance(session, Site) else None
         self._lock: sqlite3.Connection | None = None
         # The heartbeat goes on while the engine hangs, so the lease does not show it.
@@ -68,12 +69,7 @@ class Drainer:
                     self._journal.record_step("redo", drained.error)
                 self._journal.trim(now)
             result.state = "active" if self.lease.is_held else "holding"
-            result.holder = self.lease.host
-            if not self.lease.is_held:
-                holder = self.lease.holder()
-                result.holder = holder.host
-                if holder.age_seconds is not None:
-                    result.lapses_in = max(self.options.lease_timeout - holder.age_seconds, 0)
+            result.holder, result.lapses_in = self.lease.standing()
         except sa.exc.SQLAlchemyError as error:
             result.error = database_error(error)
         self._refuse_if_moved()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from mes_curator.core.service.run_log import RunLog
 from support.backend import Backend
 from support.generated_mes import BUSY_TYPES, DELETE_LOG, KEYS, NOW, GeneratedMes
 from support.postgres import PostgresServer
@@ -57,6 +58,7 @@ def logs(postgres_server, tmp_path_factory):
             start = server.log.stat().st_size
             assert f"item_prod: {LOST_ROWS} " in site.command(*command).stdout
             found[command[0]] = server.log.read_bytes()[start:].decode()
+        found["Run log"] = added_to_the_run_log(site, server)
         found["Old deletes"] = old_deletes(site, logged)
         found["After a purge"] = after_a_purge(site, logged)
         found["Unnamed purge"] = unnamed_purge(site, logged)
@@ -71,6 +73,21 @@ def most_rows_handled(log):
         (float(rows) + sum(map(int, passed_over(details)))) * int(loops)
         for rows, loops, details in steps
     )
+
+
+def added_to_the_run_log(site, server):
+    old = f"select {NOW} - n * interval '1 minute', 'here', 'wo' from generate_series(2, 20000) n"
+    site.sql(f"insert into curated.staging_run_log (finished_at_utc, host, step) {old}")
+    site.sql("analyze curated.staging_run_log")
+    log, start = RunLog(site.session.state, "here", interval=5), server.log.stat().st_size
+    for _ in range(2):
+        log.append([{"step": "wo", "status": "curated", "upserted": 1}])
+    return server.log.read_bytes()[start:].decode()
+
+
+def test_a_short_interval_adds_to_the_run_log_without_reading_it_all(logs):
+    assert "Update on staging_run_log" in logs["Run log"]
+    assert most_rows_handled(logs["Run log"]) < 100
 
 
 def old_deletes(site, logged):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.loads import begin
 from support.site import ago
 
 
@@ -51,6 +52,19 @@ def test_compare_has_its_own_frequency_and_no_scan_hides_a_delete(comparing):
     comparing.cycle("item_prod", force=False)
 
     assert comparing.live("item_prod") == [1, 2]
+
+
+def test_a_catch_up_in_batches_does_not_pass_for_a_compare(comparing):
+    comparing.configure(load_batch_rows=4)
+    fill(comparing, 10)
+    comparing.sql("delete from mes.item_prod where row_id = 5")
+    stopped = ago(days=2)
+    comparing.set_marks("item_prod", last_mes_polled_at_utc=stopped, last_compared_at_utc=stopped)
+
+    assert begin(comparing, "item_prod").loading == {"rows": 0, "total": 9}
+    comparing.cycle("item_prod", force=False)
+
+    assert 5 not in comparing.live("item_prod")
 
 
 def test_the_brake_stops_at_a_table_that_was_emptied(comparing):

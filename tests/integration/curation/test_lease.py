@@ -64,6 +64,7 @@ def test_holding_is_no_failure_and_force_does_not_override_it(site):
     run = site.command("run", "--once", "--force", "--json")
 
     assert run.exit_code == 0 and '"state": "holding"' in run.stdout
+    assert "Unless it is renewed, it lapses in " in run.stderr
     assert "other has the lease" in run.stderr and "`curator retry TYPE`" in run.stderr
     assert site.sql(LEASE)[0][0] == "other"
 

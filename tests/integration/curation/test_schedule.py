@@ -4,6 +4,7 @@ import io
 import json
 import sys
 
+from mes_curator.core.service.journal import Journal
 from support.site import ago
 
 
@@ -84,6 +85,9 @@ def test_the_run_log_has_work_and_failures_and_is_trimmed_by_age(site):
     site.cycle("wo")
 
     assert site.sql(log) == [("job", "failed", 0)]
+
+    Journal(site.session.state, "a", keep_days=30).trim(ago(days=-400))
+    assert site.sql(log) == [("job", "failed", 0)], "The database's clock had jumped ahead."
 
 
 def test_a_first_load_on_a_terminal_shows_its_progress(site, monkeypatch):

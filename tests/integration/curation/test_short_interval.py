@@ -8,6 +8,7 @@ import pytest
 from mes_curator.core.service import marts, news, run_log
 from mes_curator.core.service.results import CycleResult, MartsResult, TypeResult
 from support.plant import RUN, Plant, just_now, use_only
+from support.site import ago
 
 LOG = "select step, status, upserted, window_kind from curated.staging_run_log order by 1, 3, 4"
 
@@ -53,6 +54,20 @@ def test_the_run_log_has_a_row_a_minute_and_every_total(site, clock):
     assert totals == [("uom", 3), ("wo", 2), ("wo", 6)]
 
 
+def test_types_that_were_swept_together_come_due_apart_and_none_late(site):
+    names, status = ("uom", "wo", "job", "ent", "item"), "curated.staging_write_status"
+    service = site.runner(interval=5, select=names)
+    service.cycle()
+
+    def swept_after(seconds):
+        site.sql(f"update {status} set last_swept_at_utc = :at", at=ago(seconds=seconds))
+        return sum(each.details.get("window") == "sweep" for each in service.cycle().types)
+
+    assert swept_after(3540) == 0
+    assert 0 < swept_after(3570) < len(names)
+    assert swept_after(3600) == len(names)
+
+
 def test_the_clock_alone_builds_the_marts_once_a_minute(site, clock):
     use_only(site, "ent", "oee_exec", "util_reas", "shift_history", "util_history", "item_prod")
     site.only_marts = ("fct_utilization", "fct_production")
@@ -81,7 +96,7 @@ def test_a_cycle_is_logged_once_a_minute_or_when_it_has_news(clock):
     def logged(interval, cycles):
         log, found = news.News(interval), []
         for number, each in enumerate(cycles):
-            found += [number] if log.is_in(each) else []
+            found += [number] if log.line_for(each) else []
             clock.now += 5
         return found
 
@@ -90,3 +105,10 @@ def test_a_cycle_is_logged_once_a_minute_or_when_it_has_news(clock):
     story = [busy, failed, failed, busy, restated, restated, CycleResult(), CycleResult()]
     assert logged(5, story) == [0, 1, 3, 4, 5, 6]
     assert logged(60, [idle] * 3) == [0, 1, 2]
+
+    log = news.News(5)
+    assert [log.line_for(busy) for _ in range(3)] == [busy.sentence(), None, None]
+    clock.now += 60
+    assert log.line_for(idle) == f"{idle.sentence()} Earlier cycles with no line wrote 2 rows."
+    clock.now += 60
+    assert log.line_for(idle) == idle.sentence()

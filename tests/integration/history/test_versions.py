@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from mes_curator.base.errors import SetupError
-from support.history import history, query, sweep, versions
+from support.history import compiled, history, query, sweep, versions
 from support.site import ago
 
 
@@ -160,6 +160,12 @@ def test_versions_days_trims_all_but_the_last_version_of_a_row_that_left(loaded)
     site.configure(versions_days=30)
     edit(site, 13)
     assert len(versions(site)) == 6
+    # If the database's clock has jumped ahead, it trims no more than it would have.
+    left = """{% if execute %}{% do trim_versions({
+        'type': describe_type(graph.nodes['model.mes_curator.item_prod'], curator_settings()),
+        'window': {'now': modules.datetime.datetime(2999, 1, 1)},
+    }) %}{{ count_rows('curated.item_prod_versions') }}{% endif %}"""
+    assert compiled(site, left) == "4"
     sweep(site, "item_prod")
 
     assert versions(site) == [(21,), (30,), (11,), (12,)]

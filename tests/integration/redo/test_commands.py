@@ -372,14 +372,15 @@ def test_follow_waits_for_the_lease_and_outlives_a_fatal_error(site, queue, nati
     queue.add(["one"])
     asked = "select count(*) from pg_stat_activity where query like '%AS age%'"
     asked += " and pid <> pg_backend_pid()"
+    logged = "select max(finished_at_utc) from curated.staging_run_log where step = 'redo'"
 
     def meanwhile():
         until(lambda: site.value(asked))
         assert native.received == []
         site.sql(lease, host=None)
-        until(
-            lambda: site.value("select count(*) from curated.staging_run_log where step = 'redo'")
-        )
+        until(lambda: site.value(logged))
+        first = site.value(logged)
+        until(lambda: site.value(logged) > first)
         native.unset("process_error")
         until(lambda: not queue.messages())
 
@@ -387,6 +388,7 @@ def test_follow_waits_for_the_lease_and_outlives_a_fatal_error(site, queue, nati
 
     assert (rounds[0]["state"], rounds[0]["holder"]) == ("holding", "other")
     assert "expired" in rounds[1]["redo"]["error"] and counts(rounds[-1]) == (1, 0, 0)
+    assert site.value("select count(*) from curated.staging_run_log where step = 'redo'") == 1
     assert log.count("Holding") == 1 and "nothing is curated while this process" in log
     assert site.value("select status from curated.staging_step_result where step = 'redo'") == "ok"
 

@@ -10,9 +10,10 @@ import pytest
 import sqlalchemy as sa
 
 from mes_curator.core.service.results import DrainResult
-from mes_curator.core.store.clock import utc_now
+from mes_curator.core.store.clock import DATABASE_NOW, utc_now
 from mes_curator.core.store.engines import create_engine
 from mes_curator.redo import answers
+from support.machine_clock import machine_clock_ahead
 from support.senzing.tables import Queue, failure_table
 
 one_sdk = pytest.mark.parametrize("sdk", ["senzing3"])
@@ -175,3 +176,25 @@ def test_two_writers_leave_no_gap_and_old_rows_go_in_batches(site, monkeypatch):
     age(31, through=40)
     write(first)
     assert change_ids() == list(range(40, 61))
+
+
+def test_a_clock_that_steps_costs_no_answer(site, monkeypatch):
+    table, database = site.session.state.tables["staging_redo_entity"], site.session.engine
+    running = answers.Answers(table, database, 30)
+
+    def left_by(trimmer):
+        trimmer.trim()
+        return sorted(row.change_id for row in running.read(table.select()))
+
+    # The first row is from a clock that was ahead, and the fourth from one that was behind.
+    for days in (800, -31, -1, -400, 0):
+        with machine_clock_ahead(days):
+            running.add('{"AFFECTED_ENTITIES": [{"ENTITY_ID": 1}]}')
+        running.commit()
+    with machine_clock_ahead(400):
+        assert left_by(answers.Answers(table, database, 30)) == [1, 3, 4, 5]
+        # A database on the same machine steps with it.
+        now = site.backend.translate(f"cast('{utc_now():%Y-%m-%dT%H:%M:%S}' as timestamp)")
+        monkeypatch.setitem(DATABASE_NOW, database.name, now)
+        assert left_by(running) == [1, 3, 4, 5]
+        assert left_by(answers.Answers(table, database, 30)) == [1, 5]

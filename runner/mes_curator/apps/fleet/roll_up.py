@@ -117,5 +117,5 @@ def _judge(runs: list[Any]) -> tuple[list[str], bool]:
 def _invoke(dbt: Dbt, *arguments: str) -> Any:
     call = dbt.invoke(arguments, by_runner=False)
     if call.exception:
-        raise CuratorError(f"dbt failed: {brief(call.exception) or 'it was stopped.'}")
+        raise CuratorError(f"dbt failed: {brief(call.exception)}")
     return call

@@ -12,7 +12,7 @@ LONGEST = 4000
 
 
 class ExactText(sa.TypeDecorator[str]):
-    """Travels as bytes. Only a query's outermost select list has the cast."""
+    """Travels as bytes, as in the macro text_as_bytes. Only the outermost select has the cast."""
 
     impl, cache_ok = sa.Unicode, True
 

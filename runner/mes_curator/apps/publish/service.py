@@ -125,7 +125,7 @@ def _upgrade_state(connected: session.Session) -> None:
     state, plan = connected.state, connected.plan
     # A copy that has never had a runner has neither table.
     with suppress(sa.exc.ProgrammingError):
-        version = state.now_with()["version"] or 0
+        version = state.read_clock(state.clock_query())["version"] or 0
         lease = state.tables["staging_curator_status"]
         holder = read_holder(connected.engine, lease, plan["sql"]["lease_age"])
         is_held = holder.age_seconds is not None and holder.age_seconds < LEASE_TIMEOUT_SECONDS

@@ -14,7 +14,9 @@ from mes_curator.ops.checks.status import read_status
 from mes_curator.ops.checks.strict import Reason, reason, redo_row_counts
 
 # An answer stands for that long after its check has ended, which leaves the next one time.
-MOST_AGE_SECONDS, EVERY_SECONDS = 45, 8
+MOST_AGE_SECONDS = 45
+# A check opens a connection, which is costly. This keeps a quick one's answer under 15 s old.
+EVERY_SECONDS = 12
 
 
 @dataclass(frozen=True)

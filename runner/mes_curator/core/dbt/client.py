@@ -157,6 +157,8 @@ class Dbt:
                     json.dumps(variables, default=str, ensure_ascii=False),
                 ]
             )
+        if isinstance(result.exception, KeyboardInterrupt):
+            raise result.exception
         if result.exception:
             result.exception = self._explained(result.exception)
         return result

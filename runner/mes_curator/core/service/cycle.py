@@ -95,7 +95,7 @@ class Curator:
             else:
                 self.marts.stand_by()
             result.state = "active" if self.lease.is_held else "holding"
-            result.holder = self.lease.host if self.lease.is_held else self.lease.holder().host
+            result.holder, result.lapses_in = self.lease.standing()
             self._warn_of_deletes_left(result)
         except sa.exc.SQLAlchemyError as error:
             result.error = database_error(error)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from mes_curator.core.schedule import has_passed
 from mes_curator.core.service.results import TypeResult
 from mes_curator.core.service.run_log import RunLog
+from mes_curator.core.store.clock import Retention
 from mes_curator.core.store.state import State
 from mes_curator.core.store.type_state import TypeState
 
@@ -23,9 +24,15 @@ STEPS = ("marts", "redo")
 
 class Journal:
     def __init__(self, state: State, host: str, keep_days: float, interval: float = 60) -> None:
-        self._state, self._keep_days = state, keep_days
+        self._state, self._retention = state, Retention(keep_days)
         self._run_log = RunLog(state, host, interval)
-        self._step_results = state.tables["staging_step_result"]
+        self._step_results = table = state.tables["staging_step_result"]
+        self._clock = state.clock_query(
+            *(
+                sa.select(table.c.status).where(table.c.step == step).scalar_subquery().label(step)
+                for step in STEPS
+            )
+        )
         self._trimmed_at: datetime | None = None
         self._stored_as_ok: set[str] = set()
 
@@ -35,13 +42,7 @@ class Journal:
         Another runner may have stored a step's result since the last cycle. The same query reads
         those, which spares record_step() a round trip when nothing has changed.
         """
-        table = self._step_results
-        row = self._state.now_with(
-            *(
-                sa.select(table.c.status).where(table.c.step == step).scalar_subquery().label(step)
-                for step in STEPS
-            )
-        )
+        row = self._state.read_clock(self._clock)
         self._stored_as_ok = {step for step in STEPS if row[step] == "ok"}
         now: datetime = row["now"]
         return now
@@ -117,7 +118,7 @@ class Journal:
 
     def trim(self, now: datetime) -> None:
         if has_passed(MINUTES_BETWEEN_TRIMS, self._trimmed_at, now):
-            self._run_log.trim(now - timedelta(days=self._keep_days))
+            self._run_log.trim(self._retention.oldest_kept(now))
             self._trimmed_at = now
 
     def _end_retry(self, type_: TypeState) -> None:

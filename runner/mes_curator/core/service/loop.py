@@ -83,8 +83,8 @@ def serve(runner: "Runner", on_cycle: Callable[[CycleResult], None]) -> int:
             result = runner.cycle()
             # A full pipe, or a selection in a Windows console, blocks whoever writes to it.
             watchdog.begin("writing to standard output and the log")
-            if news.is_in(result):
-                log.log(logging.ERROR if result.error else logging.INFO, "%s", result.sentence())
+            if line := news.line_for(result):
+                log.log(logging.ERROR if result.error else logging.INFO, "%s", line)
             on_cycle(result)
             if options.once and options.force and result.state == "holding" and not result.error:
                 log.warning("%s", NOT_FORCED)

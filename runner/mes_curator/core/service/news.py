@@ -11,8 +11,18 @@ class News:
         self._interval, self._began = interval, 0.0
         self._standing: object = None
         self._work: set[tuple[str, str | None]] = set()
+        self._untold_rows = 0
 
-    def is_in(self, cycle: CycleResult) -> bool:
+    def line_for(self, cycle: CycleResult) -> str | None:
+        """A cycle that gets none leaves the count of its rows to the next line."""
+        if not self._has_news(cycle):
+            self._untold_rows += sum(x.upserted + x.deleted for x in (*cycle.types, *cycle.audits))
+            return None
+        rows, self._untold_rows = self._untold_rows, 0
+        earlier = f" Earlier cycles with no line wrote {rows:,} row{'s' * (rows != 1)}."
+        return cycle.sentence() + (earlier if rows else "")
+
+    def _has_news(self, cycle: CycleResult) -> bool:
         """False if a line of this minute has told of the same state and the same kinds of work."""
         now, marts = time.monotonic(), cycle.marts
         standing = (

@@ -61,7 +61,7 @@ class RunLog:
         self._state.execute(self._table.delete().where(self._table.c.finished_at_utc < oldest))
 
     def _add(self, entries: Sequence[Entry]) -> dict[str, datetime]:
-        """One statement for all, since the table has no index."""
+        """One statement for all, which the index on the time bounds to this minute's rows."""
         log = self._table.c
         times = {each["step"]: self._open[_kind(each)].finished_at for each in entries}
         is_row = (sa.and_(log.step == step, log.finished_at_utc == x) for step, x in times.items())

@@ -55,7 +55,9 @@ class Scanner:
             answers: dict[str, int] = {}
             for first in range(0, len(chosen), TYPES_A_QUERY):
                 some = chosen[first : first + TYPES_A_QUERY]
-                tests = {t.name: self._filled(conditions[_label(t) + part], t) for t in some}
+                tests = {t.name: conditions[_label(t) + part] for t in some}
+                if part:
+                    tests = {t.name: self._filled(tests[t.name], t) for t in some}
                 answers |= self._scan(tests, is_reused=not part)
             return answers
 
@@ -65,8 +67,6 @@ class Scanner:
         return [name for name, answer in found.items() if answer == UNCHANGED]
 
     def _filled(self, condition: str, type_: TypeState) -> str:
-        if type_.is_absent:
-            return condition
         marks = (type_.curated_through, type_.polled_at)
         times = (mark.isoformat("T", "microseconds") for mark in marks if mark)
         entry = NO_ENTRY if type_.judged_entry is None else int(type_.judged_entry)

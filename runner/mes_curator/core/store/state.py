@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Protocol
 
 import sqlalchemy as sa
@@ -38,6 +39,8 @@ class State:
             name: sa.Table(name, metadata, *_columns(declared), implicit_returning=False)
             for name, declared in plan["state"].items()
         }
+        # A statement takes longer to make than to run, so those of every cycle are made once.
+        self._all_of = {name: table.select() for name, table in self.tables.items()}
 
     def execute(self, statement: sa.Executable, rows: Sequence[Mapping[str, Any]] = ()) -> None:
         with self.engine.connect() as connection:
@@ -49,14 +52,17 @@ class State:
 
     def now(self) -> datetime:
         """The database's clock. Fails once another machine has upgraded the state tables."""
-        now: datetime = self.now_with()["now"]
+        now: datetime = self.read_clock(self.clock_query())["now"]
         return now
 
-    def now_with(self, *values: sa.Label[Any]) -> sa.RowMapping:
-        """The clock as `now`, the format as `version`, and further single values, in one query."""
+    def clock_query(self, *values: sa.Label[Any]) -> sa.Executable:
+        """The clock as `now`, the format as `version`, and further single values."""
         newest = sa.func.max(self.tables["staging_curator_format"].c.format_version)
         version = sa.select(newest).scalar_subquery().label("version")
-        (row,) = self.read(sa.select(self.utc_now.label("now"), version, *values))
+        return sa.select(self.utc_now.label("now"), version, *values)
+
+    def read_clock(self, query: sa.Executable) -> sa.RowMapping:
+        (row,) = self.read(query)
         if (row["version"] or 0) > self._plan["format_version"]:
             raise SetupError(
                 f"The state tables now have format {row['version']}, which is newer than the "
@@ -109,30 +115,34 @@ class State:
         """
         if not names:
             return []
+        with self.engine.connect() as connection:
+            return list(connection.scalars(self._poll, {"names": names, "now": now}))
+
+    @cached_property
+    def _poll(self) -> sa.Executable:
         status = self.tables["staging_write_status"]
-        name = status.c.staging_type_id
-        is_free = name.in_(names)
+        name, now = status.c.staging_type_id, sa.bindparam("now", type_=self.utc_now.type)
+        is_free = name.in_(sa.bindparam("names", expanding=True))
+        update = status.update().returning(name)
         if self.engine.name == "postgresql":
             unlocked = sa.select(name).where(is_free).with_for_update(skip_locked=True)
             is_free = name.in_(unlocked.correlate(None))
-        update = (
-            status.update()
-            .with_hint("WITH (READPAST, READCOMMITTEDLOCK)", dialect_name="mssql")
+            # It need not wait for the disk: after a crash, an older time only has more read again.
+            update = update.returning(sa.func.set_config("synchronous_commit", "off", True))
+        return (
+            update.with_hint("WITH (READPAST, READCOMMITTEDLOCK)", dialect_name="mssql")
             .where(is_free)
             .where(status.c.last_mes_polled_at_utc >= status.c.curated_through_utc)
             .where(status.c.curated_through_utc <= now)
             .values(last_mes_polled_at_utc=now)
-            .returning(name)
         )
-        return [row["staging_type_id"] for row in self.read(update)]
 
     def _by_type(self, table: str) -> dict[str, dict[str, Any]]:
-        return {
-            row["staging_type_id"]: {
-                name: value for name, value in row.items() if value is not None
-            }
-            for row in self.read(self.tables[table].select())
-        }
+        names = self.tables[table].c.keys()
+        with self.engine.connect() as connection:
+            rows: Any = connection.execute(self._all_of[table]).all()
+        found = ({n: x for n, x in zip(names, row, strict=True) if x is not None} for row in rows)
+        return {row["staging_type_id"]: row for row in found}
 
 
 class Store(Protocol):

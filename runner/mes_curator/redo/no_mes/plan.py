@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from mes_curator.base.errors import SetupError
 from mes_curator.core.dbt.protocol import Plan
+from mes_curator.core.store.clock import DATABASE_NOW
 from mes_curator.redo.no_mes import tables
 
 log = logging.getLogger(__name__)
@@ -14,22 +15,19 @@ FORMAT_VERSION = 3
 RUN_LOG_DAYS, MOST_RUN_LOG_DAYS = 30, 36500
 LOCK_TIMEOUT_SECONDS = 20
 _EPOCH_AGE = "extract(epoch from ({now} - service_last_ran_utc))"
-# By SQLAlchemy's name of the database: the time, the lease's age, and a session's settings.
+# By SQLAlchemy's name of the database: the lease's age, and a session's settings.
 _SQL = {
     "sqlite": (
-        "(strftime('%Y-%m-%d %H:%M:%f', 'now') || '000')",
         "((julianday({now}) - julianday(service_last_ran_utc)) * 86400)",
         "",
     ),
-    "duckdb": ("make_timestamp(epoch_us(now()))", _EPOCH_AGE, "set timezone = 'UTC';"),
+    "duckdb": (_EPOCH_AGE, "set timezone = 'UTC';"),
     "postgresql": (
-        "(clock_timestamp() at time zone 'UTC')",
         _EPOCH_AGE,
         f"set lock_timeout = {LOCK_TIMEOUT_SECONDS * 1000}; set timezone = 'UTC'; "
         "set datestyle = 'ISO';",
     ),
     "mssql": (
-        "cast(sysutcdatetime() as datetime2(6))",
         "(datediff_big(millisecond, service_last_ran_utc, {now}) / 1000.0)",
         "set nocount on; set xact_abort on; set deadlock_priority low; "
         f"set lock_timeout {LOCK_TIMEOUT_SECONDS * 1000};",
@@ -39,7 +37,7 @@ _SQL = {
 
 def plan_for(dialect: str, schema: str, variables: Mapping[str, Any]) -> Plan:
     """Only the parts that the lease, the journal and the state tables read."""
-    now, age, session = _SQL[dialect]
+    now, (age, session) = DATABASE_NOW[dialect], _SQL[dialect]
     plan = {
         "schema": schema,
         "state": tables.declared(),

@@ -19,7 +19,9 @@ def test_a_short_part_of_the_soak_passes(seed, tmp_path):
         pytest.skip("The soak needs PostgreSQL's server programs, and SeaweedFS (weed).")
     entry = run_part(seed, 48, tmp_path)
     assert sum(entry["kinds"].values()) == 48
-    assert entry["moments"]["a type's build"] and entry["moments"]["a publisher's pass"]
+    assert entry["moments"]["a type's build"] and entry["moments"]["the first load"]
+    assert sum(entry["writes"].values()) >= 5 * 48
+    assert entry["sizes"]["damages that checks named"] == 8
 
 
 def test_dbt_calls_leave_nothing_behind(fleet):

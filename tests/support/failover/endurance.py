@@ -3,6 +3,7 @@
 import random
 import tempfile
 import time
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from statistics import median
@@ -16,6 +17,7 @@ from support.postgres import PostgresServer
 
 CYCLES_A_BUILD = 20
 TYPES = ("item_prod", "item_inv", "job_event")
+KEPT = """select row_id, last_edit_at, to_jsonb(kept) @> '{{"is_deleted": true}}' from {} as kept"""
 # Measure: the most that it may be late, as (times its early value, plus).
 SIZE_BOUNDS = {
     "memory, MB": (1.1, 0),
@@ -38,10 +40,11 @@ def run_cycles(fleet, builds, cycles_a_build, seed, *options):
     """Return the totals, and {measure: (early, late)} for the second tenth and the last one."""
     choices, runner = random.Random(seed), fleet.start("enduring", "--interval", 0, *options)
     runner.reaches("active")
-    samples = [_sample(fleet, runner)]
+    samples, written = [_sample(fleet, runner)], {name: Counter() for name in TYPES}
     while len(samples) <= builds:
         first = len(runner.cycles)
-        _write(fleet, choices.choice(TYPES), choices.randrange(builds // 3), len(samples))
+        name, key = choices.choice(TYPES), choices.randrange(builds // 3)
+        written[name].update(_write(fleet, name, key, len(samples)))
         runner.reaches("active", after=first + 1)
         if any(map(has_built, runner.cycles[first:])):
             goal = samples[-1]["cycles"] + cycles_a_build
@@ -51,8 +54,9 @@ def run_cycles(fleet, builds, cycles_a_build, seed, *options):
     assert runner.stop() == 0
     assert "error:" not in runner.log
     for name in TYPES:
-        rows = f"select row_id, last_edit_at from {{}}.{name}".format
-        assert fleet.sql(f"{rows('dbo')} except {rows('curated')}") == []
+        tables, wanted = (f"curated.{name}", f"curated.{name}_versions"), written[name]
+        kept = Counter(row for table in tables for row in fleet.sql(KEPT.format(table)))
+        assert kept == wanted, f"{name} lacks {wanted - kept}, and has {kept - wanted}."
 
     tenth = max(builds // 10, 3)
     early, late = (
@@ -71,15 +75,17 @@ def out_of_bounds(measures, bounds):
 
 
 def _write(fleet, name, key, number):
-    """An insert or an edit, or one time in five a delete."""
-    if number % 5 == 0 and fleet.sql(f"delete from dbo.{name} where row_id = {key} returning 1"):
+    """An insert or an edit, or one time in five a delete. Returns the versions that it makes."""
+    delete = f"delete from dbo.{name} where row_id = {key} returning row_id, last_edit_at, true"
+    if number % 5 == 0 and (deleted := fleet.sql(delete)):
         entry = f"{number}, {NOW}, '{name}', {key}, 'MES Client'"
         fleet.sql(f"insert into dbo.staging_db_deleted_log values ({entry}) on conflict do nothing")
-    else:
-        fleet.sql(
-            f"insert into dbo.{name} (row_id, last_edit_at) values ({key}, {NOW})"
-            " on conflict (row_id) do update set last_edit_at = excluded.last_edit_at"
-        )
+        return [] if name == "job_event" else deleted
+    return fleet.sql(
+        f"insert into dbo.{name} (row_id, last_edit_at) values ({key}, {NOW})"
+        " on conflict (row_id) do update set last_edit_at = excluded.last_edit_at"
+        " returning row_id, last_edit_at, false"
+    )
 
 
 def _sample(fleet, runner):

@@ -6,10 +6,9 @@ import signal
 import time
 from contextlib import closing, contextmanager
 
-import psycopg2
-
 from support.backend import MES_SCHEMA, write_profile
-from support.postgres import PASSWORD, USER
+from support.failover.client import Client
+from support.postgres import PASSWORD
 
 # Only a failing test waits this long.
 PATIENCE_SECONDS = 180
@@ -114,27 +113,14 @@ class Runner:
         return self.reaches(state, after=len(self.cycles) + 1)
 
 
-class Fleet:
+class Fleet(Client):
     def __init__(self, server, launcher, folder):
-        self.server, self.runners = server, []
-        self._launcher, self._folder, self._connection = launcher, folder, None
+        super().__init__(server)
+        self.runners, self._launcher, self._folder = [], launcher, folder
         for schema in ("dbo", "curated", "curated_marts"):
             self.sql(f"drop schema if exists {schema} cascade")
         self.sql("create schema dbo;" + MES_SCHEMA.replace("create table ", "create table dbo."))
         self.sql(GATE)
-
-    def connect(self):
-        connection = psycopg2.connect(
-            host="127.0.0.1", port=self.server.port, dbname="postgres", user=USER, password=PASSWORD
-        )
-        connection.autocommit = True
-        return connection
-
-    def sql(self, statement, *values):
-        self._connection = self._connection or self.connect()
-        with self._connection.cursor() as cursor:
-            cursor.execute(statement, values or None)
-            return cursor.fetchall() if cursor.description else None
 
     def start(self, host, *options, **how):
         """`curator run`."""
@@ -163,7 +149,7 @@ class Fleet:
 
     @contextmanager
     def server_down(self, mode="fast"):
-        self._disconnect()
+        self.disconnect()
         self.server.stop(mode)
         try:
             yield
@@ -198,14 +184,9 @@ class Fleet:
         for runner in self.runners:
             if runner.exit_code is None:
                 runner.stop(signal.SIGKILL)
-        self._disconnect()
+        self.disconnect()
         for runner in self.runners:
             assert "Traceback" not in runner.log, runner.log
             for path in runner.folder.rglob("*"):
                 if path.is_file() and path.name != "profiles.yml":
                     assert PASSWORD.encode() not in path.read_bytes(), path
-
-    def _disconnect(self):
-        if self._connection:
-            self._connection.close()
-        self._connection = None

@@ -15,16 +15,48 @@ from support.true_plant import KEYS, LOGGED
 OWN_COLUMNS = {"curated_at_utc", "is_deleted", "deleted_at_utc", "delete_context"}
 
 
-def add_witnesses(site):
-    """After the first load, and before the first write."""
+def witness_mes(site):
+    """Before the first write."""
     site.sql(Path(__file__).with_name("witness.sql").read_text(encoding="utf-8"))
-    for schema in ("dbo", "curated"):
-        for name in KEYS:
-            site.sql(f"""
-                insert into witness.written (schema_name, table_name, content)
-                select '{schema}', '{name}', to_jsonb(found) from {schema}.{name} as found;
-                create trigger witness after insert or update on {schema}.{name}
-                for each row execute function witness.note_row()""")
+    for name in KEYS:
+        _witness(site, "dbo", name, f"select to_jsonb(found) from dbo.{name} as found")
+
+
+def witness_copy(site):
+    """After the first load, with no service running."""
+    site.sql(Path(__file__).with_name("witness_triggers.sql").read_text(encoding="utf-8"))
+    for name in KEYS:
+        rows = f"select content - 'replaced_at_utc' - 'curator_departure' from {_every_one(name)}"
+        _witness(site, "curated", name, rows)
+
+
+def _witness(site, schema, name, rows_so_far):
+    site.sql(f"""
+        insert into witness.written (schema_name, table_name, content)
+        select '{schema}', '{name}', * from ({rows_so_far}) as so_far;
+        create trigger witness after insert or update on {schema}.{name}
+        for each row execute function witness.note_row()""")
+
+
+def _every_one(table):
+    """The versions and the rows, as `content`, in the order in which they were written."""
+    return f"""(
+        select to_jsonb(v), curated_at_utc from curated.{table}_versions as v
+        union all select to_jsonb(c), curated_at_utc from curated.{table} as c
+    ) as every_one (content, place) order by place"""
+
+
+def check_first_load(site):
+    """The copy has every row of MES, and no audit has had to bring one."""
+    for table in KEYS:
+        own = f"array{sorted(OWN_COLUMNS)}"
+        lacking = site.sql(f"""
+            select to_jsonb(mes) from dbo.{table} as mes
+            except select to_jsonb(copy) - {own} from curated.{table} as copy""")
+        assert not lacking, f"The first load of {table} lacks {lacking[0][0]}."
+    late = "upserted > 0 and window_kind = 'audit' or swept > 0"
+    healed = site.sql(f"select step from curated.staging_run_log where {late}")
+    assert not healed, f"The first load of {healed[0][0]} left rows to an audit or a sweep."
 
 
 def lacking_rows(site):
@@ -89,11 +121,7 @@ def check_versions(site):
         written[row["schema_name"], row["table_name"], key].append(row["content"])
     for table, key in KEYS.items():
         kept = defaultdict(list)
-        for (row,) in site.sql(f"""
-            select content from (
-                select to_jsonb(v), curated_at_utc from curated.{table}_versions as v
-                union all select to_jsonb(c), curated_at_utc from curated.{table} as c
-            ) as every_one (content, place) order by place"""):
+        for (row,) in site.sql(f"select content from {_every_one(table)}"):
             kept[_key(row, key)].append(row)
         for each in {k for schema, name, k in written if (schema, name) == ("curated", table)}:
             versions, what = kept.pop(each, []), f"{table} {each}"
@@ -121,6 +149,10 @@ def wrong_figures(site, plant):
         if (has := found.get((line, start))) != approx(figures):
             return f"Line {line} at {start} has {columns} {has}, and not {figures}."
     return len(rows) != len(wanted) and f"fct_oee_shift has {len(rows)} shifts of {len(wanted)}."
+
+
+def check_figures(site, plant):
+    assert not (wrong := wrong_figures(site, plant)), wrong
 
 
 def check_rebuild(site):

@@ -17,18 +17,20 @@ WEIGHTS = {
     "database's clock": 14,
     "machines' clock": 10,
 }
+# No clock steps in the first load, so no row needs an audit.
+IN_THE_LOAD = {"kill": 3, "stop": 1, "freeze": 3, "cut": 6, "restart": 1, "crash": 2}
 ON_A_PROCESS = ("kill", "stop", "freeze", "cut")
 # Within the lookback, past it, past the sweep's period, past its window, and absurd.
 STEPS = [timedelta(minutes=n) for n in (0.05, 0.05, 3, 3, 7, 7, 20, 180, 2 * 1440, 400 * 1440)]
 # What a fault waits for, for a while. Then it takes any moment.
 AIMS = {
-    "a type's build": 4,
-    "a mart's build": 3,
+    "a type's build": 14,
+    "a mart's build": 2,
     "a publisher's pass": 2,
     "a redo block": 1,
-    None: 2,
+    None: 1,
 }
-SECONDS_OF_AIMING = 0.3
+SECONDS_OF_AIMING = 0.8
 
 
 class Faults:
@@ -39,15 +41,18 @@ class Faults:
         self._seen = {}
         self._kind = self._aim = self._aim_until = None
 
-    def try_one(self, processes):
-        """True if it has struck."""
+    def try_one(self, processes, is_loading=False):
+        """True if it has struck. A first load is struck only in a build."""
         if not self._kind:
-            (self._kind,) = self._random.choices(list(WEIGHTS), list(WEIGHTS.values()))
+            kinds = IN_THE_LOAD if is_loading else WEIGHTS
+            (self._kind,) = self._random.choices(list(kinds), list(kinds.values()))
             (self._aim,) = self._random.choices(list(AIMS), list(AIMS.values()))
-            self._aim_until = time.monotonic() + SECONDS_OF_AIMING
+            self._aim_until = time.monotonic() + (0 if is_loading else SECONDS_OF_AIMING)
         kind, sessions = self._kind, self._site.sessions()
         live = {p.host: p for p in processes if not p.frozen_until and p.must_exit_with is None}
         fresh = [s for s in sessions if s.name in live and s not in self._seen.get(s.name, ())]
+        if is_loading:
+            fresh = [s for s in fresh if s.work == "a type's build"]
         if kind == "stop":
             fresh = [s for s in fresh if live[s.name].role != "command"]
         aimed = [s for s in fresh if self._aim in (None, self._moment(s))]
@@ -56,6 +61,7 @@ class Faults:
             return False
         session = self._random.choice(chosen)
         target, moment = live[session.name], self._moment(session)
+        moment = "the first load" if is_loading else moment
         if target.exit_code is not None or not (name := self._strike(kind, target, session)):
             return False
         for host in [target.host] if kind in ON_A_PROCESS else live:

@@ -6,7 +6,10 @@ from support.soak.plant import DELETE, UNNAMED, SoakPlant
 from support.soak.redo import WITH_INFO
 from support.true_plant import LOGGED, PURGED
 
-DECISIONS = (("purge", UNNAMED), ("delete", DELETE))
+# The right verdict for each context, by how a type's deletes are found.
+LOG = (("purge", UNNAMED), ("delete", DELETE))
+COMPARED = (("delete", ""),)
+NO_CONTEXT = "curator: missing from MES"
 
 
 class Operator:
@@ -28,26 +31,25 @@ class Operator:
         self._site.tell(f"{self.running.host} exited with {code}.")
         self.done[f"{self._name}{', failed' if code else ''}"] += 1
         if self._plant.gated and code == 0:
+            self._plant.note_what_was_polled()
             self._plant.act(self._random.choice([SoakPlant.purge, SoakPlant.purge_and_reuse]))
         self.running = self._plant.gated = None
 
     def decide_what_is_held(self):
         """With no faults."""
-        for table in LOGGED:
-            for verdict, context in DECISIONS:
-                if self._is_held(table, context):
-                    self._site.command(*_deciding(table, verdict, context))
+        for decision in self._open_decisions():
+            self._site.command(*decision)
 
     def _choose(self):
         random, plant = self._random, self._plant
         paused = "select 1 from curated.staging_type_config where not is_enabled"
         if self._site.sql(paused) and random.random() < 0.5:
             return "resume", ("resume", "--all")
-        for table in LOGGED:
-            for verdict, context in DECISIONS:
-                if self._is_held(table, context) and random.random() < 0.3:
-                    return "deletes --as", _deciding(table, verdict, context)
+        for decision in self._open_decisions():
+            if random.random() < 0.5:
+                return "deletes --as", decision
         if random.random() < 0.35 and (date := plant.next_purge_date()):
+            plant.note_what_was_polled()
             plant.act(lambda _: plant.edit_with_no_stamp(before=date))
             plant.gated = date
             return "the purge's gate", ("verify", "--before", date.isoformat(), "--repair")
@@ -67,13 +69,17 @@ class Operator:
         }
         return random.choice(list(commands.items()))
 
+    def _open_decisions(self):
+        for table in LOGGED:
+            for verdict, context in COMPARED if table in self._site.compared else LOG:
+                if self._is_held(table, context):
+                    yield "deletes", table, "--as", verdict, "--context", context, "--yes"
+
     def _is_held(self, table, context):
         held = f"select 1 from curated.{table}_departures where departure = 'held'"
         is_standing = (
             "corrected_at_utc is null and (ended_at_utc is null or displaced_at_utc is not null)"
         )
-        return self._site.sql(f"{held} and {is_standing} and delete_context = %s", context)
-
-
-def _deciding(table, verdict, context):
-    return "deletes", table, "--as", verdict, "--context", context, "--yes"
+        return self._site.sql(
+            f"{held} and {is_standing} and delete_context = %s", context or NO_CONTEXT
+        )

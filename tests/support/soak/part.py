@@ -15,25 +15,31 @@ from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 
-from support.soak import checks
+from support.soak import checks, damage
 from support.soak.faults import Faults
 from support.soak.operator import Operator
-from support.soak.plant import WEIGHTS, SoakPlant
+from support.soak.plant import DURING_THE_LOAD, WEIGHTS, SoakPlant
 from support.soak.redo import BAD, GOOD, RETRIED, WITH_INFO
 from support.soak.site import Site
+from support.true_plant import KEYS
 
-FAULTS_A_ROUND, FAULTS_A_WRITE = 16, 2
+FAULTS_A_ROUND, WRITES_A_FAULT = 16, 6
 HOUR = timedelta(hours=1)
+# With both clocks so far ahead, redo's 30 days may be over.
+FAR_AHEAD = timedelta(days=29)
+UNLOADED = """
+    select staging_type_id from curated.staging_write_status
+    where curated_through_utc is null or load_progress is not null"""
 # `ahead` is how far the clocks can go.
-Variant = namedtuple("Variant", "has_s3 senzing_schema ahead vars")
+Variant = namedtuple("Variant", "has_s3 senzing_schema ahead vars compared")
 
 
 def variant_of(seed):
     """In batches, a reload or an audit takes several transactions."""
     ahead = timedelta(days=1000 if seed % 7 > 3 else 30)
-    return Variant(
-        seed % 5 == 0, "43"[seed % 2], ahead, {"load_batch_rows": 80} if seed % 3 == 0 else {}
-    )
+    variables = {"load_batch_rows": 80} if seed % 3 == 0 else {}
+    compared = ("util_history",) if seed % 11 % 2 else ()
+    return Variant(seed % 5 == 0, "43"[seed % 2], ahead, variables, compared)
 
 
 class Part:
@@ -45,8 +51,7 @@ class Part:
 
     def run(self, faults):
         site = self._site
-        site.command("run", "--once")
-        checks.add_witnesses(site)
+        self._first_load(min(faults, FAULTS_A_ROUND))
         self._services = [site.start_service(role) for role in ("runner", "runner", "publisher")]
         self._make_progress()
         while (left := faults - self._faults.kinds.total()) > 0:
@@ -56,15 +61,40 @@ class Part:
                 self._round(min(left, FAULTS_A_ROUND))
             self._make_progress()
         self._calm_down()
-        self._check()
+        named = self._check()
         return {
             "kinds": self._faults.kinds,
             "moments": self._faults.moments,
             "targets": self._faults.targets,
             "writes": self._writes,
             "commands": self._operator.done,
-            "sizes": self._sizes(),
+            "sizes": self._sizes() | {"damages that checks named": named},
         }
+
+    def _first_load(self, faults):
+        """Two runners begin on an empty database, and are struck until it is loaded."""
+        site = self._site
+        checks.witness_mes(site)
+        self._services = [site.start_service("runner") for _ in range(2)]
+
+        def is_loaded():
+            has_marts = site.sql("select to_regclass('curated_marts.fct_production')")[0][0]
+            return has_marts and not site.sql(UNLOADED)
+
+        while self._faults.kinds.total() < faults and not is_loaded():
+            self._write(DURING_THE_LOAD)
+            self._wait(
+                lambda: not (is_loaded() or self._faults.try_one(self._services, True)) and "load",
+                0.02,
+            )
+        self._plant.disconnect()
+        self._wait(lambda: not is_loaded() and "the first load has not ended")
+        self._wait(lambda: [p.host for p in self._processes if _is_unsettled(p)])
+        self._wait(self._wait_for("runner", _is_good, "good cycle", begun_after=True))
+        for service in list(self._services):
+            self._stop(service)
+        checks.check_first_load(site)
+        checks.witness_copy(site)
 
     def _round(self, faults):
         self._rounds += 1
@@ -73,8 +103,8 @@ class Part:
         # Few commands outlive a round, so half of them begin after its last fault.
         begins_after = min(self._random.randrange(2 * faults), faults - 1)
         for number in range(faults):
-            if number % FAULTS_A_WRITE == 0:
-                self._write()
+            self._plant.note_what_was_polled()
+            self._write(WEIGHTS)
             time.sleep(self._random.random() * 0.1)
             self._wait(
                 lambda: not self._faults.try_one(self._processes) and "nothing to strike", 0.02
@@ -82,12 +112,14 @@ class Part:
             if number == begins_after:
                 self._operator.begin()
 
-    def _write(self):
-        (action,) = self._random.choices(list(WEIGHTS), list(WEIGHTS.values()))
-        if self._random.random() < 0.3:
-            self._writes["a late commit"] += self._plant.commit_late(action)
-        else:
+    def _write(self, weights):
+        """Each is a transaction of its own."""
+        *actions, last = self._random.choices(
+            list(weights), list(weights.values()), k=WRITES_A_FAULT
+        )
+        for action in actions:
             self._writes[action.__name__.replace("_", " ")] += self._plant.act(action)
+        self._writes["a late commit"] += self._plant.commit_late(last)
 
     def _kill_s3(self):
         self._plant.act(SoakPlant.produce)
@@ -106,7 +138,11 @@ class Part:
     def _wait(self, lacking, every=0.1):
         """Meanwhile it thaws what is frozen, and restarts the services that it has ended."""
 
+        site = self._site
+
         def tend():
+            if min(site.database_clock.offset, site.machine_clock.offset) > FAR_AHEAD:
+                site.senzing.old = len(site.senzing.sent)
             for process in self._processes:
                 if process.frozen_until and process.frozen_until < time.monotonic():
                     process.thaw()
@@ -114,11 +150,11 @@ class Part:
                 if (code := service.exit_code) is not None:
                     what = f"{service.host} exited with {code}:\n{service.log[-2000:]}"
                     assert code == service.must_exit_with, what
-                    self._services[place] = self._site.start_service(service.role)
+                    self._services[place] = site.start_service(service.role)
             self._operator.look()
             return lacking()
 
-        self._site.wait_until(tend, every)
+        site.wait_until(tend, every)
 
     def _wait_for(self, role, is_good, what, begun_after=False):
         """A good cycle or pass that ends after this call, or that also begins after it."""
@@ -138,10 +174,8 @@ class Part:
         self._wait(lambda: cycle() or one_pass() or checks.lacking_rows(self._site))
         checks.check_watermarks(self._site)
 
-    def _settle(self):
+    def _settle(self, pending=f"{UNLOADED} or audit_progress is not null"):
         """Until a whole cycle has found nothing to do."""
-        pending = "select staging_type_id from curated.staging_write_status"
-        pending += " where audit_progress is not null or load_progress is not null"
         self._wait(self._wait_for("runner", _is_good, "good cycle", begun_after=True))
         self._wait(lambda: self._site.sql(pending))
         self._wait(self._wait_for("runner", _is_idle, "idle cycle", begun_after=True))
@@ -156,7 +190,8 @@ class Part:
         self._plant.disconnect()
         self._wait(lambda: [p.host for p in self._processes if _is_unsettled(p)])
         site.command("resume", "--all")
-        self._settle()
+        # On a busy machine a cycle has no time for an audit, until that is a day late.
+        self._settle(UNLOADED)
         holder = site.sql("select mes_curator_service_host from curated.staging_curator_status")
         self._stop(min(self._services[:2], key=lambda runner: [(runner.host,)] == holder))
         site.database_clock.offset = max(site.database_clock.offset, timedelta()) + 25 * HOUR
@@ -167,6 +202,7 @@ class Part:
     # The checks
 
     def _check(self):
+        """Returns how many damages the checks then named."""
         site = self._site
         checks.check_watermarks(site)
         checks.check_rows(site, self._plant)
@@ -183,9 +219,11 @@ class Part:
         assert through <= site.database_clock.now().isoformat(), f"The lake claims {through}."
         self._check_redo()
         self._stop(self._services[0])
+        named = damage.check_the_checks(site, self._plant)
         site.command("verify")
         checks.check_rebuild(site)
         checks.check_logs(site)
+        return named + damage.check_the_rebuild(site)
 
     def _check_redo(self):
         """Once the engine is mended, only bad input may outwait the longest back-off."""
@@ -223,7 +261,9 @@ class Part:
 
 def _is_good(cycle):
     steps = [cycle, *cycle["types"], *cycle["audits"], cycle["marts"] or {}, cycle["redo"] or {}]
-    has_marts = cycle["marts"] and cycle["marts"]["status"] != "waiting"
+    # Marts rightly wait for a type that the operator has paused in the middle of a load.
+    has_paused = KEYS.keys() - {each["type"] for each in cycle["types"]}
+    has_marts = cycle["marts"] and (cycle["marts"]["status"] != "waiting" or has_paused)
     return cycle["state"] == "active" and has_marts and not any(x.get("error") for x in steps)
 
 

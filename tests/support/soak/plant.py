@@ -3,6 +3,7 @@
 import re
 from datetime import timedelta
 
+from support.plant import JAM, RUN
 from support.true_plant import DAY, HOUR, KEYS, LINES, LOGGED, PURGED, TruePlant
 
 NAMED, UNNAMED, DELETE = "Nightly Purge", "DB maintenance", "MES Client"
@@ -13,7 +14,7 @@ KEPT = 14 * DAY
 class SoakPlant(TruePlant):
     def __init__(self, site, seed):
         self._site, self._late, self._stamp = site, None, None
-        self._connection = site.connect()
+        self._connection = site.connect(autocommit=False)
         # The date of the purge whose gate is running. Nothing older may change meanwhile.
         self.gated = None
         super().__init__(self, seed, clock=lambda: self._stamp or site.database_clock.now())
@@ -32,13 +33,21 @@ class SoakPlant(TruePlant):
     def act(self, action):
         """In one transaction. True if it has written anything."""
         if self._connection.closed:
-            self._connection = self._site.connect()
-        self._note_what_was_polled()
+            self._connection = self._site.connect(autocommit=False)
         action(self)
         self.send()
         has_written = self._connection.get_transaction_status()
         self._connection.commit()
         return bool(has_written)
+
+    def note_what_was_polled(self):
+        """Only those rows are deleted, purged or given another key."""
+        for table in (*LOGGED, "job", "job_history", "oee_exec"):
+            key = ", ".join(KEYS[table])
+            same = f"dbo.{table} as mes join curated.{table} as copy using ({key}, last_edit_at)"
+            polled = set(self._site.sql(f"select {key} from {same}"))
+            for row in self.rows[table]:
+                row.is_curated = row.key in polled
 
     def disconnect(self):
         """Before the database stops."""
@@ -55,7 +64,7 @@ class SoakPlant(TruePlant):
             has_written = self.act(action)
             self._connection.close()
             self._connection, self._stamp = usual, None
-        self._late = self._site.connect(), self._site.database_clock.now()
+        self._late = self._site.connect(autocommit=False), self._site.database_clock.now()
         self._late[0].cursor().execute("select txid_current()")
         return has_written
 
@@ -72,6 +81,19 @@ class SoakPlant(TruePlant):
         made = {"qty_prod": self.random.randrange(1, 99), "good_prod": self.random.random() < 0.8}
         key = {"row_id": self._free_key(), "last_edit_at": self._now()}
         self._add("item_prod", shift.time, **place, **made, **key)
+
+    def log_an_event(self):
+        shift = self.random.choice([r for r in self.rows["shift_history"] if r.time > self._young])
+        seconds = (shift["shift_end_utc"] - shift.time).seconds
+        time = shift.time + timedelta(seconds=self.random.randrange(seconds))
+        if all(row.time != time for row in self.rows["util_history"]):
+            event = {"event_time_utc": time, "reas_cd": self.random.choice([RUN, JAM])}
+            key = {"log_id": next(self._ids), "last_edit_at": self._now()}
+            self._add("util_history", time, ent_id=shift["ent_id"], **event, **key)
+
+    def change_a_reason(self):
+        if row := self._pick("util_history"):
+            self._update(row, reas_cd=RUN if row["reas_cd"] == JAM else JAM)
 
     def count_on(self):
         """As a counter does, whether or not a poll has seen the last value."""
@@ -105,9 +127,12 @@ class SoakPlant(TruePlant):
         return times[-1] + 12 * HOUR if times else None
 
     def purge(self):
-        """What the gate has passed. A job has no event, so it goes by its last edit."""
+        """What the gate has passed. A job has no event, so it goes by its last edit.
+
+        It spares a type that is compared, where no operator could tell it from the deletes.
+        """
         context = self.random.choice([NAMED, NAMED, UNNAMED])
-        for table in PURGED:
+        for table in (name for name in PURGED if name not in self._site.compared):
             rows = [row for row in self.rows[table] if row.is_in_mes and row.time < self.gated]
             old = [row for row in rows if table != "job" or row["last_edit_at"] < self.gated]
             self._remove(old, context)
@@ -134,26 +159,24 @@ class SoakPlant(TruePlant):
         oldest = self.gated or self.now - timedelta(days=9999)
         return [row for row in super()._in_mes(table) if table not in PURGED or row.time >= oldest]
 
-    def _note_what_was_polled(self):
-        for table in (*LOGGED, "job", "job_history", "oee_exec"):
-            key = ", ".join(KEYS[table])
-            same = f"dbo.{table} as mes join curated.{table} as copy using ({key}, last_edit_at)"
-            polled = set(self._site.sql(f"select {key} from {same}"))
-            for row in self.rows[table]:
-                row.is_curated = row.key in polled
+    def _insert(self, table, rows):
+        """A type that is compared has no trigger."""
+        if rows[0].get("table_name") not in self._site.compared:
+            super()._insert(table, rows)
 
 
-WEIGHTS = {
-    SoakPlant.produce: 6,
-    SoakPlant.count_on: 5,
+# These need no row that a poll has seen.
+DURING_THE_LOAD = {SoakPlant.produce: 8, SoakPlant.count_on: 8, SoakPlant.log_an_event: 1.5}
+WEIGHTS = DURING_THE_LOAD | {
     SoakPlant.correct_a_quantity: 3,
-    SoakPlant.edit_with_no_stamp: 2,
-    SoakPlant.edit_a_key: 2,
-    SoakPlant.delete_production: 2,
-    SoakPlant.reclassify: 2,
+    SoakPlant.edit_with_no_stamp: 1,
+    SoakPlant.edit_a_key: 1.5,
+    SoakPlant.delete_production: 1.5,
+    SoakPlant.reclassify: 1.5,
+    SoakPlant.change_a_reason: 1,
     SoakPlant.merge_events: 1,
-    SoakPlant.work_a_shift: 1,
-    SoakPlant.correct_a_runs_start: 1,
-    SoakPlant.close_a_job: 0.5,
-    SoakPlant.set_a_default_rate: 0.5,
+    SoakPlant.work_a_shift: 0.3,
+    SoakPlant.correct_a_runs_start: 0.3,
+    SoakPlant.close_a_job: 0.2,
+    SoakPlant.set_a_default_rate: 0.1,
 }

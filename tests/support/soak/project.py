@@ -2,6 +2,8 @@
 
 import shutil
 
+import yaml
+
 from mes_curator.core.project.location import packaged_project
 from support.true_plant import KEYS
 
@@ -10,7 +12,8 @@ MARTS = ("dim_shift", "fct_job_run", "fct_production", "fct_utilization", "fct_o
 MARTS += ("fct_oee_shift", "fct_oee_day", "fct_oee_restatement")
 
 
-def write_project(folder):
+def write_project(folder, compared):
+    """The types that are `compared` get delete_source: compare."""
     source = packaged_project()
     shutil.copytree(source / "macros", folder / "macros")
     shutil.copytree(source / "models", folder / "models")
@@ -20,4 +23,9 @@ def write_project(folder):
         for path in (folder / "models" / group).iterdir():
             if path.stem not in (*TYPES, *MARTS):
                 path.unlink()
+    for name in compared:
+        path = folder / "models" / "events" / f"{name}.yml"
+        described = yaml.safe_load(path.read_text(encoding="utf-8"))
+        described["models"][0]["config"]["meta"]["delete_source"] = "compare"
+        path.write_text(yaml.safe_dump(described), encoding="utf-8")
     return folder

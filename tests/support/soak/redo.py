@@ -11,8 +11,7 @@ from support.senzing import native
 from support.senzing.tables import Queue
 
 ENGINE_MS = 40
-# A step of the clock can pass the usual 30 days, and the answers are checked only at the end.
-WITH_INFO = ("--with-info", "--redo-info-days", 36500)
+WITH_INFO = ("--with-info",)
 # How a request begins, which tells the stand-in what to do with it.
 GOOD, BAD, RETRIED = "record ", "FAIL:0033E|Unknown record ", "FAIL:0010E|Retry timeout "
 
@@ -23,6 +22,8 @@ class Senzing:
         address += "/?schema=senzing"
         self.queue = Queue(parse_connection(address).url, address, schema, "senzing")
         self.engine, self.sent = native.Native(folder / "engine"), []
+        # So many of them were sent by a time at which no clock called their answers young.
+        self.old = 0
         self.engine.set("delay_ms", ENGINE_MS)
         self.environment = native.sdk_environment(
             f"senzing{schema}", native.build_library(libraries)
@@ -49,6 +50,8 @@ class Senzing:
         assert not set(received) - set(self.sent), "The engine got a request that nobody sent."
         listed = "select record_id from curated.staging_redo_entity"
         answered = {message for (message,) in site.sql(listed)}
+        trimmed = {message for (message,) in site.sql("select record_id from witness.trimmed")}
+        answered |= trimmed.intersection(self.sent[: self.old])
         for message in self.sent:
             assert received[message], f"Redo: '{message}' never reached the engine."
             if is_mended or message.startswith(GOOD):

@@ -11,13 +11,13 @@ from itertools import count
 from unittest.mock import patch
 
 import psutil
-import psycopg2
 
 from support.backend import MES_SCHEMA, write_profile
+from support.failover.client import Client
 from support.failover.fleet import Runner
 from support.failover.launcher import Launcher
 from support.lake import PLANT
-from support.postgres import PASSWORD, USER, PostgresServer
+from support.postgres import PostgresServer
 from support.s3 import BUCKET, S3Server
 from support.soak.clock import Clock, build_library
 from support.soak.project import write_project
@@ -46,18 +46,19 @@ SESSIONS = """
 """
 
 
-class Site:
+class Site(Client):
     def __init__(self, stack, folder, libraries, variant):
         self.folder, self.processes, self._numbers = folder, [], count()
         self._story = stack.enter_context((folder / "story.log").open("w", buffering=1))
-        self._connection, library = None, build_library(libraries)
+        self.compared, library = variant.compared, build_library(libraries)
         self.database_clock = Clock(library, folder / "clock", timedelta(days=-3), variant.ahead)
         # Behind the files' times, each start would read the project twice. S3 allows little skew.
         most = timedelta(minutes=10) if variant.has_s3 else variant.ahead
         self.machine_clock = Clock(library, folder / "machine-clock", timedelta(), most)
 
         settings = {"shared_buffers": "32MB", "full_page_writes": "off", "max_wal_size": "64MB"}
-        self.server, self.server_seconds = PostgresServer(**settings), 0
+        super().__init__(PostgresServer(**settings))
+        self.server_seconds = 0
         self.start_server()
         stack.callback(self.stop_server, "immediate")
         self.sql("create schema dbo;" + MES_SCHEMA.replace("create table ", "create table dbo."))
@@ -71,7 +72,8 @@ class Site:
 
         variables = {"plant_id": PLANT} | variant.vars
         output = self.server.output(application_name="{{ env_var('PGAPPNAME', '') }}")
-        project, profiles = write_project(folder / "project"), write_profile(folder, output)
+        project = write_project(folder / "project", variant.compared)
+        profiles = write_profile(folder, output)
         self._options = ["--project-dir", project, "--profiles-dir", profiles]
         self._options += ["--vars", json.dumps(variables)]
         with patch.dict(os.environ, self.machine_clock.environment | self.senzing.environment):
@@ -82,21 +84,9 @@ class Site:
 
     # The database
 
-    def connect(self):
-        place = {"host": "127.0.0.1", "port": self.server.port, "dbname": "postgres"}
-        return psycopg2.connect(**place, user=USER, password=PASSWORD, application_name="")
-
-    def sql(self, statement, *values):
-        if not self._connection or self._connection.closed:
-            self._connection = self.connect()
-            self._connection.autocommit = True
-        with self._connection.cursor() as cursor:
-            cursor.execute(statement, values or None)
-            return cursor.fetchall() if cursor.description else None
-
     def rows(self, table, order="1"):
         """As dictionaries."""
-        with closing(self.connect()) as connection, connection.cursor() as cursor:
+        with self.cursor() as cursor:
             cursor.execute(f"select * from {table} order by {order}")
             names = [column.name for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor]
@@ -110,7 +100,7 @@ class Site:
 
     def stop_server(self, mode):
         """It is no child of this process, so its CPU time is counted here."""
-        self._connection.close()
+        self.disconnect()
         first_line = (self.server.log.parent / "data" / "postmaster.pid").read_text().split()[0]
         server = psutil.Process(int(first_line))
         for process in (server, *server.children()):

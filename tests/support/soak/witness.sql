@@ -3,6 +3,13 @@ create schema witness;
 create table witness.written (place serial, schema_name text, table_name text, content jsonb);
 create table witness.owed (table_name text, debt text);
 create table witness.broken (debt text);
+create table witness.trimmed (record_id text);
+
+create function witness.note_trim() returns trigger language plpgsql as $$
+begin
+    insert into witness.trimmed values (old.record_id);
+    return null;
+end $$;
 
 create function witness.note_row() returns trigger language plpgsql as $$
 begin
@@ -19,7 +26,8 @@ begin
         select '%1$s lacks ' || jsonb_strip_nulls(to_jsonb(mes))::text from dbo.%1$I as mes
         where last_edit_at >= $1 - interval '5 minutes' and to_jsonb(mes) not in (
             select to_jsonb(copy) - array['curated_at_utc', 'is_deleted', 'deleted_at_utc', 'delete_context']
-            from curated.%1$I as copy where to_jsonb(copy) ->> 'is_deleted' is distinct from 'true'
+            from curated.%1$I as copy
+            where copy.last_edit_at >= $1 - interval '5 minutes' and to_jsonb(copy) ->> 'is_deleted' is distinct from 'true'
         )
     $query$, name) using mark;
     if key is not null then
@@ -50,9 +58,3 @@ begin
     intersect select witness.lacking(new.staging_type_id, old.curated_through_utc);
     return null;
 end $$;
-
-create trigger note_debts after update of last_mes_polled_at_utc on curated.staging_write_status
-for each row when (new is not distinct from old) execute function witness.note_debts();
-
-create constraint trigger check_debts after update of curated_through_utc on curated.staging_write_status initially deferred
-for each row when (new.curated_through_utc = new.last_mes_polled_at_utc) execute function witness.check_debts();

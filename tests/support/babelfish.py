@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import sqlalchemy as sa
+from mssql_python.pooling import PoolingManager
 
 from mes_curator.apps.pages import exact_text
 
@@ -39,6 +40,8 @@ def adapt(project_dir):
     for name, pattern, replacement in EDITS:
         path = project_dir / "macros" / "dialects" / name
         path.write_text(re.sub(pattern, replacement, path.read_text("utf-8")), "utf-8")
+    # Each new engine would empty the driver's pool, and a new session takes seconds to warm up.
+    PoolingManager.disable = lambda: None
     # It cannot give a text's bytes in UTF-16.
     exact_text.ENCODING = "utf-8"
     exact_text.ExactText.column_expression = _in_utf_8

@@ -97,8 +97,10 @@ class SqlServerBackend(Backend):
         return sql
 
     def reset(self):
+        objects = "select schema_name(schema_id), name from sys.{} where is_ms_shipped = 0"
+        # Newest first, since Babelfish drops nothing that a view reads.
+        objects += " order by object_id desc"
         for database in (self.output["database"], self.mes_database):
-            objects = "select schema_name(schema_id), name from sys.{} where is_ms_shipped = 0"
             drops = [
                 f"drop {kind} [{schema}].[{name}];"
                 for kind in ("view", "table")

@@ -53,7 +53,7 @@ class ShawlLauncher:
         self._plant.mkdir()
         (self._plant / "click.py").write_text("raise SystemExit('Imported from the plant folder.')")
 
-    def start(self, arguments, folder, parse):
+    def start(self, arguments, folder, *_):
         (self._plant / "profiles.yml").write_bytes((folder / "profiles.yml").read_bytes())
         options = ["--json", "--host", HOST, "--select", "item_prod", "--interval", "0.3"]
         # As on Windows, the system's encoding is not UTF-8.

@@ -11,7 +11,7 @@ from mes_curator.core.project.location import packaged_project
 from mes_curator.ops.adding.catalog import Table, read_catalog, with_counted_rows
 from support.backend import MES_SCHEMA
 from support.site import Site, ago
-from support.small_project import replace, write, write_project
+from support.small_project import write, write_project
 
 ODD = "It's {{ 1 }} {% x: #"
 TABLES = (
@@ -59,8 +59,6 @@ def small_mes(site):
 
 def test_every_kind_of_table_is_added_curated_and_verified(small_mes, tmp_path):
     backend, folder = small_mes.backend, write_project(tmp_path / "project")
-    database = "    database: \"{{ var('mes_database', target.database) }}\"\n"
-    replace(folder, "models/sources.yml", "    schema:", f"{database}    schema:")
     small_mes.insert("labor", row_id=1, hours=8)
     small_mes.sql('insert into mes."Order Line" values (1, :at)', at=ago())
     if backend.name != "sqlserver":

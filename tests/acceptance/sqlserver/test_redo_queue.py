@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import mssql_python
 
+from mes_curator.core.store.clock import utc_now
 from mes_curator.core.store.engines import create_engine
 from mes_curator.redo.drain import Redo
 from mes_curator.redo.settings import RedoSettings
@@ -23,7 +24,7 @@ class Server(recording.RecordingServer):
         super().__init__()
         self.queued = [(1, "7", "__REPAIR__", "good"), (2, "8", "__REPAIR__", None)]
         self.limits_of_counts = []
-        self.old_answers = [(number, datetime(2000, 1, 1)) for number in (1, 2)]
+        self.old_answers = [(number, datetime(2000, 1, 1), utc_now()) for number in (1, 2)]
 
     def connect(self, *_, **__):
         self.last_opened = super().connect()
@@ -35,7 +36,7 @@ class Server(recording.RecordingServer):
             return COLUMNS, []
         if names == COLUMNS:
             rows, self.queued = self.queued, []
-        elif names == ["change_id", "processed_at_utc"]:
+        elif names == ["change_id", "processed_at_utc", "now"]:
             rows, self.old_answers = self.old_answers, []
         elif sql.startswith("SELECT max("):
             rows = [(2,)]

@@ -52,6 +52,7 @@ def test_the_start_and_the_first_load(story):
         story["start"].batches + story["first"].batches,
         "sp_getapplock",
         'create table "mes_curated"."curated"."staging_write_status"',
+        'create index "staging_run_log__finished_at_utc"',
         'create table "mes_curated"."curated"."job__load_',
         "sp_rename",
         "create unique clustered index",

@@ -1,5 +1,8 @@
 """A site that the release of format 2 made and curated is upgraded, and its figures come right."""
 
+import json
+import shutil
+
 import pytest
 from click.testing import CliRunner
 
@@ -11,6 +14,7 @@ from support.plant import RUN, Plant, just_now, pick
 from support.small_project import replace, site_of
 
 PURGED, ACCEPTED = range(1000, 1200), range(2000, 2200)
+DELETED_NOTES = "select count(*) from curated.note where is_deleted = true"
 EDITS = [
     ("models/events/item_prod.sql", "mes_columns() }}", "mes_columns() }}, 2 * qty_prod as twice"),
     ("macros/marts/oee.sql", "{{ quality }} as quality", "0.5 as quality"),
@@ -18,11 +22,11 @@ EDITS = [
 
 
 def curate_with_format_2(site, folder, old):
-    old("init .")
     write_profile(folder, site.backend.output)
     for edit in EDITS:
         replace(folder, *edit)
-    site.sql("create table mes.note as select generate_series(1, 8) as line")
+    site.sql("create table mes.note (line int)")
+    site.sql("insert into mes.note values (1), (2), (3), (4), (5), (6), (7), (8)")
     old("add note line")
     plant = Plant(site)
     plant.line(1, rate=100, unit=3)
@@ -48,20 +52,24 @@ def succeeds(site, line):
     assert run.exit_code == 0, run.output
 
 
-@pytest.mark.on("postgres")
+@pytest.mark.on("postgres", "sqlserver")
 def test_a_site_with_edits_and_with_held_and_accepted_deletes(site, tmp_path, tmp_path_factory):
-    release = released.install(released.FORMAT_2, tmp_path_factory.mktemp("format 2"))
+    release = released.install(released.FORMAT_2, source := tmp_path_factory.mktemp("format 2"))
+    variables = json.dumps(site.backend.vars, separators=(",", ":"))
     with released.commands(release, tmp_path) as old:
-        curate_with_format_2(site, tmp_path, old)
+        old("init .")
+        if site.backend.is_babelfish:
+            shutil.copy(source / "source/tests/sqlserver/babelfish.sql", tmp_path / "macros")
+        curate_with_format_2(site, tmp_path, lambda line: old(f"{line} --vars {variables}"))
     assert site.value("select format_version from curated.staging_curator_format") == 2
-    assert site.value("select count(*) from curated.note where is_deleted") == 5
+    assert site.value(DELETED_NOTES) == 5
     assert site.rows("curated_marts.fct_oee_shift")
 
     assert CliRunner().invoke(cli.main, ["upgrade", str(tmp_path)]).exit_code == 0
     with site_of(site.backend, tmp_path) as upgraded:
         succeeds(upgraded, "run --once --force")
 
-        assert site.value("select count(*) from curated.note where is_deleted") == 0
+        assert site.value(DELETED_NOTES) == 0
         deleted = dict.fromkeys([2, *ACCEPTED], "deleted")
         assert departures(site) == deleted | dict.fromkeys(PURGED, "held")
         runs = site.sql("select wo_id, departure from curated.job_history_departures")

@@ -120,6 +120,8 @@ def start(
     with tempfile.TemporaryDirectory(prefix="curator-bench-") as name:
         folder = Path(name)
         (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
+        # Not in the contender: a runner takes a file as new as its parse for an edit, and rebuilds.
+        write_profile(folder, database, schema=schema)
         with (
             (folder / "log").open("w") as log,
             subprocess.Popen(
@@ -134,8 +136,8 @@ def start(
             yield Contender(process, folder)
 
 
-def write_profile(folder: Path, database: Database) -> None:
-    profile = {"mes_curator": {"target": "bench", "outputs": {"bench": database.output}}}
+def write_profile(folder: Path, database: Database, **changes: str) -> None:
+    profile = {"mes_curator": {"target": "bench", "outputs": {"bench": database.output | changes}}}
     (folder / "profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
 
 

@@ -40,12 +40,13 @@ OBSERVER = """() => {
     }])
   )])).observe(document.body, { subtree: true, childList: true, characterData: true });
 }"""
-# Every type's sweep, comparison of keys and audit come due at once.
-AN_HOUR_AND_A_DAY = """
+# Every type had its last sweep, comparison of keys and audit in one cycle, and all are due within
+# 50 seconds. An audit's period is 23 hours.
+AN_HOUR_AND_A_DAY = f"""
 update curated.staging_write_status
-set last_swept_at_utc = last_swept_at_utc - interval '1 hour',
-    last_compared_at_utc = last_compared_at_utc - interval '1 hour',
-    last_audited_at_utc = last_audited_at_utc - interval '1 day'
+set last_swept_at_utc = {NOW} - interval '00:59:10',
+    last_compared_at_utc = {NOW} - interval '00:14:45',
+    last_audited_at_utc = {NOW} - interval '22:59:10'
 """
 # Reasons from 1000 to 1999 are in MES from the start. Each is used once, as each new one is.
 PLANT = f"""
@@ -213,7 +214,8 @@ def main() -> int:
                 while json.loads(lines(output, len(lines(output)) + 1)[-1])["audits"]:
                     pass
                 database.settle()
-                print(f"Idle with the board, % of a core: {core_share(database, 10):.2f}")
+                share = core_share(database, given.idle)
+                is_met &= harness.judge("Idle with the board, % of a core", share, most=1)
             before = logged(database)
             share = core_share(database, given.idle)
             is_met &= harness.judge("Idle cycles, % of a core", share, most=1)

@@ -1,13 +1,11 @@
 """`curator publish --follow`, which waits for the benchmark where it would wait a minute."""
 
-import json
 import sys
 import time
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from worker import OUTPUT, answer_and_wait
+from worker import answer_and_wait
 
 from mes_curator import cli
 from mes_curator.apps.publish.service import Service
@@ -27,7 +25,5 @@ def take_pass_when_asked(service: Service, dbt: Any, take_pass: Any = Service._t
     return result
 
 
-profile = {"mes_curator": {"target": "bench", "outputs": {"bench": OUTPUT}}}
-Path("profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
 with patch.object(Service, "_take_pass", take_pass_when_asked):
     cli.main(["publish", "--follow", "--interval", "0", *sys.argv[1:]])

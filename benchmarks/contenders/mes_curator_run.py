@@ -2,10 +2,9 @@
 
 import json
 import sys
-from pathlib import Path
 from unittest.mock import patch
 
-from worker import OUTPUT, answer_and_wait
+from worker import answer_and_wait
 
 from mes_curator import cli, start
 
@@ -22,7 +21,5 @@ def serve_when_asked(*arguments: object, serve=start.serve) -> int:
     return serve(*arguments)
 
 
-profile = {"mes_curator": {"target": "bench", "outputs": {"bench": OUTPUT}}}
-Path("profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
 with patch("click.echo", report), patch.object(start, "serve", serve_when_asked):
     cli.main(["run", "--no-marts", "--json", "--interval", "0", *sys.argv[1:]])

@@ -14,11 +14,10 @@ from typing import Any, NamedTuple
 
 import duckdb
 import pyarrow as pa
-from pyarrow.fs import FileType
 
 from mes_curator.apps.fleet.columns import Source, literal, part_query, published_fields
 from mes_curator.apps.fleet.tables import Table
-from mes_curator.apps.lake.location import Lake, LakeError
+from mes_curator.apps.lake.location import Lake
 from mes_curator.base.errors import SetupError
 from mes_curator.base.messages import scratch_problem
 
@@ -33,7 +32,7 @@ class Part(NamedTuple):
 
 
 def parts_of(lake: Lake, plant_id: str, source: Source, table: Table) -> Iterator[Part]:
-    """Opens no data file. It does ask for the size and time of each, to notice damage."""
+    """Opens no data file. It does ask whether each has changed, to notice damage."""
     fields = published_fields(source, table.schema)
     columns = [field.name for field in fields.values()]
     recipe = (
@@ -41,16 +40,13 @@ def parts_of(lake: Lake, plant_id: str, source: Source, table: Table) -> Iterato
         table.table_id,
         part_query(plant_id, source, fields),
     )
-    files = table.storage.get_file_info(table.paths)
-    if lost := [file.base_name for file in files if file.type != FileType.File]:
-        raise LakeError(f"its file {lost[0]} is missing")
-    stamps = [(file.path, file.size, file.mtime_ns) for file in files]
+    tags = {path: table.tag_of(path) for path in table.paths}
 
     if (delta := table.reader) is not None:
-        yield Part(_name(recipe, delta.version(), stamps), lambda: delta.scan(columns or None))
+        yield Part(_name(recipe, delta.version(), tags), lambda: delta.scan(columns or None))
         return
-    for file, stamp in zip(files, stamps, strict=True):
-        yield Part(_name(recipe, stamp), partial(table.read_file, file.path, columns))
+    for path, tag in tags.items():
+        yield Part(_name(recipe, path, tag), partial(table.read_file, path, columns))
 
 
 class Converter:

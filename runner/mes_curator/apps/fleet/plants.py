@@ -8,6 +8,7 @@ from datetime import datetime
 
 from mes_curator.apps.fleet.columns import Source
 from mes_curator.apps.fleet.engine import Engine
+from mes_curator.apps.fleet.logs import Logs
 from mes_curator.apps.fleet.parts import Converter, parts_of
 from mes_curator.apps.fleet.tables import open_table
 from mes_curator.apps.lake.location import BACKTRACE, PLAIN_NAME, Lake, LakeError
@@ -52,10 +53,10 @@ def find_plants(lake: Lake, sources: Sequence[Source]) -> list[str]:
 def read_plants(
     engine: Engine, names: Sequence[str], sources: Sequence[Source], afresh: bool
 ) -> list[Plant]:
-    kept = engine.open_parts(sources, afresh)
+    kept, logs = engine.open_parts(sources, afresh), Logs(engine.lake, afresh)
 
     def read_table(plant_id: str, source: Source) -> list[str]:
-        table = open_table(engine.lake, plant_id, source.table)
+        table = open_table(logs, plant_id, source.table)
         parts = list(parts_of(engine.lake, plant_id, source, table))
         for part in parts:
             if part.name not in kept:
@@ -64,7 +65,9 @@ def read_plants(
 
     converter = Converter(engine.dbt.scratch_dir)
     with closing(converter), ThreadPoolExecutor(AT_ONCE) as pool:
-        return list(pool.map(lambda name: _read_plant(engine, name, sources, read_table), names))
+        plants = list(pool.map(lambda name: _read_plant(logs, name, sources, read_table), names))
+    logs.keep()
+    return plants
 
 
 def _is_plant(lake: Lake, name: str, known: set[str]) -> bool:
@@ -79,17 +82,17 @@ def _is_plant(lake: Lake, name: str, known: set[str]) -> bool:
 
 
 def _read_plant(
-    engine: Engine,
+    logs: Logs,
     plant_id: str,
     sources: Sequence[Source],
     read_table: Callable[[str, Source], list[str]],
 ) -> Plant:
-    plant, step = Plant(plant_id), "its folder"
+    plant, step, lake = Plant(plant_id), "its folder", logs.lake
     try:
-        tables = engine.lake.folders(plant_id)
+        tables = lake.folders(plant_id)
         # First, so that the tables are at least as new as it says.
         step = TABLE
-        plant.row = _read_row(engine.lake, plant_id) if TABLE in tables else None
+        plant.row = _read_row(logs, plant_id) if TABLE in tables else None
         step = "its folder"
         tables = [name for name in tables if not plant.row or plant.row.keeps_current(name)]
         if lacking := sorted({x.table for x in sources if not x.is_optional} - set(tables)):
@@ -106,17 +109,17 @@ def _read_plant(
         raise
     # A damaged file can raise anything, even a panic of deltalake's, which is no Exception.
     except BaseException as error:
-        _refuse_an_outage(engine.lake)
-        cause = BACKTRACE.sub("", brief(error)).removeprefix(f"The lake {engine.lake.uri} failed: ")
+        _refuse_an_outage(lake)
+        cause = BACKTRACE.sub("", brief(error)).removeprefix(f"The lake {lake.uri} failed: ")
         plant.error = f"In {step}: {printable(cause)[:LONGEST_ERROR].rstrip('.')}."
         plant.parts = {}
     return plant
 
 
-def _read_row(lake: Lake, plant_id: str) -> PlantRow:
-    table = open_table(lake, plant_id, TABLE)
+def _read_row(logs: Logs, plant_id: str) -> PlantRow:
+    table = open_table(logs, plant_id, TABLE)
     files = (table.read_file(path, SCHEMA.names) for path in table.paths)
-    return plant_row(lake, plant_id, [row for file in files for row in file.to_pylist()])
+    return plant_row(logs.lake, plant_id, [row for file in files for row in file.to_pylist()])
 
 
 def _refuse_an_outage(lake: Lake) -> None:

@@ -104,7 +104,7 @@ class Lake:
         with reaching(self):
             if self.is_folder:
                 folder = Path(self.uri, within)
-                found = folder.iterdir() if folder.exists() else ()
+                found = list(os.scandir(folder)) if folder.exists() else ()
                 return sorted(each.name for each in found if each.is_dir())
             files = DeltaStorageHandler(self.uri, STORAGE_OPTIONS)
             listed = files.get_file_info_selector(FileSelector(within, allow_not_found=True))

@@ -8,7 +8,7 @@ https://github.com/delta-io/delta/blob/master/PROTOCOL.md describes the actions.
 import json
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -44,6 +44,7 @@ ACTIONS = pa.schema(
 )
 
 Action = dict[str, Any]
+ActionsIn = Callable[[Store, Entry], list[Action]]
 
 
 @dataclass(frozen=True)
@@ -95,12 +96,33 @@ class Snapshot:
         return {p: x for p, x in self.removed.items() if (x.get("deletionTimestamp") or 0) > since}
 
 
-def read_log(store: Store, known: Snapshot | None) -> Snapshot:
+def read_actions(store: Store, entry: Entry, kinds: Sequence[str] = ACTIONS.names) -> list[Action]:
+    """Those in a commit, or in a part of a checkpoint."""
+    content = store.read(f"{LOG}/{entry.name}")
+    if CHECKPOINT.fullmatch(entry.name):
+        file = pq.ParquetFile(pa.BufferReader(content))
+        rows = file.read(kinds, use_threads=False)
+        return [
+            {kind: fields}
+            for kind in rows.column_names
+            for fields in rows[kind]
+            .filter(rows[kind].is_valid())
+            .to_pylist(maps_as_pydicts="strict")
+        ]
+    actions = [json.loads(line) for line in content.splitlines() if line.strip()]
+    if not actions:
+        raise ValueError(f"{entry.name} is empty")
+    return [{kind: action[kind]} for action in actions for kind in kinds if action.get(kind)]
+
+
+def read_log(
+    store: Store, known: Snapshot | None, actions_in: ActionsIn = read_actions
+) -> Snapshot:
     """The newest version. Raises a ValueError if the log is damaged."""
     if known and known.tag:
         entries = store.entries(LOG, f"{known.version:020}")
         if (f"{known.version:020}.json", known.tag) in (entry[:2] for entry in entries):
-            return _replayed(store, known, entries)
+            return _replayed(store, known, entries, actions_in)
     hint = ""
     with suppress(FileNotFoundError, NotADirectoryError, ValueError, KeyError):
         hint = f"{json.loads(store.read(LAST_CHECKPOINT))['version']:020}"
@@ -111,12 +133,10 @@ def read_log(store: Store, known: Snapshot | None) -> Snapshot:
     if checkpoints := _checkpoints(entries):
         version = max(checkpoints)
         for part in checkpoints[version]:
-            rows = pq.ParquetFile(pa.BufferReader(store.read(f"{LOG}/{part.name}"))).read()
-            wanted = rows.select([name for name in ACTIONS.names if name in rows.column_names])
-            start = start.after(wanted.to_pylist(maps_as_pydicts="strict"), version, "")
+            start = start.after(actions_in(store, part), version, "")
         tags = {entry.name: entry.tag for entry in entries}
         start = replace(start, checkpointed=version, tag=tags.get(f"{version:020}.json", ""))
-    return _replayed(store, start, entries)
+    return _replayed(store, start, entries, actions_in)
 
 
 def append(store: Store, snapshot: Snapshot, actions: Sequence[Action]) -> Snapshot:
@@ -151,16 +171,14 @@ def expired_log(store: Store, snapshot: Snapshot) -> list[str]:
     return [f"{LOG}/{each.name}" for each in old]
 
 
-def _replayed(store: Store, snapshot: Snapshot, entries: Sequence[Entry]) -> Snapshot:
+def _replayed(
+    store: Store, snapshot: Snapshot, entries: Sequence[Entry], actions_in: ActionsIn
+) -> Snapshot:
     for entry in entries:
         if (found := COMMIT.fullmatch(entry.name)) and int(found[1]) > snapshot.version:
             if int(found[1]) != snapshot.version + 1:
                 raise ValueError(f"it lacks version {snapshot.version + 1}")
-            lines = store.read(f"{LOG}/{entry.name}").splitlines()
-            actions = [json.loads(line) for line in lines if line.strip()]
-            if not actions:
-                raise ValueError(f"{entry.name} is empty")
-            snapshot = snapshot.after(actions, int(found[1]), entry.tag)
+            snapshot = snapshot.after(actions_in(store, entry), int(found[1]), entry.tag)
     if snapshot.version >= 0 and not (snapshot.protocol and snapshot.metadata):
         raise ValueError("it has no protocol or no columns")
     return snapshot

@@ -39,12 +39,15 @@ class FolderStore:
             suppress(FileNotFoundError, NotADirectoryError),
             os.scandir(self._folder / folder) as listed,
         ):
-            for each in listed:
+            for each in (each for each in listed if each.name > after):
                 with suppress(FileNotFoundError):
-                    if each.name > after and each.is_file():
+                    if each.is_file():
                         status = each.stat()
                         found.append(Entry(each.name, _tag(status), status.st_mtime))
         return sorted(found)
+
+    def tag(self, path: str) -> str:
+        return _tag((self._folder / path).stat())
 
     def read(self, path: str) -> bytes:
         return (self._folder / path).read_bytes()
@@ -97,6 +100,10 @@ class BucketStore:
             )
             for x in listed
         )
+
+    def tag(self, path: str) -> str:
+        with _as_os_errors():
+            return _plain(self._client.head(self._prefix + path)["e_tag"])
 
     def read(self, path: str) -> bytes:
         with _as_os_errors():

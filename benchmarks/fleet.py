@@ -1,6 +1,6 @@
 """`curator fleet` over 50 plants, each of ten lines with a year of history.
 
-    python benchmarks/fleet.py [--plants 50] [--days 365] [--rounds 3]
+    python benchmarks/fleet.py [--plants 50] [--days 365] [--commits 2880] [--rounds 3]
 
 Exit 1 when a rebuild takes two minutes or more, or when a run after a minute's changes is not five
 times as fast. docs/reference/performance.md has the method.
@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from pathlib import Path
 from statistics import median
 
@@ -24,7 +25,9 @@ from harness import Database
 from marts import A_MINUTE, HISTORY
 
 from mes_curator.apps.lake.location import Lake
+from mes_curator.apps.lake.log import append, read_log, write_checkpoint
 from mes_curator.apps.lake.plant import SCHEMA, TABLE, read_plant
+from mes_curator.apps.lake.store import FolderStore
 
 # plant.sql has no items and no stock.
 ITEMS = """
@@ -34,6 +37,11 @@ ITEMS = """
     insert into dbo.item_inv (row_id, ent_id, item_id, lot_no, qty_left, last_edit_at)
     select n, 1, 'I' || mod(n, 200), 'L' || n, 50, '2020-01-01' from generate_series(1, 5000) as n;
 """
+# Those that head office reads, and that a minute changes.
+CHANGING = (
+    *(TABLE, "fct_oee_day", "fct_oee_shift"),
+    *("fct_utilization", "fct_downtime_reason", "fct_production"),
+)
 # Each plant has to have the same sum in head office's mart as in its own.
 SUMS = {
     "sum(oee) from fleet_oee_day": "sum(oee) from curated_marts.fct_oee_day",
@@ -70,19 +78,45 @@ def publish(folder: Path) -> Path:
     return folder / "original" / "original"
 
 
+def age_log(table: Path, commits: int) -> None:
+    """As if a publisher had replaced a file in each of so many minutes."""
+    store, now = FolderStore(table), int(time.time())
+    log = read_log(store, None)
+    for left in range(commits, 0, -1):
+        file = {"path": f"small-{uuid.uuid4()}.parquet", "dataChange": True}
+        removal = file | {"deletionTimestamp": 1000 * (now - 60 * left)}
+        log = append(store, log, [{"remove": removal}, {"add": next(iter(log.files.values()))}])
+        # Only the newest checkpoint is read. It is up to ten commits old.
+        if left == 5:
+            log = write_checkpoint(store, log)
+
+
+def link_or_copy(file: str, copy: str) -> None:
+    """Copies of a million commits would fill the disk."""
+    (os.link if file.endswith(".json") else shutil.copyfile)(file, copy)
+
+
 def copy_plant(original: Path, copy: Path) -> None:
     """Head office takes plant_id from the folder's name, and checks only the publisher's row."""
-    shutil.copytree(original, copy)
+    shutil.copytree(original, copy, copy_function=link_or_copy)
     row = vars(read_plant(Lake.at(str(copy.parent)), copy.name)) | {"plant_id": copy.name}
     write_deltalake(copy / TABLE, pa.Table.from_pylist([row], SCHEMA), mode="overwrite")
 
 
-def copy_changes(original: Path, copy: Path) -> None:
-    for file in original.glob("*/**/*.*"):
+def publish_a_minute(database: Database, folder: Path, original: Path) -> None:
+    before = {file: file.stat().st_mtime_ns for file in original.rglob("*")}
+    database.execute(A_MINUTE)
+    publish(folder)
+    for file in original.rglob("*"):
         path = file.relative_to(original)
-        if path.parts[0] != TABLE and not (copy / path).exists():
-            (copy / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy / path)
+        if (
+            file.is_file()
+            and before.get(file) != file.stat().st_mtime_ns
+            and path.parts[0] != TABLE
+        ):
+            for plant in (folder / "lake").iterdir():
+                (plant / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, plant / path)
 
 
 def check_marts(file: Path, database: Database, plants: int) -> None:
@@ -98,33 +132,33 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plants", type=int, default=50)
     parser.add_argument("--days", type=int, default=365)
+    parser.add_argument("--commits", type=int, default=2880, help="A log keeps two days of them.")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     with harness.start_server() as server, tempfile.TemporaryDirectory() as name:
         folder, database = Path(name), Database(server, "mes", 0, other_rows=0)
         original = publish_one_plant(database, options.days, folder)
+        for table in CHANGING:
+            age_log(original / table, options.commits)
         for number in range(options.plants):
             copy_plant(original, folder / "lake" / f"plant-{number + 1}")
         print(f"{harness.machine(database)}; load {harness.load_average()}")
         updates, rebuilds, marts = [], [], folder / "fleet.duckdb"
         curator(folder, "fleet", "--from", "lake")
         for _ in range(options.rounds):
-            database.execute(A_MINUTE)
-            publish(folder)
-            for plant in (folder / "lake").iterdir():
-                copy_changes(original, plant)
+            publish_a_minute(database, folder, original)
             updates.append(curator(folder, "fleet", "--from", "lake"))
             check_marts(marts, database, options.plants)
             marts.unlink()
             shutil.rmtree(f"{marts}.sources")
-            rebuilds.append(curator(folder, "fleet", "--from", "lake"))
+            rebuilds.append(curator(folder, "fleet", "--from", "lake", "--full-refresh"))
             check_marts(marts, database, options.plants)
 
         tables = ("fct_utilization", "fct_production")
         rows = sum(
             database.execute(f"select count(*) from curated_marts.{x}")[0][0] for x in tables
         )
-        lake_bytes = sum(file.stat().st_size for file in (folder / "lake").rglob("*.*"))
+        lake_bytes = sum(file.stat().st_size for file in (folder / "lake").glob("*/*/*.parquet"))
         rebuild, update = (median(each for each, _ in runs) for runs in (rebuilds, updates))
         print("| Plants | Days | Events and bookings | Lake MB | Rebuild | Update | Peak MB |")
         print("| --- | --- | --- | --- | --- | --- | --- |")

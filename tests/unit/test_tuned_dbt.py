@@ -18,8 +18,7 @@ from dbt_common.exceptions import CompilationError
 from jinja2 import Environment, pass_context
 from jinja2.sandbox import SandboxedEnvironment, unsafe
 
-from mes_curator.core.dbt.tuning import templates, tune_dbt
-from mes_curator.core.dbt.tuning.events import hears_only
+from mes_curator.core.dbt.tuning import hears_only, templates, tune_dbt
 
 
 @pytest.fixture(autouse=True)

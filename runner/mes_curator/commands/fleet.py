@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from mes_curator.base.garbage import importing
 from mes_curator.commands.options import needs_lake, project_options
 from mes_curator.core.project.location import ProjectOptions
 
@@ -40,7 +41,7 @@ def fleet(
     The marts go to fleet.duckdb in this folder, unless the profile mes_fleet or a Trino target says
     otherwise. The exit code is 1 when a plant cannot be read. The others are built all the same.
     """
-    with needs_lake():
+    with needs_lake(), importing():
         from mes_curator.apps.fleet.page import ranking
         from mes_curator.apps.fleet.roll_up import roll_up
         from mes_curator.apps.lake.location import Lake

@@ -4,6 +4,7 @@ import time
 
 import duckdb
 import pytest
+import yaml
 
 from mes_curator.apps.fleet.profile import parse_project
 from mes_curator.apps.fleet.project_files import copy_fleet_project
@@ -13,6 +14,7 @@ from mes_curator.core.dbt.client import Dbt
 from mes_curator.core.dbt.inputs import TICK_SECONDS
 from mes_curator.core.project.location import ProjectOptions
 from support.fleet import HeadOffice, oee_day, write_plant
+from support.process import curator
 
 
 def test_dbt_starts_only_when_it_is_needed(lake, tmp_path, monkeypatch):
@@ -53,6 +55,27 @@ def test_dbt_starts_only_when_it_is_needed(lake, tmp_path, monkeypatch):
     seed.write_text("plant_id,reason,fleet_reason\n,Jam,Wedged")
     run()
     assert office.sql(causes) == [("Wedged", 2)]
+
+
+def test_a_later_run_imports_dbt_only_for_a_profile_with_settings(lake, tmp_path):
+    office = HeadOffice(tmp_path / "office")
+    copy_fleet_project(office.folder)
+    (office.folder / "models/own.sql").write_text("select 7 / 2 as half")
+    write_plant(lake, "a")
+
+    def later_run(**fields):
+        output = {"type": "duckdb", "path": "fleet.duckdb"} | fields
+        profile = {"mes_fleet": {"target": "x", "outputs": {"x": output}}}
+        (office.folder / "profiles.yml").write_text(yaml.safe_dump(profile))
+        time.sleep(2 * TICK_SECONDS)
+        office.run(lake)
+        variables = {"PYTHONPROFILEIMPORTTIME": "1", "DBT_PROFILES_DIR": str(office.folder)}
+        run = curator("fleet", "--from", lake, cwd=office.folder, env=variables)
+        assert run.returncode == 0 and "dbt.cli.main" not in run.stderr
+        return "dbt.adapters" in run.stderr, office.sql("select half from own")
+
+    assert later_run() == (False, [(3.5,)])
+    assert later_run(settings={"integer_division": True}) == (True, [(3,)])
 
 
 @pytest.mark.slow

@@ -140,11 +140,12 @@ def test_a_plain_profile_is_read_as_dbt_reads_it(project, monkeypatch, fields, i
 
     target = read_target(project, "mes_curator", None)
 
-    assert bool(target) == is_plain
-    if target:
+    assert bool(target and target.credentials) == is_plain
+    if is_plain:
         with closing(Dbt(ProjectOptions(project, project))):
             profile = load_profile(str(project), {})
-        assert target == (profile.target_name, profile.threads, profile.credentials)
+        assert (target.name, target.threads) == (profile.target_name, profile.threads)
+        assert target.credentials == profile.credentials
 
 
 @pytest.mark.on("postgres")

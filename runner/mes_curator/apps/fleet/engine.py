@@ -10,7 +10,7 @@ from mes_curator.apps.lake.location import Lake
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import brief, connection_problem
 from mes_curator.core.dbt.client import Dbt
-from mes_curator.core.dbt.connections import open_handle
+from mes_curator.core.dbt.connections import open_handle, release_database_file
 
 Row = dict[str, Any]
 
@@ -49,6 +49,12 @@ class Engine(ABC):
         for schema in schemas:
             self.sql(f"create schema if not exists {quoted(*schema)}")
 
+    def connect(self) -> Any:
+        return open_handle(self.dbt.credentials)
+
+    def close(self) -> None:
+        release_database_file(self.dbt.credentials)
+
     def check_connection(self) -> None:
         try:
             self.sql("select 1")
@@ -66,7 +72,7 @@ class Engine(ABC):
     def cursor(self) -> Iterator[Any]:
         """On a connection of its own, since several plants are read at once."""
         try:
-            with closing(open_handle(self.dbt.credentials)) as handle:
+            with closing(self.connect()) as handle:
                 yield handle.cursor()
         except Exception as error:
             # Trino's errors have their sentence apart from their codes.

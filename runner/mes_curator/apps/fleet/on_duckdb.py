@@ -3,12 +3,17 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+import duckdb
 
 from mes_curator.apps.fleet.columns import Source, literal, quoted
 from mes_curator.apps.fleet.engine import Engine
 from mes_curator.apps.fleet.parts import PART_NAME
+from mes_curator.apps.lake.location import Lake
 from mes_curator.base.errors import SetupError
-from mes_curator.core.dbt.connections import open_handle
+from mes_curator.core.dbt.client import Dbt
+from mes_curator.core.dbt.connections import once_free
 from mes_curator.core.project.record import write_whole
 
 SETTINGS = {
@@ -20,10 +25,28 @@ SETTINGS = {
 
 
 class DuckDb(Engine):
+    def __init__(self, dbt: Dbt, lake: Lake) -> None:
+        super().__init__(dbt, lake)
+        path = dbt.recalled_target and dbt.recalled_target.bare_path
+        # dbt's adapter takes long to import. If it comes later, it shares the open database.
+        self._bare_file = path if path and Path(path).is_file() else None
+        self._handle: Any = None
+
+    def connect(self) -> Any:
+        if file := self._bare_file:
+            return once_free(lambda: duckdb.connect(file))
+        return super().connect()
+
+    def close(self) -> None:
+        if self._handle:
+            self._handle.close()
+        if self.dbt.is_parsed or not self._bare_file:
+            super().close()
+
     def prepare(self, schemas: Collection[tuple[str, str]]) -> None:
         # Keeps the database open, with what is attached, under a profile that has no keep_open.
         # Its lock also keeps a second run out of the folder.
-        self._handle = open_handle(self.dbt.credentials)
+        self._handle = self.connect()
         for name, value in SETTINGS.items():
             self.sql(f"set global {name} = {value}")
         for database, _ in schemas:
@@ -53,7 +76,7 @@ class DuckDb(Engine):
 
     @property
     def place(self) -> str:
-        return str(Path(self.dbt.credentials.path).resolve())
+        return str(Path(self._bare_file or self.dbt.credentials.path).resolve())
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

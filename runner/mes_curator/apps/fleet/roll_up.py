@@ -21,7 +21,6 @@ from mes_curator.apps.pages.files import write_page
 from mes_curator.base.errors import CuratorError, SetupError
 from mes_curator.base.messages import brief
 from mes_curator.core.dbt.client import Dbt
-from mes_curator.core.dbt.connections import release_database_file
 from mes_curator.core.dbt.misspelt_vars import warn_of_misspelt_vars
 from mes_curator.core.project.location import ProjectOptions
 
@@ -65,13 +64,13 @@ def roll_up(lake: Lake, options: ProjectOptions, page: Path, afresh: bool = Fals
     dbt = parse_project(find_fleet_project(options.project_dir), options, BUILT_IN_PROFILES)
     with ExitStack() as stack:
         stack.callback(dbt.close)
-        stack.callback(release_database_file, dbt.credentials)
         warn_of_misspelt_vars(dbt, VARS)
-        if (kind := dbt.credentials.type) not in ENGINES:
+        if (kind := (dbt.recalled_target or dbt.credentials).type) not in ENGINES:
             raise SetupError(
                 f"The profile's type is {kind}. Head office's marts need duckdb or trino."
             )
         engine = ENGINES[kind](dbt, lake)
+        stack.callback(engine.close)
         script = None if afresh else replay.recalled_script(dbt)
         outline = script["outline"] if script else outline_of(dbt)
         is_whole = make_sources(engine, outline, afresh)

@@ -1,6 +1,6 @@
 """dbt in this process, on a manifest that is parsed once.
 
-dbt-core is imported where it is used, since a command that recalls its plan may not need it.
+dbt is imported where it is used, since a command that recalls its plan may not need it.
 """
 
 import errno
@@ -13,10 +13,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, cast
-
-from dbt.adapters.factory import get_adapter_by_type
-from dbt_common.exceptions import DbtRuntimeError
-from dbt_common.invocation import get_invocation_id
 
 from mes_curator.base import secrets
 from mes_curator.base.errors import CuratorError, SetupError
@@ -40,11 +36,9 @@ from mes_curator.core.dbt.file_problems import file_problem
 from mes_curator.core.dbt.held_settings import HeldSettings
 from mes_curator.core.dbt.inputs import Inputs, find_inputs, project_id
 from mes_curator.core.dbt.kept_plan import KeptPlan
-from mes_curator.core.dbt.partial_parse import drop_unsound_parse, kept_parse
+from mes_curator.core.dbt.plain_profile import Target
 from mes_curator.core.dbt.protocol import ANSWER, Plan, Request
-from mes_curator.core.dbt.sign_in import guard_sign_ins
-from mes_curator.core.dbt.tuning import tune_dbt
-from mes_curator.core.dbt.tuning.events import hears_only
+from mes_curator.core.dbt.tuning import hears_only, tune_dbt
 from mes_curator.core.project.location import ProjectOptions, find_project, project_var_names
 from mes_curator.core.project.record import refuse_half_upgraded
 
@@ -84,6 +78,8 @@ class Dbt:
         self._config: Any = None
         # What an earlier command gave to keep(), if it still holds.
         self.recalled: Any = None
+        self.recalled_target: Target | None = None
+        self._credentials: Any = None
         self._kept = (
             KeptPlan(self.project_dir, self.profiles_dir, options, profile) if may_recall else None
         )
@@ -91,8 +87,10 @@ class Dbt:
         try:
             drop_ignored_variables()
             if self._kept and (recalled := self._kept.recall()):
-                self.recalled, credentials = recalled
-                self._use(credentials)
+                self.recalled, self.recalled_target = recalled
+                if not self.recalled_target.bare_path:
+                    # Its secrets are hidden before anything is logged.
+                    self._use(self.recalled_target.credentials)
             else:
                 self._parse()
             self.project_var_names = project_var_names(self.project_dir)
@@ -105,6 +103,16 @@ class Dbt:
         if self._manifest is None:
             self._parse()
         return self._manifest
+
+    @property
+    def is_parsed(self) -> bool:
+        return self._manifest is not None
+
+    @property
+    def credentials(self) -> Any:
+        if self._credentials is None and self.recalled_target:
+            self._use(self.recalled_target.credentials)
+        return self._credentials
 
     def inputs(self) -> Inputs:
         manifest = self.manifest
@@ -183,6 +191,8 @@ class Dbt:
     @property
     def last_call_id(self) -> str:
         """What the macros of the last call saw as `invocation_id`."""
+        from dbt_common.invocation import get_invocation_id
+
         return str(get_invocation_id())
 
     def check_release(self) -> None:
@@ -215,7 +225,7 @@ class Dbt:
     def keep(self, plan: object) -> None:
         """For a later command to recall, as JSON. It has to depend on the project alone."""
         if self._kept:
-            self._kept.keep(plan, get_adapter_by_type(self.credentials.type).config, self.manifest)
+            self._kept.keep(plan, self._adapter().config, self.manifest)
 
     def ask(self, macro: str, **arguments: Any) -> Any:
         """Run a macro, and return what it gave to answer_runner()."""
@@ -241,10 +251,12 @@ class Dbt:
 
     def render(self, macro: str, **arguments: Any) -> str:
         """The text of a macro that reads no database. run-operation would connect all the same."""
+        from dbt_common.exceptions import DbtRuntimeError
+
         # With the manifest in hand, this only loads the adapter and the vars.
         with _ONE_CALL:
             self.invoke(["parse"])
-            adapter = get_adapter_by_type(self.credentials.type)
+            adapter = self._adapter()
             try:
                 # It is never opened, but without one dbt-sqlserver hides the macro's error.
                 with adapter.connection_named("render"):
@@ -254,6 +266,11 @@ class Dbt:
 
     def close(self) -> None:
         self._scratch.cleanup()
+
+    def _adapter(self) -> Any:
+        from dbt.adapters.factory import get_adapter_by_type
+
+        return get_adapter_by_type(self.credentials.type)
 
     def _explained(self, error: BaseException) -> BaseException:
         """dbt reads the profile and dbt_project.yml at each call, so an edit can fail any call."""
@@ -269,11 +286,13 @@ class Dbt:
         return error
 
     def _parse(self) -> None:
+        from mes_curator.core.dbt.partial_parse import drop_unsound_parse, kept_parse
+
         tune_dbt()
         with _ONE_CALL, kept_parse(self.project_dir, self._options, self.scratch_dir / "target"):
             self._manifest = self._checked_parse()
             drop_unsound_parse(self._manifest, self.scratch_dir / "target")
-            self._config = get_adapter_by_type(self.credentials.type).config
+            self._config = self._adapter().config
         # The manifest lasts until free_closed_projects(): spare each collection it.
         gc.freeze()
 
@@ -290,9 +309,11 @@ class Dbt:
         return parsed.result
 
     def _use(self, credentials: Any) -> None:
+        from mes_curator.core.dbt.sign_in import guard_sign_ins
+
         hide_secrets_of(credentials)
         guard_sign_ins(credentials)
-        self.credentials = credentials
+        self._credentials = credentials
 
     def _common_flags(self, options: ProjectOptions) -> list[str]:
         flags = ["--project-dir", str(self.project_dir), "--no-send-anonymous-usage-stats"]

@@ -21,11 +21,16 @@ def open_handle(credentials: Any) -> Any:
     """The driver's own connection, with the profile's sign-in and encryption settings."""
     from dbt.adapters.contracts.connection import Connection
 
-    manager = _manager(credentials.type)
+    manager, kind = _manager(credentials.type), credentials.type
+    return once_free(lambda: manager.open(Connection(kind, "curator", credentials)).handle)
+
+
+def once_free(connect: Callable[[], Any]) -> Any:
+    """Waits for a DuckDB file that another process has."""
     began, has_said = time.monotonic(), False
     while True:
         try:
-            return manager.open(Connection(credentials.type, "curator", credentials)).handle
+            return connect()
         except Exception as error:
             waited = time.monotonic() - began
             if waited >= MOST_WAIT_SECONDS or not is_file_in_use(str(error)):

@@ -8,8 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dbt.adapters.factory import get_adapter_package_names
-
 from mes_curator.core.project.record import digest
 
 # A file's time can lag the clock by a tick.
@@ -80,6 +78,8 @@ def changed_at(path: Path) -> float:
 
 def _projects(config: Any) -> dict[str, Any]:
     """Without dbt's own, which change only with its release."""
+    from dbt.adapters.factory import get_adapter_package_names
+
     own = get_adapter_package_names(config.credentials.type)
     return {name: each for name, each in config.load_dependencies().items() if name not in own}
 

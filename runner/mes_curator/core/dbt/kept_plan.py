@@ -39,22 +39,24 @@ class KeptPlan:
         folder = cache.cache_folder()
         self._path = folder and folder / f"{hashlib.sha256(name).hexdigest()}.json"
 
-    def recall(self) -> tuple[Any, Any] | None:
-        """The plan and the profile's credentials, unless anything has changed."""
+    def recall(self) -> tuple[Any, Target] | None:
+        """The plan and the profile's target, unless anything has changed."""
         if any(map(dbt_variable, ASKING_FOR_DBT)) or not self._path:
             return None
         with suppress(OSError, ValueError):
             kept = json.loads(self._path.read_bytes())
             inputs = Inputs(*kept["inputs"])
             if (target := self._read_target(inputs)) and kept["digest"] == _digest(inputs, target):
-                return kept["plan"], target.credentials
+                return kept["plan"], target
         return None
 
     def keep(self, plan: object, config: Any, manifest: Any) -> None:
         """`config` is that of the dbt call which gave the plan."""
         inputs = find_inputs(config, manifest)
-        target = Target(config.target_name, config.threads, config.credentials)
-        if not self._path or self._read_target(inputs) != target:
+        if not self._path or not (target := self._read_target(inputs)):
+            return
+        as_dbt_read = (config.target_name, config.threads, config.credentials)
+        if (target.name, target.threads, target.credentials) != as_dbt_read:
             return
         with suppress(OSError):
             digest = _digest(inputs, target)
@@ -65,14 +67,16 @@ class KeptPlan:
                 cache.store(self._path, json.dumps(kept).encode())
 
     def _read_target(self, inputs: Inputs) -> Target | None:
-        return read_target(self._profiles_dir, inputs.profile, self._target, self._vars)
+        target = read_target(self._profiles_dir, inputs.profile, self._target, self._vars)
+        return target if target and (target.bare_path or target.credentials) else None
 
 
 def _digest(inputs: Inputs, target: Target) -> str:
     """Of the credentials, it covers those that macros can see. They include no password."""
-    seen = (target.name, target.threads, target.credentials.type)
+    seen = target.fields.items() if target.bare_path else target.credentials.connection_info()
     values = [os.environ.get(name) for name in inputs.variables]
-    digest = hashlib.sha256(ascii((seen, *target.credentials.connection_info(), values)).encode())
+    settings = (target.name, target.threads, target.type, *seen, values)
+    digest = hashlib.sha256(ascii(settings).encode())
     for path in inputs.paths():
         content = path.read_bytes() if path.is_file() else b""
         digest.update(ascii((str(path), len(content))).encode() + content)

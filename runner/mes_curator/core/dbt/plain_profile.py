@@ -6,11 +6,12 @@ reads any other profile, and explains any fault.
 
 import os
 import re
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
-from dbt.adapters.factory import load_plugin
 
 HAS_JINJA = re.compile(r"\{[{%#]|[#}%]\}|[\r\n]|DBT_ENV_SECRET").search
 ENV_VAR = re.compile(
@@ -20,10 +21,32 @@ ENV_VAR = re.compile(
 VAR = re.compile(r"\{\{ *var\('(?P<name>\w+)', *'(?P<default>[\w.]+)'\) *\}\}").fullmatch
 
 
-class Target(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class Target:
     name: str
     threads: int
-    credentials: Any
+    type: str
+    # Its other fields in profiles.yml, with any password.
+    fields: dict[str, Any]
+
+    @property
+    def bare_path(self) -> str | None:
+        """That of a DuckDB database which has no settings, and so opens without dbt's adapter."""
+        is_bare = self.type == "duckdb" and self.fields.keys() <= {"path", "schema"}
+        return self.fields.get("path") if is_bare else None
+
+    @cached_property
+    def credentials(self) -> Any:
+        """None if the adapter refuses the fields. It is slow to import."""
+        from dbt.adapters.factory import load_plugin
+
+        try:
+            kind = load_plugin(self.type)
+            fields = kind.translate_aliases(self.fields)
+            kind.validate(fields)
+            return kind.from_dict(fields)
+        except Exception:
+            return None
 
 
 def read_target(
@@ -33,10 +56,7 @@ def read_target(
         found = yaml.safe_load((profiles_dir / "profiles.yml").read_text("utf-8"))[profile]
         name = target or rendered(found["target"])
         fields = rendered(found["outputs"][name], given_vars)
-        threads, kind = fields.pop("threads", 1), load_plugin(fields.pop("type"))
-        fields = kind.translate_aliases(fields)
-        kind.validate(fields)
-        return Target(name, threads, kind.from_dict(fields))
+        return Target(name, fields.pop("threads", 1), fields.pop("type"), fields)
     except Exception:
         return None
 

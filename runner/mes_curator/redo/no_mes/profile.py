@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from mes_curator.core.dbt.environment import dbt_variable, find_profiles_dir, hide_secrets_of
+from mes_curator.core.dbt.plain_profile import read_target
 from mes_curator.core.project.location import ProjectOptions, packaged_project, project_var_names
 
 PROFILE = "mes_curator"
@@ -40,11 +41,9 @@ def is_meant(options: ProjectOptions) -> bool:
 
 def credentials_of(options: ProjectOptions) -> Any:
     """dbt's adapter signs in. dbt itself is started only for a profile that is not plain."""
-    from mes_curator.core.dbt.plain_profile import read_target
-
     folder = find_profiles_dir(options)
     name, target = dbt_variable("PROFILE") or PROFILE, options.target or dbt_variable("TARGET")
-    if found := read_target(folder, name, target, options.vars):
+    if (found := read_target(folder, name, target, options.vars)) and found.credentials:
         hide_secrets_of(found.credentials)
         return found.credentials
     from mes_curator.core.dbt import client

@@ -4,10 +4,24 @@ Each part has to earn its place: `make bench-patches` times a cycle without it.
 """
 
 import gc
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 PARTS = ("events", "macros", "preparations", "sandbox", "templates")
+
+Listener = Callable[[Any], None]
+
+
+def hears_only(*names: str) -> Callable[[Listener], Listener]:
+    """Marks a listener that needs no other events. It may still be given others."""
+
+    def mark(listener: Listener) -> Listener:
+        vars(listener)["event_names"] = names
+        return listener
+
+    return mark
 
 
 @cache

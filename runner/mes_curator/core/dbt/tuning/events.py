@@ -1,22 +1,11 @@
 """Spares dbt the making of a protobuf message for each event that nobody hears."""
 
-from collections.abc import Callable
 from typing import Any
 
 from dbt_common.events.base_types import BaseEvent, DebugLevel, DynamicLevel, InfoLevel
 from dbt_common.events.event_manager import EventManager
 
-Listener = Callable[[Any], None]
-
-
-def hears_only(*names: str) -> Callable[[Listener], Listener]:
-    """Marks a listener that needs no other events. It may still be given others."""
-
-    def mark(listener: Listener) -> Listener:
-        vars(listener)["event_names"] = names
-        return listener
-
-    return mark
+from mes_curator.core.dbt.tuning import hears_only
 
 
 def tune() -> None:

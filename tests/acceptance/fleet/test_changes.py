@@ -76,7 +76,8 @@ def test_only_new_files_are_read_and_nothing_is_kept_of_those_that_left(office, 
     assert "Ann Smith" not in kept_values(office)
     read.clear()
     office.run(lake, "--full-refresh")
-    assert len(read) == 17 and office.sql(days) == expected
+    # Trino keeps the rows of each plant's two largest tables, as well as their sums.
+    assert len(read) == (21 if office.trino else 17) and office.sql(days) == expected
 
 
 class Story:

@@ -4,6 +4,7 @@ import re
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -15,19 +16,28 @@ from support.plant import RUN, Plant, build, just_now, use_only
 from support.postgres import PASSWORD
 
 pytestmark = pytest.mark.on("postgres")
+MANUAL = Path(__file__).parents[3] / "docs/how-to/board.md"
 
 
-def test_it_only_reads_listens_on_loopback_and_outlives_outages(site, postgres_server, tmp_path):
+@pytest.fixture
+def board_login(site):
+    """As the manual makes it."""
+    (grants,) = re.findall(r"```sql\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
+    site.sql(grants.replace("...", PASSWORD).replace("mes_curator", site.backend.output["user"]))
+    yield "mes_board"
+    site.sql("drop owned by mes_board; drop role mes_board")
+
+
+def test_it_only_reads_listens_on_loopback_and_outlives_outages(
+    site, board_login, postgres_server, tmp_path
+):
     use_only(site, "ent", "util_reas", "shift_history", "util_history")
     plant = Plant(site)
     plant.line(1)
     plant.shift(1, just_now(hours=1))
     plant.event(1, just_now(hours=1), RUN)
     build(site)
-    site.sql(f"create role onlooker login password '{PASSWORD}'")
-    site.sql("grant usage on schema curated, curated_marts to onlooker")
-    site.sql("grant select on all tables in schema curated, curated_marts to onlooker")
-    write_profile(tmp_path, site.backend.output | {"user": "onlooker"})
+    write_profile(tmp_path, site.backend.output | {"user": board_login})
     quickly = (
         "from mes_curator.apps.serve import health, server; from mes_curator.cli import main; "
     )

@@ -62,6 +62,9 @@ def test_the_pages_answer_and_a_wrong_request_gets_a_clear_4xx(plant):
             answer = get(url + path.replace(" ", "+").replace("²", "%C2%B2"))
             assert answer.status == status and message in html.unescape(answer.text), path
             assert "<b>" not in answer.text
+        unknown = get(f"{url}trace?lot=none&format=+JSON")
+        assert unknown.status == 404 and "No lot 'none'" in json.loads(unknown.text)["error"]
+        assert unknown.headers["Content-Type"] == "application/json"
         assert get(url, method="POST").status == 405
         assert [get(url, Host=x).status for x in ("Board.Example", "[::1]:80")] == [200, 200]
         refused = get(url, Host="elsewhere.example")

@@ -10,7 +10,8 @@ from datetime import datetime
 from importlib.resources import files
 from typing import Any
 
-from flask import Flask, Response, abort, request, send_file
+from flask import Flask, Response, abort, jsonify, request, send_file
+from werkzeug.datastructures import Headers
 from werkzeug.exceptions import HTTPException, NotFound
 
 from mes_curator.apps.pages.clock import Clock
@@ -110,13 +111,17 @@ class Pages:
     def _board(self) -> Board | None:
         return self.boards.latest(wait=0).value
 
-    def _refusal(self, error: HTTPException) -> tuple[str, int, list[tuple[str, str]]]:
+    def _refusal(self, error: HTTPException) -> tuple[str | Response, int, Headers]:
         is_route = error.description == NotFound.description
         message = "There is no such page." if is_route else error.description
+        status, headers = error.code or 500, Headers(error.get_headers())
+        del headers["Content-Type"]
+        if parameters.asks_for_json():
+            return jsonify(error=message), status, headers
         # A name that the server does not answer under learns nothing about the plant.
         board = None if isinstance(error, WrongHost) else self._board
         page = _page("refusal", board, title=error.name, message=message, route=request.path)
-        return page, error.code or 500, error.get_headers()
+        return page, status, headers
 
     @contextmanager
     def _session(self) -> Iterator[Session]:

@@ -55,6 +55,11 @@ def trace() -> tuple[Question, str]:
     return question, _one_of(values, "format", "html", "csv", "json")
 
 
+def asks_for_json() -> bool:
+    """Even if the request is wrong in another way."""
+    return request.args.get("format", "").strip().lower() == "json"
+
+
 def _one_of(values: dict[str, str], name: str, *choices: str) -> str:
     """The first is the default."""
     if (value := values.get(name, choices[0]).strip().lower()) not in choices:

@@ -4,8 +4,7 @@
     {% for side in (left, right) %}
         {% set values = [] %}
         {% for column in columns %}
-            {% set value = side ~ '.' ~ column.sql %}
-            {% do values.append('cast(cast(' ~ value ~ ' as nvarchar(max)) as varbinary(max))' if column.collation else value) %}
+            {% do values.append(sqlserver__comparable({'sql': side ~ '.' ~ column.sql, 'collation': column.collation})) %}
         {% endfor %}
         {% do sides.append('select ' ~ values | join(', ')) %}
     {% endfor %}

@@ -70,6 +70,11 @@ CONNECTION_FIXES = (
         "The server takes no more connections. If that lasts, raise its limit or the login's, "
         "or lower the profile's threads.",
     ),
+    (
+        r"not a valid duckdb|corrupt database file|could not read enough bytes",
+        "If that is the right path, the file is damaged. Move it away. `curator fleet` then builds "
+        "its own again, and docs/how-to/recovery.md says how to restore a plant's.",
+    ),
     (r"cannot open database|database \S+ does not exist", "Correct the profile's database."),
     (
         rf"{FAILED_LOGIN}|password|authentication|role \S+ does not exist",
@@ -80,7 +85,7 @@ CONNECTION_FIXES = (
         "Install the server's certificate here, or change the profile's encryption settings.",
     ),
     (
-        r"cannot open file|not a valid duckdb",
+        r"cannot open file",
         "Correct the profile's path: its folder has to exist and be writable.",
     ),
 )
@@ -95,7 +100,7 @@ NO_SCRATCH = "dbt cannot write its temporary files"
 def brief(message: object) -> str:
     """dbt's message on one line, without its headings and its trail of macros."""
     noise = re.compile(
-        r"> (in|called by) |compiled code at |\^$|LINE \d+:|\(Background on this error|\[SQL: "
+        r"> (in|called by) |compiled code at |\^+$|LINE \d+:|\(Background on this error|\[SQL: "
         r"|(Compilation|Runtime|Database) Error( in (model|macro|operation) .*)?$"
     )
     lines = (line.strip() for line in str(message).splitlines())

@@ -1,6 +1,7 @@
 """A run reads only the new files of a log, and what it keeps of the others hides no change."""
 
 import shutil
+import zlib
 
 import platformdirs
 import pyarrow as pa
@@ -52,9 +53,12 @@ def test_each_file_of_a_log_is_read_once_and_no_value_is_kept(lake, cache, monke
 
     (kept,) = cache.iterdir()
     assert "Smith" in (lake / "a/crew/_delta_log" / f"{3:020}.json").read_text()
-    assert "Smith" not in kept.read_text()
-    kept.write_text(kept.read_text()[:50])
-    assert len(log_files_read("Dee Smith")) == 3
+    whole = kept.read_bytes()
+    text = zlib.decompress(whole)
+    assert b"part-" in text and b"Smith" not in text
+    for damaged in (whole[:50], zlib.compress(text, 0).replace(b"part-", b"pert-")):
+        kept.write_bytes(damaged)
+        assert len(log_files_read("Dee Smith")) == 3
 
 
 def test_a_table_that_is_made_anew_is_read_anew(lake):

@@ -71,6 +71,16 @@ def test_a_map_that_cannot_be_understood_is_refused(tmp_path, typed, message):
         read_rows(tmp_path / "map.csv", ["a", "b"])
 
 
+def test_a_map_that_is_not_in_utf_8_is_named(lake, tmp_path):
+    office = HeadOffice(tmp_path / "office")
+    copy_fleet_project(office.folder)
+    with (office.folder / "seeds/reason_map.csv").open("ab") as seed:
+        seed.write(b",St\xf6rung,Fault\n")
+    write_plant(lake, "a")
+
+    assert "reason_map.csv has a character in line 2" in office.run(lake, exit_code=2)
+
+
 def upgrade(folder):
     result = CliRunner().invoke(cli.main, ["upgrade", str(folder), "--json"])
     assert result.exit_code == 0, result.output

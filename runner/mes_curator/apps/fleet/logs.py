@@ -6,6 +6,7 @@ is kept under all that decides its content. Statistics are left out, since they 
 
 import hashlib
 import json
+import zlib
 from contextlib import suppress
 
 from mes_curator.apps.lake.location import Lake
@@ -29,8 +30,8 @@ class Logs:
         self._earlier: dict[str, list[Action]] = {}
         self._used: dict[str, list[Action]] = {}
         if self._file and not afresh:
-            with suppress(OSError, ValueError):
-                self._earlier = json.loads(self._file.read_bytes())
+            with suppress(OSError, zlib.error):
+                self._earlier = json.loads(zlib.decompress(self._file.read_bytes()))
 
     def read(self, plant_id: str, table: str) -> Snapshot:
         def actions_in(store: Store, entry: Entry) -> list[Action]:
@@ -42,7 +43,8 @@ class Logs:
 
     def keep(self) -> None:
         if self._file:
-            cache.store(self._file, json.dumps(self._used).encode())
+            # zlib adds a checksum, so damage does not pass for a plant's.
+            cache.store(self._file, zlib.compress(json.dumps(self._used).encode(), 1))
 
 
 def _needed_actions(store: Store, entry: Entry) -> list[Action]:

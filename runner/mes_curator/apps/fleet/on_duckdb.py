@@ -1,5 +1,9 @@
-"""On DuckDB the parts are in a folder beside the database, where one that is deleted is gone."""
+"""On DuckDB the parts are in a folder beside the database, where one that is deleted is gone.
 
+Parquet does not notice damage, so the name of each file starts with its checksum.
+"""
+
+import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,6 +35,8 @@ class DuckDb(Engine):
         # dbt's adapter takes long to import. If it comes later, it shares the open database.
         self._bare_file = path if path and Path(path).is_file() else None
         self._handle: Any = None
+        # By the name of each part that is whole.
+        self._files: dict[str, Path] = {}
 
     def connect(self) -> Any:
         if file := self._bare_file:
@@ -58,25 +64,34 @@ class DuckDb(Engine):
     def open_parts(self, sources: Sequence[Source], afresh: bool) -> set[str]:
         with self._writing():
             write_whole(self._folder / ".gitignore", b"*\n")
-            return set() if afresh else {file.name for file in self._folder.iterdir()}
+            for file in () if afresh else self._folder.glob("*-*.parquet"):
+                name = file.name.partition("-")[2]
+                if file == self._file_of(name, file.read_bytes()):
+                    self._files[name] = file
+        return set(self._files)
 
     def put(self, source: Source, name: str, content: bytes) -> None:
         with self._writing():
-            write_whole(self._folder / name, content)
+            self._files[name] = self._file_of(name, content)
+            write_whole(self._files[name], content)
 
     def rows_of(self, source: Source, names: Collection[str]) -> str:
-        files = ", ".join(literal(str(self._folder / name)) for name in sorted(names))
+        files = ", ".join(literal(str(self._files[name])) for name in sorted(names))
         return f"read_parquet([{files}], hive_partitioning = false)" if names else ""
 
     def tidy(self, names: Collection[str]) -> None:
+        needed = {self._files[name] for name in names}
         with self._writing():
             for file in self._folder.iterdir():
-                if PART_NAME.fullmatch(file.name) and file.name not in names:
+                if PART_NAME.fullmatch(file.name) and file not in needed:
                     file.unlink()
 
     @property
     def place(self) -> str:
         return str(Path(self._bare_file or self.dbt.credentials.path).resolve())
+
+    def _file_of(self, name: str, content: bytes) -> Path:
+        return self._folder / f"{zlib.crc32(content):08x}-{name}"
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

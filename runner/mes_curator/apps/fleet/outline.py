@@ -23,16 +23,25 @@ class Outline(TypedDict):
     relations: dict[str, str]
     # By the name of each map's file, a query for its misspelt plants.
     unknown_plants: dict[str, str]
+    # The profile's database. Of its tables, those that the project names and those that each run
+    # makes anew, as schema and name in lower case.
+    database: str
+    named: list[tuple[str, str]]
+    remade: list[tuple[str, str]]
 
 
 def outline_of(dbt: Dbt) -> Outline:
     listing = source_nodes(dbt, "fleet_run")[0]
-    models = [x for x in dbt.manifest.nodes.values() if x.resource_type == "model"]
+    nodes = list(dbt.manifest.nodes.values())
+    models = [x for x in nodes if x.resource_type == "model"]
     return Outline(
         sources=_needed_sources(dbt),
         listing=(listing.database, listing.schema, listing.identifier),
         relations={model.name: model.relation_name for model in models},
         unknown_plants=unknown_plants_queries(dbt, listing.relation_name),
+        database=dbt.credentials.database,
+        named=_tables(dbt, [*nodes, *dbt.manifest.sources.values()]),
+        remade=_tables(dbt, [x for x in nodes if x.config.materialized in ("table", "seed")]),
     )
 
 
@@ -43,6 +52,14 @@ def sources_of(outline: Outline) -> list[Source]:
             sums=x.sums and Sums(x.sums[0], tuple(x.sums[1]), x.sums[2]),
         )
         for x in (Source(*fields) for fields in outline["sources"])
+    ]
+
+
+def _tables(dbt: Dbt, nodes: list[Any]) -> list[tuple[str, str]]:
+    return [
+        (node.schema.lower(), node.identifier.lower())
+        for node in nodes
+        if node.relation_name and node.database.lower() == dbt.credentials.database.lower()
     ]
 
 

@@ -21,7 +21,7 @@ from mes_curator.apps.lake.location import Lake
 from mes_curator.base.errors import SetupError
 from mes_curator.base.messages import scratch_problem
 
-PART_NAME = re.compile(r"[0-9a-f]{32}\.parquet.*")
+PART_NAME = re.compile(r"([0-9a-f]{8}-)?[0-9a-f]{32}\.parquet.*")
 OUR_OWN_DISK = re.compile(r"could not write file|no space left|quota exceeded", re.IGNORECASE)
 
 

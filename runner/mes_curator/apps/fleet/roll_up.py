@@ -8,6 +8,7 @@ from typing import Any
 
 from mes_curator.apps.fleet import replay
 from mes_curator.apps.fleet.engine import Engine
+from mes_curator.apps.fleet.leftovers import drop_leftovers
 from mes_curator.apps.fleet.on_duckdb import DuckDb
 from mes_curator.apps.fleet.on_trino import Trino
 from mes_curator.apps.fleet.outline import outline_of
@@ -74,6 +75,7 @@ def roll_up(lake: Lake, options: ProjectOptions, page: Path, afresh: bool = Fals
         script = None if afresh else replay.recalled_script(dbt)
         outline = script["outline"] if script else outline_of(dbt)
         is_whole = make_sources(engine, outline, afresh)
+        drop_leftovers(engine, outline)
         if script and replay.builds(engine, script):
             tests = [] if replay.passes(engine, script) else _test(dbt)
         else:

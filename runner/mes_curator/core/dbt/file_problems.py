@@ -11,7 +11,7 @@ QUOTE_IT = (
     "or that holds a backslash."
 )
 SETTINGS = ("dbt_project.yml", "packages.yml", "dependencies.yml", "selectors.yml")
-PARSED_SUFFIXES = (".sql", ".yml", ".yaml", ".md", ".py")
+PARSED_SUFFIXES = (".sql", ".yml", ".yaml", ".md", ".py", ".csv")
 # What the parser quotes from a file may be part of a secret, unless it is a tab or a token's name.
 QUOTED = re.compile(r""" (?!'\\t'|'<[a-z ]+>'$)(['"]).*\1""")
 

@@ -17,7 +17,8 @@ def test_a_table_leaves_with_its_model_unless_no_run_could_make_it_again(office,
         "gone": "select 1 as n",
         "frozen": "select 1 as n",
         "grown": "select 1 as n",
-        "ledger": "{{ config(materialized='incremental') }} select 1 as n",
+        # By default Trino allows no insert.
+        "ledger": "{{ config(materialized='incremental', full_refresh=true) }} select 2 as n",
     }
     for name, text in models.items():
         (office.folder / f"models/{name}.sql").write_text(text)
@@ -34,7 +35,7 @@ def test_a_table_leaves_with_its_model_unless_no_run_could_make_it_again(office,
 
     assert before - office.tables() == {"gone"}
     assert "gone, which no model builds any more" in log
-    assert office.sql("select count(*) from grown") == [(2,)]
+    assert office.sql("select n from grown") == [(2,)]
     (office.folder / "models/grown.sql").unlink()
     office.run(lake)
     assert "grown" in office.tables()

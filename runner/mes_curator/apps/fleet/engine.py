@@ -1,7 +1,7 @@
 """What DuckDB and Trino have in common, as the place where head office's marts are built."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -67,6 +67,17 @@ class Engine(ABC):
             rows = cursor.fetchall() or []
             names = [column[0] for column in cursor.description or ()]
             return [dict(zip(names, row, strict=False)) for row in rows]
+
+    def replace_table(
+        self, table: str, types: Mapping[str, str], rows: Sequence[Sequence[object]]
+    ) -> None:
+        """With no rows it is only dropped. By default Trino allows no insert."""
+        self.sql(f"drop table if exists {table}")
+        if rows:
+            row = f"({', '.join(f'cast(? as {kind})' for kind in types.values())})"
+            given = f"(values {', '.join([row] * len(rows))}) as given ({', '.join(types)})"
+            values = [value for each in rows for value in each]
+            self.sql(f"create table {table} as select * from {given}", values)
 
     @contextmanager
     def cursor(self) -> Iterator[Any]:

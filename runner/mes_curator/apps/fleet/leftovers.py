@@ -13,6 +13,7 @@ from mes_curator.apps.fleet.outline import Outline
 log = logging.getLogger(__name__)
 
 RECORD = "_remade_tables"
+COLUMNS = {"schema_name": "varchar", "table_name": "varchar"}
 
 
 def drop_leftovers(engine: Engine, outline: Outline) -> None:
@@ -20,14 +21,12 @@ def drop_leftovers(engine: Engine, outline: Outline) -> None:
     database, own_schema = outline["database"], outline["listing"][1]
     record = quoted(database, own_schema, RECORD)
     engine.sql(f"create schema if not exists {quoted(database, own_schema)}")
-    engine.sql(f"create table if not exists {record} (schema_name varchar, table_name varchar)")
+    columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
+    engine.sql(f"create table if not exists {record} ({columns})")
     recorded = {tuple(row.values()) for row in engine.sql(f"select * from {record}")}
     named, remade = (set(map(tuple, tables)) for tables in (outline["named"], outline["remade"]))
-    for table in sorted(recorded - remade):
-        if table not in named:
-            log.info("Dropping %s, which no model builds any more.", ".".join(table))
-            engine.sql(f"drop table if exists {quoted(database, *table)}")
-        engine.sql(f"delete from {record} where schema_name = ? and table_name = ?", table)
-    if new := sorted(remade - recorded):
-        rows = ", ".join(["(?, ?)"] * len(new))
-        engine.sql(f"insert into {record} values {rows}", [name for table in new for name in table])
+    for table in sorted(recorded - named):
+        log.info("Dropping %s, which no model builds any more.", ".".join(table))
+        engine.sql(f"drop table if exists {quoted(database, *table)}")
+    if recorded != remade:
+        engine.replace_table(record, COLUMNS, sorted(remade))

@@ -65,17 +65,12 @@ def _log_faults(plant: Plant) -> None:
 
 
 def _list_plants(engine: Engine, table: str, plants: Sequence[Plant]) -> None:
-    types = OWN_COLUMNS | PUBLISHERS_COLUMNS
-    row = f"({', '.join(f'cast(? as {kind})' for kind in types.values())})"
-    values = [
-        value
-        for plant in plants
-        for value in (
+    rows = [
+        (
             *(plant.plant_id, plant.read_at_utc, plant.error),
             ", ".join(plant.missing_tables) or None,
             *(plant.row and getattr(plant.row, name) for name in PUBLISHERS_COLUMNS),
         )
+        for plant in plants
     ]
-    rows = f"(values {', '.join([row] * len(plants))}) as plants ({', '.join(types)})"
-    engine.sql(f"drop table if exists {table}")
-    engine.sql(f"create table {table} as select * from {rows}", values)
+    engine.replace_table(table, OWN_COLUMNS | PUBLISHERS_COLUMNS, rows)

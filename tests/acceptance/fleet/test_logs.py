@@ -1,7 +1,6 @@
 """A run reads only the new files of a log, and what it keeps of the others hides no change."""
 
 import shutil
-import zlib
 
 import platformdirs
 import pyarrow as pa
@@ -54,9 +53,8 @@ def test_each_file_of_a_log_is_read_once_and_no_value_is_kept(lake, cache, monke
     (kept,) = cache.iterdir()
     assert "Smith" in (lake / "a/crew/_delta_log" / f"{3:020}.json").read_text()
     whole = kept.read_bytes()
-    text = zlib.decompress(whole)
-    assert b"part-" in text and b"Smith" not in text
-    for damaged in (whole[:50], zlib.compress(text, 0).replace(b"part-", b"pert-")):
+    assert b"part-" in whole and b"Smith" not in whole
+    for damaged in (whole[:50], whole.replace(b"part-", b"pert-")):
         kept.write_bytes(damaged)
         assert len(log_files_read("Dee Smith")) == 3
 

@@ -74,7 +74,8 @@ def test_a_damaged_parse_is_replaced(start, cache):
     (stored,) = cache.glob("*.msgpack")
     whole = stored.read_bytes()
 
-    for damaged in (b"", whole[:-1], bytes([whole[0] ^ 1]) + whole[1:]):
+    still_parses = whole.replace(b"curated", b"curatex")
+    for damaged in (b"", whole[:-1], bytes([whole[0] ^ 1]) + whole[1:], still_parses):
         stored.write_bytes(damaged)
         assert [start(), start()] == [("curated.wo", True), ("curated.wo", False)]
 

@@ -6,7 +6,6 @@ is kept under all that decides its content. Statistics are left out, since they 
 
 import hashlib
 import json
-import zlib
 from contextlib import suppress
 
 from mes_curator.apps.lake.location import Lake
@@ -30,8 +29,8 @@ class Logs:
         self._earlier: dict[str, list[Action]] = {}
         self._used: dict[str, list[Action]] = {}
         if self._file and not afresh:
-            with suppress(OSError, zlib.error):
-                self._earlier = json.loads(zlib.decompress(self._file.read_bytes()))
+            with suppress(OSError):
+                self._earlier = json.loads(cache.load(self._file))
 
     def read(self, plant_id: str, table: str) -> Snapshot:
         def actions_in(store: Store, entry: Entry) -> list[Action]:
@@ -43,8 +42,7 @@ class Logs:
 
     def keep(self) -> None:
         if self._file:
-            # zlib adds a checksum, so damage does not pass for a plant's.
-            cache.store(self._file, zlib.compress(json.dumps(self._used).encode(), 1))
+            cache.store(self._file, json.dumps(self._used).encode())
 
 
 def _needed_actions(store: Store, entry: Entry) -> list[Action]:

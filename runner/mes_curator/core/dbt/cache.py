@@ -5,6 +5,7 @@ Keep nothing there that comes from a profile or the environment: those hold secr
 
 import os
 import sys
+import zlib
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -35,12 +36,24 @@ def store(path: Path, content: bytes) -> None:
     with suppress(OSError):
         path.parent.mkdir(exist_ok=True)
         try:
-            partial.write_bytes(content)
+            partial.write_bytes(_checksum(content) + b"\n" + content)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
         for old in sorted(path.parent.glob(f"*{path.suffix}"), key=os.path.getmtime)[:-MOST_KEPT]:
             old.unlink()
+
+
+def load(path: Path) -> bytes:
+    """What was stored. Raises an OSError if it is missing or damaged."""
+    checksum, _, content = path.read_bytes().partition(b"\n")
+    if checksum != _checksum(content):
+        raise OSError(f"{path} is damaged")
+    return content
+
+
+def _checksum(content: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(content)
 
 
 @cache

@@ -44,7 +44,7 @@ class KeptPlan:
         if any(map(dbt_variable, ASKING_FOR_DBT)) or not self._path:
             return None
         with suppress(OSError, ValueError):
-            kept = json.loads(self._path.read_bytes())
+            kept = json.loads(cache.load(self._path))
             inputs = Inputs(*kept["inputs"])
             if (target := self._read_target(inputs)) and kept["digest"] == _digest(inputs, target):
                 return kept["plan"], target

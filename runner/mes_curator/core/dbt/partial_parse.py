@@ -5,7 +5,6 @@ folder: the packaged project may be read-only, and two commands may run at once.
 """
 
 import hashlib
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Any
 
 from dbt.constants import PARTIAL_PARSE_FILE_NAME
 
-from mes_curator.core.dbt.cache import cache_folder, store
+from mes_curator.core.dbt.cache import cache_folder, load, store
 from mes_curator.core.project.location import ProjectOptions
 
 
@@ -27,7 +26,7 @@ def kept_parse(project_dir: Path, options: ProjectOptions, target_dir: Path) -> 
     stored, working = folder / f"{name}.msgpack", target_dir / PARTIAL_PARSE_FILE_NAME
     target_dir.mkdir(exist_ok=True)
     with suppress(OSError):
-        shutil.copyfile(stored, working)
+        working.write_bytes(load(stored))
     yield
     with suppress(OSError):
         store(stored, working.read_bytes())

@@ -73,7 +73,7 @@ class DuckDb(Engine):
     def put(self, source: Source, name: str, content: bytes) -> None:
         with self._writing():
             self._files[name] = self._file_of(name, content)
-            write_whole(self._files[name], content)
+            self._files[name].write_bytes(content)
 
     def rows_of(self, source: Source, names: Collection[str]) -> str:
         files = ", ".join(literal(str(self._files[name])) for name in sorted(names))

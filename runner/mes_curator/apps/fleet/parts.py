@@ -54,7 +54,7 @@ class Converter:
 
     def __init__(self, scratch_dir: Path) -> None:
         self._folder = scratch_dir
-        settings: dict[str, Any] = {"temp_directory": str(scratch_dir / "spilled")}
+        settings: dict[str, Any] = {"temp_directory": str(scratch_dir / "spilled"), "threads": 1}
         self._database = duckdb.connect(config=settings | {"autoinstall_known_extensions": False})
 
     def convert(self, plant_id: str, source: Source, part: Part) -> bytes:

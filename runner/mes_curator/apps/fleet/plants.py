@@ -1,5 +1,6 @@
 """Finds the plants in a lake, and reads each whole or not at all."""
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -18,8 +19,8 @@ from mes_curator.base.messages import brief
 from mes_curator.base.printing import printable
 from mes_curator.core.store.clock import utc_now
 
-# Most of the time of a small table on S3 goes on waiting.
-AT_ONCE = 4
+# Most of the time of a small table on S3 goes on waiting. In a folder it goes on computing.
+AT_ONCE_IN_A_BUCKET = 16
 LONGEST_ERROR = 700
 
 
@@ -40,7 +41,7 @@ def find_plants(lake: Lake, sources: Sequence[Source]) -> list[str]:
     if known & set(folders) and "_delta_log" in lake.folders(min(known & set(folders))):
         raise SetupError(f"{lake.uri} holds one plant's tables. Give --from the folder above it.")
     names = [name for name in folders if PLAIN_NAME.fullmatch(name)]
-    with ThreadPoolExecutor(AT_ONCE) as pool:
+    with _workers(lake) as pool:
         verdicts = list(pool.map(lambda name: _is_plant(lake, name, known), names))
     if not any(verdicts):
         raise SetupError(
@@ -64,10 +65,15 @@ def read_plants(
         return [part.name for part in parts]
 
     converter = Converter(engine.dbt.scratch_dir)
-    with closing(converter), ThreadPoolExecutor(AT_ONCE) as pool:
+    with closing(converter), _workers(engine.lake) as pool:
         plants = list(pool.map(lambda name: _read_plant(logs, name, sources, read_table), names))
     logs.keep()
     return plants
+
+
+def _workers(lake: Lake) -> ThreadPoolExecutor:
+    cores = min(os.cpu_count() or 1, AT_ONCE_IN_A_BUCKET)
+    return ThreadPoolExecutor(cores if lake.is_folder else AT_ONCE_IN_A_BUCKET)
 
 
 def _is_plant(lake: Lake, name: str, known: set[str]) -> bool:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any, NamedTuple
 
 import obstore.store
@@ -34,16 +35,13 @@ class FolderStore:
         self._folder = folder
 
     def entries(self, folder: str, after: str = "") -> list[Entry]:
-        found = []
-        with (
-            suppress(FileNotFoundError, NotADirectoryError),
-            os.scandir(self._folder / folder) as listed,
-        ):
-            for each in (each for each in listed if each.name > after):
+        found, path = [], self._folder / folder
+        with suppress(FileNotFoundError, NotADirectoryError):
+            # Few of a log's thousands of names are wanted, and scandir() takes twice as long.
+            for name in [name for name in os.listdir(path) if name > after]:  # noqa: PTH208
                 with suppress(FileNotFoundError):
-                    if each.is_file():
-                        status = each.stat()
-                        found.append(Entry(each.name, _tag(status), status.st_mtime))
+                    if S_ISREG((status := (path / name).stat()).st_mode):
+                        found.append(Entry(name, _tag(status), status.st_mtime))
         return sorted(found)
 
     def tag(self, path: str) -> str:

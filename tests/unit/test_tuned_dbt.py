@@ -182,7 +182,7 @@ def test_or_if_its_file_is_damaged(folder):
     (kept,) = folder.iterdir()
     whole = kept.read_bytes()
 
-    for damaged in (b"", whole[:30], whole[:-1]):
+    for damaged in (b"", whole[:30], whole[:-1], whole.replace(b"the plant", b"the plans")):
         kept.write_bytes(damaged)
         assert [was_compiled(GREET), was_compiled(GREET)] == [True, False]
 

@@ -36,12 +36,17 @@ def store(path: Path, content: bytes) -> None:
     with suppress(OSError):
         path.parent.mkdir(exist_ok=True)
         try:
-            partial.write_bytes(_checksum(content) + b"\n" + content)
+            partial.write_bytes(with_checksum(content))
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
         for old in sorted(path.parent.glob(f"*{path.suffix}"), key=os.path.getmtime)[:-MOST_KEPT]:
             old.unlink()
+
+
+def with_checksum(content: bytes) -> bytes:
+    """The form that load() reads."""
+    return _checksum(content) + b"\n" + content
 
 
 def load(path: Path) -> bytes:

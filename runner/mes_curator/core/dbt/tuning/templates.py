@@ -7,10 +7,10 @@ from types import CodeType
 from typing import Any
 
 from dbt_common.clients import jinja
-from jinja2 import Environment, FileSystemBytecodeCache, Undefined
-from jinja2.bccache import Bucket
+from jinja2 import Environment, Undefined
+from jinja2.bccache import Bucket, BytecodeCache
 
-from mes_curator.core.dbt.cache import cache_folder, releases
+from mes_curator.core.dbt.cache import cache_folder, load, releases, with_checksum
 
 # Any other text may be a value of the profile, and stays in memory.
 MACRO_HEAD = re.compile(r"\s*\{%-?\s*(macro|materialization|test)\s.*").match
@@ -54,14 +54,13 @@ def kept_code(environment: Environment, source: str, kind: str) -> CodeType:
     head = MACRO_HEAD(source)
     if not head or not (folder := cache_folder()):
         return Environment.compile(environment, source)
-    kept = FileSystemBytecodeCache(str(folder))
+    kept = BytecodeCache()
     key, checksum = kept.get_cache_key(head[0], kind), kept.get_source_checksum(releases() + source)
-    bucket = Bucket(environment, key, checksum)
-    # A damaged file can raise anything.
-    with suppress(Exception):
-        kept.load_bytecode(bucket)
+    bucket, file = Bucket(environment, key, checksum), folder / f"__jinja2_{key}.cache"
+    with suppress(OSError):
+        bucket.bytecode_from_string(load(file))
     if bucket.code is None:
         bucket.code = Environment.compile(environment, source)
         with suppress(OSError):
-            kept.dump_bytecode(bucket)
+            file.write_bytes(with_checksum(bucket.bytecode_to_string()))
     return bucket.code

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from deltalake import DeltaTable, Schema
 
 from mes_curator.apps.fleet.logs import Logs
+from mes_curator.apps.lake.checksums import is_damaged
 from mes_curator.apps.lake.location import STORAGE_OPTIONS, LakeError, reaching
 from mes_curator.apps.lake.store import Store, open_store
 
@@ -27,7 +28,9 @@ class Table(NamedTuple):
 
     def read_file(self, path: str, columns: list[str]) -> pa.Table:
         """With those of the columns that the file has."""
-        content = pa.BufferReader(self.store.read(path))
+        if is_damaged(path, whole := self.store.read(path)):
+            raise LakeError(f"its file {path} is damaged")
+        content = pa.BufferReader(whole)
         file = pq.ParquetFile(content, coerce_int96_timestamp_unit="us", pre_buffer=False)
         found = [name for name in file.schema_arrow.names if name in columns]
         return file.read(found or None, use_threads=False)

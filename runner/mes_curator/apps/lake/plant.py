@@ -1,12 +1,17 @@
 """The table of one row in which a plant says whose its tables are, and how current."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
+from mes_curator.apps.lake.checksums import is_damaged
 from mes_curator.apps.lake.location import Lake, LakeError, reaching
+from mes_curator.apps.lake.store import open_store
 
 TABLE = "_curator"
 SCHEMA = pa.schema(
@@ -50,14 +55,21 @@ def read_plant(lake: Lake, plant_id: str) -> PlantRow | None:
     table = lake.open(plant_id, TABLE)
     if table is None:
         return None
-    with reaching(lake):
-        rows = table.to_pyarrow_dataset().to_table().to_pylist()
+    store, rows = open_store(lake, plant_id, TABLE), []
+    with reaching(lake), suppress(FileNotFoundError):
+        for path in table.get_add_actions().column("path").to_pylist():
+            if not is_damaged(path, content := store.read(unquote(path))):
+                with suppress(pa.ArrowException, OSError):
+                    rows += pq.ParquetFile(pa.BufferReader(content)).read().to_pylist()
     return plant_row(lake, plant_id, rows)
 
 
 def plant_row(lake: Lake, plant_id: str, rows: list[dict[str, Any]]) -> PlantRow:
     if len(rows) != 1 or not rows[0].keys() >= set(SCHEMA.names) - {"state"}:
-        raise LakeError(f"{lake.uri}/{plant_id}/{TABLE} is not as a publisher leaves it.")
+        raise LakeError(
+            f"{lake.uri}/{plant_id}/{TABLE} is damaged. Put it back from a backup of the lake. Or, "
+            "if the plant's copy is whole, move that folder away and publish again."
+        )
     found = {"state": None} | rows[0]
     values: dict[str, Any] = {name: found[name] for name in SCHEMA.names}
     times: dict[str, Any] = {

@@ -14,6 +14,7 @@ import pyarrow as pa
 from deltalake import Schema
 from deltalake.transaction import AddAction
 
+from mes_curator.apps.lake.checksums import is_damaged, new_name
 from mes_curator.apps.lake.location import Lake, LakeError, reaching
 from mes_curator.apps.lake.log import (
     Action,
@@ -54,7 +55,7 @@ class Overtaken(LakeError):
 
 
 class Damaged(LakeError):
-    """A file that the log lists is not there, or is not Parquet."""
+    """A file that the log lists is not there, or is not as it was written."""
 
 
 class LakeFile(NamedTuple):
@@ -124,17 +125,17 @@ class LakeTable:
         content = b""
         with reaching(self._lake), suppress(FileNotFoundError):
             content = self._store.read(file.path)
-        try:
-            return unpack(content)
-        except (pa.ArrowException, OSError) as error:
-            raise Damaged(
-                f"{self.uri}/{file.path} is damaged or missing. `curator publish --repair` "
-                "replaces it with the rows that the copy has."
-            ) from error
+        if not is_damaged(file.path, content):
+            with suppress(pa.ArrowException, OSError):
+                return unpack(content)
+        raise Damaged(
+            f"{self.uri}/{file.path} is damaged or missing. `curator publish --repair` "
+            "replaces it with the rows that the copy has."
+        )
 
     def upload(self, content: bytes, summary: Summary) -> AddAction:
         """No reader sees the file until a commit adds it."""
-        path = f"{FULL_PREFIX if summary.is_full else SMALL_PREFIX}{uuid.uuid4()}.parquet"
+        path = (FULL_PREFIX if summary.is_full else SMALL_PREFIX) + new_name(content)
         with reaching(self._lake):
             self._store.add(path, content)
         return AddAction(path, len(content), {}, _now(), True, summary.as_stats())

@@ -1,4 +1,4 @@
-"""A file that still opens, but with another value, passes no reader for the one that was written."""
+"""No reader takes a value from a file that still opens, but is not as it was written."""
 
 import shutil
 from pathlib import Path

@@ -43,7 +43,9 @@ class Plant:
         change(self.database)
         self.runner.cycle()
         published = self.publisher.result()
-        if {each["read"] for each in published["tables"]} - {None} != {"changes"}:
+        # The calendar follows the clock, so it is always read whole.
+        reads = {each["read"] for each in published["tables"] if each["table"] != "dim_date"}
+        if reads - {None} != {"changes"}:
             sys.exit(f"A pass read nothing, or a whole table: {published}")
         self.last_megabytes = sum(each["bytes"] for each in published["tables"]) / 1e6
         return float(published["seconds"])

@@ -19,6 +19,11 @@
     {{ return(adapter.dispatch('join_freely', 'mes_curator')()) }}
 {% endmacro %}
 
+{# The words after a CTE's `as` that let a filter of the query reach into it, even if it is read twice. #}
+{% macro inlined() %}
+    {{ return('' if target.type == 'sqlserver' else 'not materialized') }}
+{% endmacro %}
+
 {# Indexes a mart that is new or has new columns. The first index is the one by which rows are replaced. #}
 {% macro index_mart(table, indexes) %}
     {{ return(adapter.dispatch('index_mart', 'mes_curator')(table, indexes)) }}

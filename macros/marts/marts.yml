@@ -127,6 +127,9 @@ macros:
     arguments:
       - {name: time, type: str, description: The column that has the end.}
 
+  - name: inlined
+    description: The words after a named query's `as` that let a filter reach into it, even if it is read twice. SQL Server needs none.
+
   - name: name_key
     description: A lot's or an order's name in a form that an index finds whatever its letter case, and the spaces around it.
     arguments:

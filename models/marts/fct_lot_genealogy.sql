@@ -1,4 +1,4 @@
-with consumed as (
+with consumed as {{ inlined() }} (
 
     select
         wo_id,
@@ -14,7 +14,7 @@ with consumed as (
 
 ),
 
-produced as (
+produced as {{ inlined() }} (
 
     select
         wo_id,

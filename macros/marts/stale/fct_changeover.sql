@@ -1,11 +1,24 @@
 {# Which rows of the view fct_changeover a change sends to the lake. docs/how-to/lake.md explains these macros. #}
 
-{# The runs whose changeovers can reach into `spans`, a query for ent_id, from_utc and until_utc. #}
+{#
+    The runs whose changeovers can reach into `spans`, a query for ent_id, from_utc and until_utc. Such a run starts after
+    a span has begun, and the run before it had started by that span's end. The runs between two spans are left out.
+#}
 {% macro changeovers_across(spans, runs) %}
-    select runs.ent_id, runs.job_start_utc as end_utc
-    from (select ent_id, min(from_utc) as from_utc, max(until_utc) as until_utc from ({{ spans }}) as spans group by ent_id) as spans
-    inner join {{ runs }} as runs on runs.ent_id = spans.ent_id and runs.job_start_utc >= spans.from_utc
-    where coalesce({{ previous_run_start('runs', runs) }}, spans.from_utc) <= spans.until_utc
+    select ent_id, at_utc as end_utc
+    from (
+        select ent_id, at_utc, is_run, other_utc, max(case when is_run = 0 then other_utc end) over (
+            partition by ent_id order by at_utc, is_run rows unbounded preceding
+        ) as reach_utc
+        from (
+            select ent_id, from_utc as at_utc, 0 as is_run, until_utc as other_utc from ({{ spans }}) as spans
+            union all
+            select runs.ent_id, runs.job_start_utc, 1, {{ previous_run_start('runs', runs) }}
+            from (select ent_id, min(from_utc) as from_utc from ({{ spans }}) as spans group by ent_id) as spans
+            inner join {{ runs }} as runs on runs.ent_id = spans.ent_id and runs.job_start_utc >= spans.from_utc
+        ) as points
+    ) as points
+    where is_run = 1 and (other_utc is null or other_utc <= reach_utc)
 {% endmacro %}
 
 

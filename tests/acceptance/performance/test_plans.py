@@ -1,6 +1,7 @@
 """A cycle's work follows the changes, not the history. PostgreSQL's own log is the witness."""
 
 import re
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from mes_curator.core.service.run_log import RunLog
 from support.backend import Backend
 from support.generated_mes import BUSY_TYPES, DELETE_LOG, KEYS, NOW, GeneratedMes
+from support.lake import Published
 from support.postgres import PostgresServer
 from support.site import Site
 
@@ -192,7 +194,7 @@ def test_the_docs_give_the_number_of_round_trips(logs, cycle):
     assert f"| {cycle} | {sent} |" in PAGE.read_text(encoding="utf-8")
 
 
-def test_no_mart_reads_its_history_for_each_row_or_in_a_busy_cycle(tmp_path):
+def test_no_mart_reads_its_history_for_each_row_or_to_build_and_publish_a_minute(tmp_path):
     plant = (PAGE.parents[2] / "benchmarks/plant.sql").read_text(encoding="utf-8")
     history, a_minute = plant.replace(":days", "20").split("-- A minute\n")
     with (
@@ -202,13 +204,16 @@ def test_no_mart_reads_its_history_for_each_row_or_in_a_busy_cycle(tmp_path):
     ):
         backend.reset()
         with closing(Site(backend)) as site:
-            cycles = []
+            cycles, lake = [], Published(site, tmp_path / "lake")
             for statements in (history, a_minute):
                 connection.exec_driver_sql(statements.replace("dbo.", f"{backend.mes}."))
                 connection.exec_driver_sql("analyze")
                 start = server.log.stat().st_size
                 built = site.cycle(marts=True)["marts"]["built"]
                 cycles.append(server.log.read_bytes()[start:].decode().split("LOG:  duration"))
+                start = server.log.stat().st_size
+                lake.publish()
+                publishing = server.log.read_bytes()[start:].decode().split("LOG:  duration")
             events = site.value("select count(*) from mes.util_history")
             shifts = site.value("select count(*) from mes.shift_history")
 
@@ -222,3 +227,10 @@ def test_no_mart_reads_its_history_for_each_row_or_in_a_busy_cycle(tmp_path):
     of_marts = [plan for plan in plans if "mes_curator.fct_" in plan and "actual rows" in plan]
     assert {"fct_oee_shift", "fct_utilization_event"} <= set(built)
     assert max(map(most_rows_handled, of_marts)) < events / 2
+    reads = re.compile(r'Query Text: .* from \S+"(fct_\w+)" as published').search
+    sent = [(found[1], most_rows_handled(plan)) for plan in publishing if (found := reads(plan))]
+    queries = Counter(mart for mart, _ in sent)
+    assert {"fct_changeover", "fct_lot_genealogy"} <= set(queries)
+    # Ten machines have changed, and one old event.
+    assert {mart: count for mart, count in queries.items() if count > 40} == {}
+    assert {mart for mart, rows in sent if rows > events / 2} == set()

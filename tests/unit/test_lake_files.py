@@ -34,8 +34,8 @@ def small_files(monkeypatch):
     monkeypatch.setattr(merge, "MOST_SMALL_FILES", 4)
 
 
-def send(folder, rows, rules):
-    table, spool = LakeTable(Lake.at(str(folder)), "p", "t"), Spool(io.BytesIO(), SCHEMA)
+def send(folder, rows, rules, name="t"):
+    table, spool = LakeTable(Lake.at(str(folder)), "p", name), Spool(io.BytesIO(), SCHEMA)
     packer = files.Packer(spool.add)
     packer.add(pa.Table.from_pylist(rows, SCHEMA))
     packer.finish()
@@ -203,3 +203,16 @@ def test_a_uri_that_cannot_be_used_is_refused_without_its_secret(typed):
         Lake.at(typed)
 
     assert "hush" not in str(refusal.value)
+
+
+def test_tables_that_grow_together_are_not_all_compacted_in_one_pass(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "FILE_ROWS", 100)
+    monkeypatch.setattr(merge, "MOST_SMALL_FILES", 16)
+    names = ("item_prod", "item_cons", "job_versions", "fct_production", "fct_consumption")
+
+    compacted = [
+        sum(bool(send(tmp_path, [{"n": n}], Rules(["n"]), name).removed) for name in names)
+        for n in range(17)
+    ]
+
+    assert sum(compacted) >= len(names) and max(compacted) <= 2

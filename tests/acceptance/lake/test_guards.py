@@ -2,12 +2,15 @@
 
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
+from mes_curator.apps.publish import publisher
 from support.lake import Published
+from support.plant import use_only
 
 pytestmark = pytest.mark.on("postgres")
 
@@ -134,3 +137,18 @@ def test_a_table_that_another_program_has_changed_past_reading_is_left_alone(sit
     result = loaded.command()
 
     assert result.exit_code == 1 and "deletion vectors" in result.stderr
+
+
+def test_tables_that_left_the_lake_come_back_within_an_hour_but_not_at_once(loaded, monkeypatch):
+    tables, seconds, returned = ("item_prod_versions", "item_prod_departures"), 0, []
+    monkeypatch.setattr(publisher, "time", SimpleNamespace(monotonic=lambda: seconds))
+    use_only(loaded.site, "item_prod")
+    loaded.site.cycle()
+    assert loaded.attempt().current_through_utc
+    for name in tables:
+        shutil.rmtree(loaded.place(name))
+
+    while (seconds := seconds + 300) <= 3600:
+        returned.append(len(loaded.publish().keys() & tables))
+
+    assert (sum(returned), max(returned)) == (2, 1)

@@ -67,8 +67,7 @@ class LakeFile(NamedTuple):
 class LakeTable:
     def __init__(self, lake: Lake, plant_id: str, name: str) -> None:
         self._lake, self.plant_id, self.uri = lake, plant_id, lake.table_uri(plant_id, name)
-        # So that the tables are not all tidied in the same pass.
-        self._turn = zlib.crc32(name.encode()) % COMMITS_BETWEEN_TIDYING
+        self.name = name
         self.schema: pa.Schema | None = None
         # If it is set, the next commit gives it to the table.
         self.description: str | None = None
@@ -210,12 +209,18 @@ class LakeTable:
         store, snapshot = self._store, self._snapshot
         if snapshot.version - snapshot.checkpointed >= COMMITS_BETWEEN_CHECKPOINTS:
             self._keep(write_checkpoint(store, snapshot))
-        if snapshot.version and snapshot.version % COMMITS_BETWEEN_TIDYING == self._turn:
+        due = turn(self.name, COMMITS_BETWEEN_TIDYING)
+        if snapshot.version and snapshot.version % COMMITS_BETWEEN_TIDYING == due:
             needed = set(map(unquote, [*snapshot.files, *snapshot.recently_removed()]))
             since = snapshot.files_kept_since
             old = (each.name for each in store.entries("") if each.written_at < since)
             unused = [name for name in old if name.endswith(".parquet") and name not in needed]
             store.delete([*unused, *expired_log(store, snapshot)])
+
+
+def turn(table: str, among: int) -> int:
+    """Spreads a chore, which would crowd one pass if every table had it at once."""
+    return zlib.crc32(table.encode()) % among
 
 
 def retried_if_overtaken(attempt: Callable[[], T]) -> T:

@@ -18,7 +18,7 @@ from mes_curator.apps.lake.exact import EXACT
 from mes_curator.apps.publish import files
 from mes_curator.apps.publish.files import Packer, Summary
 from mes_curator.apps.publish.keys import Keys
-from mes_curator.apps.publish.lake_table import Damaged, LakeFile, LakeTable
+from mes_curator.apps.publish.lake_table import Damaged, LakeFile, LakeTable, turn
 from mes_curator.apps.publish.spool import Part, Spool
 from mes_curator.apps.publish.values import conformed
 
@@ -69,7 +69,7 @@ class Merge:
 
         gone, packer = {file.path for file in self.removed}, Packer(self._upload)
         small = [file for file in found if not file.summary.is_full and file.path not in gone]
-        if len(small) >= MOST_SMALL_FILES:
+        if len(small) >= MOST_SMALL_FILES - turn(self.table.name, MOST_SMALL_FILES // 2):
             for file in small:
                 packer.add(conformed(self.table.read(file), self.spool.schema, self.table.plant_id))
             self.removed += small

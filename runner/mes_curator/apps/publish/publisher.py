@@ -17,7 +17,7 @@ from mes_curator.apps.publish.claim import Claim
 from mes_curator.apps.publish.copy_state import copy_state
 from mes_curator.apps.publish.freshness import marts_through, note_lake, note_try, types_through
 from mes_curator.apps.publish.history_guard import advice, refuse_loss
-from mes_curator.apps.publish.lake_table import LakeTable, retried_if_overtaken
+from mes_curator.apps.publish.lake_table import LakeTable, retried_if_overtaken, turn
 from mes_curator.apps.publish.leftovers import migrate_leftovers
 from mes_curator.apps.publish.results import TABLE_FAULTS, PassResult, TableResult, cause_of
 from mes_curator.apps.publish.surplus import counted
@@ -165,7 +165,7 @@ class Publisher:
                 f"It would lose history: the lake has more rows of {', '.join(short)} than the "
                 f"copy. {advice(self.lake)}"
             )
-        period = time.monotonic() // MEMORY_SECONDS
+        period = (time.monotonic() + turn(table.name, MEMORY_SECONDS)) // MEMORY_SECONDS
         marks, is_followed = position(table, copy_id)
         if is_followed and self.memory.get(table.name) == (period, marks):
             return TableResult(table.name)

@@ -1,6 +1,7 @@
 """On DuckDB the parts are in a folder beside the database, where one that is deleted is gone.
 
-Parquet does not notice damage, so the name of each file starts with its checksum.
+Parquet does not notice damage, so the name of each file starts with its checksum. That also shows
+a file that a crash has cut short, so none is flushed.
 """
 
 import zlib

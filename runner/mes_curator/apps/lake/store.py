@@ -37,7 +37,7 @@ class FolderStore:
     def entries(self, folder: str, after: str = "") -> list[Entry]:
         found, path = [], self._folder / folder
         with suppress(FileNotFoundError, NotADirectoryError):
-            # Few of a log's thousands of names are wanted, and scandir() takes twice as long.
+            # Few of a log's thousands of names are wanted, and scandir() is slower over the rest.
             for name in [name for name in os.listdir(path) if name > after]:  # noqa: PTH208
                 with suppress(FileNotFoundError):
                     if S_ISREG((status := (path / name).stat()).st_mode):

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from deltalake import DeltaTable, Schema
 
 from mes_curator.apps.fleet.logs import Logs
-from mes_curator.apps.lake.checksums import is_damaged
+from mes_curator.apps.lake.data_files import is_damaged
 from mes_curator.apps.lake.location import STORAGE_OPTIONS, LakeError, reaching
 from mes_curator.apps.lake.store import Store, open_store
 

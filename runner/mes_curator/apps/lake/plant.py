@@ -1,15 +1,13 @@
 """The table of one row in which a plant says whose its tables are, and how current."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from mes_curator.apps.lake.checksums import is_damaged
+from mes_curator.apps.lake.data_files import read_rows
 from mes_curator.apps.lake.location import Lake, LakeError, reaching
 from mes_curator.apps.lake.store import open_store
 
@@ -55,12 +53,11 @@ def read_plant(lake: Lake, plant_id: str) -> PlantRow | None:
     table = lake.open(plant_id, TABLE)
     if table is None:
         return None
-    store, rows = open_store(lake, plant_id, TABLE), []
-    with reaching(lake), suppress(FileNotFoundError):
-        for path in table.get_add_actions().column("path").to_pylist():
-            if not is_damaged(path, content := store.read(unquote(path))):
-                with suppress(pa.ArrowException, OSError):
-                    rows += pq.ParquetFile(pa.BufferReader(content)).read().to_pylist()
+    store = open_store(lake, plant_id, TABLE)
+    with reaching(lake):
+        paths = table.get_add_actions().column("path").to_pylist()
+        files = [read_rows(store, unquote(path)) for path in paths]
+    rows = [row for file in files if file is not None for row in file.to_pylist()]
     return plant_row(lake, plant_id, rows)
 
 

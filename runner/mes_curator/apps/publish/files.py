@@ -106,10 +106,6 @@ def pack(rows: pa.Table) -> tuple[bytes, Summary]:
     return content.getvalue().to_pybytes(), Summary(len(rows), spans, is_full)
 
 
-def unpack(content: bytes, columns: list[str] | None = None) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
-
-
 def _span(values: pa.ChunkedArray) -> Span:
     """Only of the types whose bounds every reader of Delta Lake takes in the same way."""
     kind, unknown = values.type, Span(nulls=values.null_count)

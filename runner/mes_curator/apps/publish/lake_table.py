@@ -14,7 +14,7 @@ import pyarrow as pa
 from deltalake import Schema
 from deltalake.transaction import AddAction
 
-from mes_curator.apps.lake.checksums import is_damaged, new_name
+from mes_curator.apps.lake.data_files import new_name, read_rows
 from mes_curator.apps.lake.location import Lake, LakeError, reaching
 from mes_curator.apps.lake.log import (
     Action,
@@ -25,7 +25,7 @@ from mes_curator.apps.lake.log import (
     write_checkpoint,
 )
 from mes_curator.apps.lake.store import open_store
-from mes_curator.apps.publish.files import Summary, unpack
+from mes_curator.apps.publish.files import Summary
 
 log = logging.getLogger(__name__)
 
@@ -121,16 +121,14 @@ class LakeTable:
         return sum(file.summary.rows for file in self.files())
 
     def read(self, file: LakeFile) -> pa.Table:
-        content = b""
-        with reaching(self._lake), suppress(FileNotFoundError):
-            content = self._store.read(file.path)
-        if not is_damaged(file.path, content):
-            with suppress(pa.ArrowException, OSError):
-                return unpack(content)
-        raise Damaged(
-            f"{self.uri}/{file.path} is damaged or missing. `curator publish --repair` "
-            "replaces it with the rows that the copy has."
-        )
+        with reaching(self._lake):
+            rows = read_rows(self._store, file.path)
+        if rows is None:
+            raise Damaged(
+                f"{self.uri}/{file.path} is damaged or missing. `curator publish --repair` "
+                "replaces it with the rows that the copy has."
+            )
+        return rows
 
     def upload(self, content: bytes, summary: Summary) -> AddAction:
         """No reader sees the file until a commit adds it."""

@@ -8,7 +8,8 @@ from typing import IO, NamedTuple
 
 import pyarrow as pa
 
-from mes_curator.apps.publish.files import Packer, Summary, unpack
+from mes_curator.apps.lake.data_files import unpack
+from mes_curator.apps.publish.files import Packer, Summary
 from mes_curator.apps.publish.reading import Statement, read
 from mes_curator.apps.publish.tables import CopyTable
 from mes_curator.apps.publish.values import conformed, converted

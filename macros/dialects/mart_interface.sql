@@ -21,7 +21,7 @@
 
 {# The words after a CTE's `as` that let a filter of the query reach into it, even if it is read twice. #}
 {% macro inlined() %}
-    {{ return('' if target.type == 'sqlserver' else 'not materialized') }}
+    {{ return(adapter.dispatch('inlined', 'mes_curator')()) }}
 {% endmacro %}
 
 {# Indexes a mart that is new or has new columns. The first index is the one by which rows are replaced. #}

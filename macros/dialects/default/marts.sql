@@ -32,6 +32,9 @@
 {% macro default__recursive() %}{{ return('recursive') }}{% endmacro %}
 
 
+{% macro default__inlined() %}{{ return('not materialized') }}{% endmacro %}
+
+
 {# dbt's own view will do: DuckDB has no grants, and SQL Server's adapter alters a view, which keeps them. #}
 {% macro default__build_mart_view() %}
     {% do prepare_plain_mart() %}

@@ -80,6 +80,9 @@
 {% macro sqlserver__recursive() %}{{ return('') }}{% endmacro %}
 
 
+{% macro sqlserver__inlined() %}{{ return('') }}{% endmacro %}
+
+
 {% macro sqlserver__reshape_mart(table, existing, wanted, fill) %}
     {% do adapter.execute(sqlserver_replace_table(table, create_mart_table(table, wanted))) %}
     {{ return(fill) }}

@@ -59,6 +59,12 @@ def is_published(table):
     return not table.startswith("staging_")
 
 
+def lose_the_copy(site):
+    site.close()
+    for schema in ("curated_marts", "curated"):
+        site.sql(f"drop schema if exists {schema} cascade")
+
+
 class Published:
     """A site and its lake. Nothing here compares through the product's own code."""
 
@@ -81,6 +87,10 @@ class Published:
     def command(self, *arguments):
         self._memory = {}
         return self.site.command("publish", "--to", self.uri, *arguments)
+
+    def restore(self, *options):
+        self.site.close()
+        return self.site.command("restore", "--from", self.uri, *options)
 
     def verify(self, *arguments):
         """The exit code, and what was found in each table that is not equal."""

@@ -8,7 +8,7 @@ import pytest
 from deltalake import DeltaTable
 
 from support.fleet import HeadOffice, write_plant
-from support.lake import PLANT
+from support.lake import PLANT, lose_the_copy
 
 pytestmark = pytest.mark.on("postgres")
 
@@ -31,12 +31,6 @@ def rot(lake, table, was, now):
     return file
 
 
-def restore(lake):
-    lake.site.close()
-    lake.site.sql("drop schema curated cascade")
-    return lake.site.command("restore", "--from", lake.uri)
-
-
 def test_the_publisher_does_not_carry_the_value_into_a_new_file(site, loaded):
     file = rot(loaded, "item_prod", b"LOT-1", b"LOT-9")
     site.update("item_prod", "row_id = 2", qty_prod=5)
@@ -51,16 +45,18 @@ def test_the_publisher_does_not_carry_the_value_into_a_new_file(site, loaded):
 
 def test_a_restore_does_not_bring_it_back(loaded):
     file = rot(loaded, "item_prod", b"LOT-1", b"LOT-9")
+    lose_the_copy(loaded.site)
 
-    refused = restore(loaded)
+    refused = loaded.restore()
 
     assert refused.exit_code == 1 and f"{file.name} is damaged" in refused.stderr
 
 
 def test_nor_does_it_take_a_plants_state_from_such_a_file(loaded):
     rot(loaded, "_curator", b"postgres", b"postgrez")
+    lose_the_copy(loaded.site)
 
-    refused = restore(loaded)
+    refused = loaded.restore()
 
     assert refused.exit_code == 1 and "_curator is damaged" in refused.stderr
 

@@ -7,7 +7,7 @@ import pytest
 from deltalake import DeltaTable
 
 from mes_curator.apps.restore import restorer
-from support.lake import Published, as_bag
+from support.lake import Published, as_bag, lose_the_copy
 from support.plant import JAM, RUN, Plant, at, use_only
 from support.s3 import BUCKET
 from support.site import ago
@@ -33,17 +33,6 @@ def column_types(site):
         "where table_schema = 'curated' and table_name like 'item_prod%' "
         "order by 1, ordinal_position"
     )
-
-
-def lose_the_copy(site):
-    site.close()
-    for schema in ("curated_marts", "curated"):
-        site.sql(f"drop schema if exists {schema} cascade")
-
-
-def restore(lake, *options):
-    lake.site.close()
-    return lake.site.command("restore", "--from", lake.uri, *options)
 
 
 def cycle(site):
@@ -99,7 +88,7 @@ def test_a_plant_comes_back_with_its_marts_and_restatements(site, lake, place, r
     assert before["fct_oee_restatement"] and before["item_prod_versions"]
 
     lose_the_copy(site)
-    assert restore(lake).exit_code == 0
+    assert lake.restore().exit_code == 0
     cycle(site)
 
     assert everything(site) == before and column_types(site) == types
@@ -127,12 +116,12 @@ def test_a_killed_restore_goes_on_and_the_next_cycle_misses_nothing(site, lake, 
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(restorer.Restorer, "_end", lambda *_: 1 / 0)
-        restore(lake)
+        lake.restore()
     site.sql("delete from curated.item_prod where row_id = 3")
     site.sql("update curated.staging_curator_status set service_last_ran_utc = :t", t=ago(days=1))
     assert "restore of this copy has not ended" in site.command("run", "--once").stderr
     assert "restore of this copy has not ended" in lake.command().stderr
-    assert restore(lake).exit_code == 0
+    assert lake.restore().exit_code == 0
     assert before == as_bag({"row": str(r[::2]), "raw": r[1], "at": r[3]} for r in site.sql(texts))
 
     site.delete("item_prod", 4, PURGE)
@@ -170,7 +159,7 @@ def test_an_old_backup_is_refused_and_filled_in(site, small):
     files, refused = small.files(), small.command()
     assert (refused.exit_code, small.files()) == (2, files)
     assert "rows of item_prod (2)" in refused.stderr and "curator restore" in refused.stderr
-    assert restore(small).exit_code == 0
+    assert small.restore().exit_code == 0
     cycle(site)
 
     assert [row["qty_prod"] for row in site.rows("curated.item_prod")] == [10, 10, 20, 4]
@@ -197,7 +186,7 @@ def test_a_fresh_load_is_refused_and_filled_in_but_another_plant_is_not(site, sm
     small.publish()
     before = everything(site)
     site.configure(plant_id="york")
-    assert "They are: leeds." in restore(small).stderr
+    assert "They are: leeds." in small.restore().stderr
     site.configure(plant_id="leeds")
     lose_the_copy(site)
     use_only(site, "item_prod")
@@ -206,9 +195,9 @@ def test_a_fresh_load_is_refused_and_filled_in_but_another_plant_is_not(site, sm
     files, refused = small.files(), small.command("--take-over")
     assert (refused.exit_code, small.files()) == (2, files) and "curator restore" in refused.stderr
     site.sql("update curated.item_prod set qty_prod = qty_prod + 1")
-    assert "is another copy's" in restore(small).stderr
+    assert "is another copy's" in small.restore().stderr
     site.sql("update curated.item_prod set qty_prod = qty_prod - 1")
-    assert restore(small).exit_code == 0
+    assert small.restore().exit_code == 0
     cycle(site)
     assert everything(site) == before
     assert small.command().exit_code == 0 and small.verify() == (0, {})
@@ -228,10 +217,10 @@ def test_a_missing_file_loses_only_its_rows(site, small):
     file.unlink()
     lose_the_copy(site)
 
-    refused = restore(small)
+    refused = small.restore()
     assert refused.exit_code == 1 and "--repair" not in refused.stderr
     assert file.name in refused.stderr and "--accept-loss" in refused.stderr
-    assert "Files left out: 1. Their rows: 3." in restore(small, "--accept-loss").stdout
+    assert "Files left out: 1. Their rows: 3." in small.restore("--accept-loss").stdout
     assert site.value("select count(last_mes_polled_at_utc) from curated.staging_write_status") == 0
     cycle(site)
     assert site.live("item_prod") == [1, 2, 3]
@@ -259,7 +248,7 @@ def test_a_precedent_holds_without_its_login_in_the_lake(site, lake):
     lake.publish()
     assert "login" not in lake.rows("_curator")[0]["state"]
     lose_the_copy(site)
-    assert restore(lake).exit_code == 0
+    assert lake.restore().exit_code == 0
 
     def precedents():
         stored = site.value("select max(purge_precedents) from curated.staging_write_status")
@@ -281,10 +270,10 @@ def test_a_precedent_holds_without_its_login_in_the_lake(site, lake):
 @pytest.mark.on("postgres")
 def test_a_lake_of_format_2_fills_in_the_tables_that_a_load_has_made(site):
     lake = Published(site, Path(__file__).parents[1] / "guards" / "format_2_lake")
-    refused = restore(lake)
+    refused = lake.restore()
     assert refused.exit_code == 2 and "curator run --once" in refused.stderr
 
     use_only(site, "item_prod")
     cycle(site)
-    assert restore(lake).exit_code == 0
+    assert lake.restore().exit_code == 0
     assert len(site.rows("curated.item_prod")) == len(lake.rows("item_prod")) > 0

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support.lake import lose_the_copy
 from support.site import ago
 
 pytestmark = [pytest.mark.on("duckdb", "postgres"), pytest.mark.slow]
@@ -49,14 +50,8 @@ def refusing(lake, table):
     kept.rename(log)
 
 
-def lose_the_copy(site):
-    site.close()
-    site.sql("drop schema curated cascade")
-
-
-def restore(site, lake):
-    site.close()
-    restored = site.command("restore", "--from", lake.uri)
+def restore(lake):
+    restored = lake.restore()
     assert restored.exit_code == 0, restored.stderr
 
 
@@ -88,7 +83,7 @@ def test_keys_that_mes_reused_after_the_last_pass(site, lake, target):
     else:
         lose_the_copy(site)
     site.curate("item_prod")
-    restore(site, lake)
+    restore(lake)
     lake.publish()
     site.curate("item_prod")
 
@@ -122,7 +117,7 @@ def test_a_reuse_in_the_middle_of_the_last_pass(site, lake, tmp_path, behind):
         shutil.copytree(tmp_path / name, lake.place(name))
 
     lose_the_copy(site)
-    restore(site, lake)
+    restore(lake)
     site.curate("item_prod")
 
     assert outcome(site) == running_on
@@ -143,7 +138,7 @@ def test_a_pass_that_cannot_write_one_table_loses_no_purged_row(site, lake, refu
         assert lake.attempt().has_failed
 
     lose_the_copy(site)
-    restore(site, lake)
+    restore(lake)
     site.curate("item_prod")
 
     assert outcome(site) == running_on
@@ -162,7 +157,7 @@ def test_with_no_delete_log_a_much_later_event_is_another_row(site, lake):
 
     lose_the_copy(site)
     site.curate("item_prod")
-    restore(site, lake)
+    restore(lake)
     site.curate("item_prod")
 
     assert outcome(site) == running_on
